@@ -293,10 +293,9 @@ template <int D, class T> struct Stream {
 #endif
 
 /// What one load instruction brings.
-template <class Word, int Count>
-struct CUAHEAD_MAY_ALIAS alignas(sizeof(Word) * Count) Words {
+template <class Word, int Count> struct alignas(sizeof(Word) * Count) Words {
   Word words[Count];
-};
+} CUAHEAD_MAY_ALIAS;
 template <int Bytes> struct ChunkOfSize {
   typedef Words<unsigned, Bytes / 4> type;
 };

@@ -1,0 +1,29 @@
+// workloads/pointer_walk.cu, with a walk that unrolls to the extent of the array.
+
+#include "harness.cuh"
+
+__global__ void pointer_walk(double2 *in, float *out, int n, int count) {
+  int thread = blockIdx.x * blockDim.x + threadIdx.x;
+  double2 pairs[4];
+  for (int i = 0; i < 4; i++)
+    pairs[i] = in[i * n + thread];
+  double2 *cursor = pairs;
+  double sum = 0;
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    if (i >= count)
+      break;
+    double2 pair = *cursor++;
+    sum += pair.x * pair.y;
+  }
+  out[thread] = sum;
+}
+
+int main() {
+  double *in = bench::input<double>(8 << 23, 1);
+  float *out = bench::output<float>(1 << 23);
+  bench::Timer timer;
+  while (timer.next())
+    pointer_walk<<<32768, 256>>>((double2 *)in, out, 1 << 23, 4);
+  timer.report(out, 1 << 23);
+}

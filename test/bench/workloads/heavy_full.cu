@@ -1,0 +1,13 @@
+// Costly arithmetic with enough blocks to fill 132 SMs.
+
+#include "harness.cuh"
+#include "heavy_math.cuh"
+
+int main() {
+  float *in = bench::input<float>(1 << 27, 1);
+  float *partial = bench::output<float>(1056 * 256);
+  bench::Timer timer;
+  while (timer.next())
+    heavy_math<<<1056, 256>>>(in, partial, 1 << 27);
+  timer.report(partial, 1056 * 256);
+}
