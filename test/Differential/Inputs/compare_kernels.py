@@ -1,0 +1,79 @@
+"""Generates kernels, rewrites them, and checks that both versions compute the same bits.
+
+They run on the CPU under AddressSanitizer and UBSan, or with --gpu on a GPU. Options
+after `--` go to `cuahead fix`.
+"""
+
+import argparse
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import kernel_case
+import local_cases
+import loop_cases
+import programs
+
+GENERATORS = {"loops": loop_cases.generate, "locals": local_cases.generate}
+
+
+def run(source: Path, options: argparse.Namespace) -> subprocess.CompletedProcess[str]:
+    binary = source.parent.with_suffix(".bin")
+    if options.gpu:
+        programs.build_for_gpu(source, binary)
+    else:
+        programs.build_for_cpu(options.cxx, source.read_text(), source.parent, binary)
+    return subprocess.run([binary], capture_output=True, text=True, check=False)
+
+
+def fail(problem: str, line: str, *sources: Path) -> None:
+    """Ends the test, showing the case that printed `line`."""
+    number, size = map(int, line.split()[:2])
+    versions = "\n\n".join(programs.split_cases(source)[number] for source in sources)
+    sys.exit(f"{versions}\n\ncase {number}, n = {size}: {problem}")
+
+
+def output_of(source: Path, options: argparse.Namespace) -> list[str]:
+    done = run(source, options)
+    lines = done.stdout.strip().splitlines()
+    if not lines:
+        sys.exit(f"{source} did not start:\n{done.stderr}")
+    if done.returncode != 0:
+        fail(f"{source} failed:\n{done.stderr}", lines[-1], source)
+    return lines
+
+
+def main() -> None:
+    parser = programs.option_parser(__doc__, count=100, share=0.6)
+    parser.add_argument("--kind", choices=GENERATORS, default="loops")
+    parser.add_argument("--gpu", action="store_true")
+    parser.add_argument("fix_options", nargs="*")
+    options = parser.parse_intermixed_args()
+
+    cases = GENERATORS[options.kind](random.Random(options.seed), options.count)
+    original = programs.write(options.folder / "original", kernel_case.program(cases))
+    rewritten = programs.rewrite(
+        options.cuahead, original, options.folder / "rewritten", options.fix_options
+    )
+    outputs = output_of(original, options), output_of(rewritten, options)
+    for expected, actual in zip(*outputs, strict=True):
+        if expected != actual:
+            fail("the results differ", expected, original, rewritten)
+
+    before, after = programs.split_cases(original), programs.split_cases(rewritten)
+
+    def changed(number: int) -> bool:
+        if options.kind == "loops":
+            return "cuahead::prefetch" in after[number]
+        return after[number] != before[number]
+
+    wanted = [number for number, case in enumerate(cases) if case.expect_rewrite]
+    for number in wanted:
+        if not changed(number):
+            print(f"left alone: case {number}: {cases[number].title}")
+    programs.require_share("rewritten", sum(map(changed, wanted)), len(wanted), options.min_share)
+
+
+if __name__ == "__main__":
+    main()
