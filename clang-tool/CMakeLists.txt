@@ -1,0 +1,6 @@
+file(GLOB tool_sources CONFIGURE_DEPENDS *.cpp lsp/*.cpp)
+add_executable(cuahead ${tool_sources})
+target_include_directories(cuahead PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(cuahead PRIVATE cuaheadCore cuaheadAST)
+target_precompile_headers(cuahead REUSE_FROM cuaheadCore)
+set_target_properties(cuahead PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -1,0 +1,208 @@
+#include "Analysis/Api.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/GlobPattern.h"
+
+using namespace llvm;
+
+namespace cuahead {
+namespace {
+
+template <class Model> struct Row {
+  /// Globs, separated by spaces.
+  const char *Patterns;
+  Model Value;
+};
+
+/// The first row that matches wins.
+template <class Model> class Table {
+public:
+  Table(std::initializer_list<Row<Model>> Rows) {
+    for (const auto &[Patterns, Value] : Rows)
+      for (StringRef Pattern : split(Patterns, ' '))
+        Entries.emplace_back(cantFail(GlobPattern::create(Pattern, 256)),
+                             Value);
+  }
+
+  std::optional<Model> find(StringRef Key) const {
+    for (const auto &[Pattern, Value] : Entries)
+      if (Pattern.match(Key))
+        return Value;
+    return std::nullopt;
+  }
+
+private:
+  std::vector<std::pair<GlobPattern, Model>> Entries;
+};
+
+using enum Behaviour;
+
+const Table<ApiModel> &functions() {
+  static const Table<ApiModel> Functions = {
+      // Allocation.
+      {"cudaMalloc{,Managed,Host,Async,FromPoolAsync,Pitch,3D} cudaHostAlloc "
+       "cuMemAlloc{,Managed,Host,Async,FromPoolAsync,Pitch}{,_v2,_ptsz} "
+       "cuMemHostAlloc ncclMemAlloc",
+       {DeviceOut}},
+      {"npp[is]Malloc_*", {DeviceResult}},
+      {"malloc aligned_alloc memalign valloc __builtin_{operator_new,alloca}",
+       {HostResult}},
+      {"calloc", {ZeroedResult}},
+      {"posix_memalign", {HostOut}},
+      {"cudaHostGetDevicePointer cuMemHostGetDevicePointer* "
+       "cudaGetSymbolAddress",
+       {AliasOut}},
+      {"free cudaFree* cuMemFree* npp[is]Free __builtin_operator_delete "
+       "operator?delete* cudaHost{Register,Unregister} cudaMemAdvise* "
+       "cudaMemPrefetchAsync* cudaStreamAttachMemAsync",
+       {Pure}},
+
+      // Launches.
+      {"cudaLaunch{,Cooperative}Kernel{,_ptsz}", {LaunchArray}},
+      {"cudaLaunchKernelEx", {LaunchConfig}},
+      {"cudaLaunchKernelExC{,_ptsz}", {LaunchConfigArray}},
+      {"cuModuleGetFunction cu{,da}LibraryGetKernel", {NamesKernel}},
+      {"cu{,da}GraphKernelNodeGetParams* {,_,sig,__sig}setjmp "
+       "{swap,make}context",
+       {Unfollowable}},
+
+      // The rest of the host API. What is not listed may keep its arguments.
+      {"cu{,da}Mem{cpy,set}* cudaFunc{Set,GetAttr}* cu{,da}Occupancy* "
+       "cu{,da}Event* cu{,da}Device* cudaGet{Device,Error,LastError}* "
+       "cudaPeekAtLastError cudaSetDevice* cudaThread* cu{,da}Profiler* "
+       "cu{,da}Stream{Create,Destroy,Synchronize,WaitEvent,Query}* "
+       "cudaStream{Begin,End}Capture cudaGraph{Launch,Instantiate,Destroy} "
+       "cuCtx* cuInit cu{,da}MemGetInfo* cudaMalloc{,3D}Array nvtx* "
+       "cuda{Create,Destroy}TextureObject cudaCreateChannelDesc* "
+       "cu{blas,fft,rand}{Create,Destroy,Plan}* cublas{Set,Get}{Vector,Matrix}* "
+       "cublasSetStream* cublas[SDCZHI]{,??}[a-z]{?,??,???,????}_v2 "
+       "cublas[SDCZH]gemm* cufftExec* curandGenerate*",
+       {Borrow}},
+
+      // C and C++.
+      {"{,__builtin_}mem{cpy,move}", {CopyBytes}},
+      {"{,__builtin_}memset", {SetBytes}},
+      {"std::{move,forward,addressof,__addressof,as_const,move_if_noexcept} "
+       "__builtin_{addressof,launder,assume_aligned,expect}",
+       {Identity}},
+      {"{,v,f,vf}printf {,f}puts {,f}putc{,har} perror {,f}getc{,har} "
+       "f{open,close,flush,seek,tell,eof} rewind str{,n}{,case}cmp strlen "
+       "ato{i,l,f} {,s}rand{,om} [dl]rand48 clock{,64} {,u}sleep getenv "
+       "assert {,std::}{min,max,abs} [ul]{,l,ll}m{in,ax} __nvvm_isspacep* "
+       "__is{Global,Shared,Constant,Local} __nv_is*_impl __builtin_assume "
+       "__builtin_{constant_p,is_constant_evaluated} __{,nv_}cvta_*",
+       {Pure}},
+      {"{,v}s{,n}printf {,f,s}scanf f{read,write,gets} str{,n}{cpy,cat} memcmp "
+       "gettimeofday clock_gettime time read write",
+       {Borrow}},
+      {"std::{chrono::*,endl,flush,to_string,sto[ilfd],set[wfp]*,getline} "
+       "std::basic_{string,*stream,ios,filebuf}::* std::ios_base::*",
+       {Container}},
+      {"__trap __brkpt __assert_fail __assertfail __builtin_trap abort exit",
+       {Pure, Event::Exit}},
+
+      // Device code.
+      {"__ld{g,ca,cg,cs,lu}", {Read}},
+      {"__ldcv", {VolatileRead}},
+      {"__st{wb,cg,cs,wt}", {Write}},
+      {"atomic{Add,Sub,Exch,Min,Max,Inc,Dec,CAS,And,Or,Xor}{,_block,_system}",
+       {Atomic}},
+      {"cudaGridDependencySynchronize __nanosleep __nvvm_nanosleep "
+       "cooperative_groups::{,multi_}grid_group::{sync,barrier_*}",
+       {Pure, Event::Wait}},
+      {"__threadfence{,_system} __nvvm_{membar_gl,membar_sys,fence*} "
+       "cooperative_groups::cluster_group::{sync,barrier_*} "
+       "__cluster_barrier_* __nvvm_barrier_cluster*",
+       {Pure, Event::Fence}},
+      {"__{,nv_,c11_}atomic_* __sync_* __nvvm_{atom,mbarrier}_*",
+       {Opaque, Event::Fence}},
+      {"__sync{threads,warp}* __threadfence_block __barrier_sync* __shfl* "
+       "__{all,any,uni,ballot}{,_sync} __match_* __reduce_*_sync __activemask "
+       "__nvvm_{bar,shfl,vote,match,redux,activemask,membar_cta}* "
+       "cooperative_groups::{thread_block,coalesced_group}::sync "
+       "cooperative_groups::*thread_block_tile*::sync",
+       {Pure, Event::Barrier}},
+      {"__{h,i,b,d,}mma_*", {Borrow, Event::Barrier}},
+      {"cudaTriggerProgrammaticLaunchCompletion", {Pure, Event::Barrier}},
+      {"{,__}{a,}{sin,cos,tan}{,h,pi}{,f} {,__}{exp,log}{,2,10,m1,1p}{,f} "
+       "{,r}{sqrt,cbrt}{,f} {,__}{pow,fdivide,saturate}{,f} "
+       "{fabs,fmin,fmax,fma,fmod,floor,ceil,round,rint,trunc,atan2,hypot}{,f} "
+       "erf{,c}{,f} __{u,}mul{24,hi} __{popc,clz,ffs,brev}{,ll} "
+       "__[fd]{add,sub,mul,div,ma,maf,rcp,sqrt}_r[nzud] __*_as_* "
+       "{,__}tex[123]D* __nv_tex_surf_handler",
+       {Borrow}},
+  };
+  return Functions;
+}
+
+const Table<AsmModel> &opcodes() {
+  static const Table<AsmModel> Opcodes = {
+      {"griddepcontrol.wait nanosleep*", {.Causes = Event::Wait}},
+      {"{ld,st,atom,red}*.{acquire,release,acq_rel,relaxed,mmio}*",
+       {.Reads = true, .Writes = true, .Causes = Event::Fence}},
+      {"{ld,st,atom,red}*.{shared,param,const}* {ld,st}matrix* prefetch* "
+       "cp.async.{commit,wait}* createpolicy* tex.* tld4.* txq.* "
+       "su{ld,st,q}.*",
+       {}},
+      {"ld*.{volatile,cv}*", {.Reads = true, .Volatile = true}},
+      {"ld.* ldu.* cp.async.c[ag].shared*", {.Reads = true}},
+      {"st.* red.*", {.Writes = true}},
+      {"atom.*", {.Reads = true, .Writes = true, .Causes = Event::Exchange}},
+      {"barrier.cluster* membar.{gl,sys} fence*", {.Causes = Event::Fence}},
+      {"bar.* barrier.* membar.cta shfl.* vote.* match.* redux.* activemask* "
+       "elect.* mma.* movmatrix* wgmma.* griddepcontrol.launch_dependents",
+       {.Causes = Event::Barrier}},
+      {"exit trap brkpt ret", {.Causes = Event::Exit}},
+      {"{abs,add,addc,and,bfe,bfi,bfind,bmsk,brev,clz,cnot,copysign,cos,cvt,"
+       "cvta,div,dp2a,dp4a,ex2,fma,fns,isspacep,lg2,lop3,mad,mad24,madc,max,"
+       "min,mov,mul,mul24,neg,not,or,popc,prmt,rcp,rem,rsqrt,sad,selp,set,"
+       "setp,shf,shl,shr,sin,slct,sqrt,sub,subc,szext,tanh,testp,xor}.* "
+       "v{add,sub,absdiff,min,max,avrg,set,shl,shr,mad}* .reg* .pragma",
+       {}},
+  };
+  return Opcodes;
+}
+
+/// The opcode of a statement, past braces and a predicate.
+StringRef opcodeOf(StringRef Statement) {
+  constexpr const char *Filler = " \t\r\n{}";
+  Statement = Statement.ltrim(Filler);
+  if (Statement.starts_with("@"))
+    Statement = Statement.drop_until(isSpace).ltrim(Filler);
+  return Statement.take_until(isSpace);
+}
+
+} // namespace
+
+std::optional<ApiModel> apiModel(StringRef Function) {
+  return functions().find(Function);
+}
+
+bool isOwningContainer(StringRef Class) {
+  static const Table<bool> Containers = {
+      {"std::{vector,deque,list,map,set,unordered_map,unordered_set} "
+       "std::basic_{string,*stream} std::*_{engine,distribution} "
+       "std::random_device thrust::host_vector",
+       true}};
+  return Containers.find(Class).has_value();
+}
+
+AsmModel asmModel(StringRef Ptx) {
+  AsmModel Whole;
+  for (StringRef Statement : split(Ptx, ';')) {
+    StringRef Opcode = opcodeOf(Statement);
+    if (Opcode.empty())
+      continue;
+    AsmModel Part = opcodes().find(Opcode).value_or(
+        AsmModel{.Causes = Event::Unrecognised});
+    Whole.Reads |= Part.Reads;
+    Whole.Writes |= Part.Writes;
+    Whole.Volatile |= Part.Volatile;
+    if (Part.Causes && Whole.Causes && Part.Causes != Whole.Causes)
+      Part.Causes = Event::Unrecognised;
+    if (Part.Causes)
+      Whole.Causes = Part.Causes;
+  }
+  return Whole;
+}
+
+} // namespace cuahead

@@ -1,0 +1,82 @@
+#include "Analysis/Functions.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/Index/USRGeneration.h"
+
+using namespace clang;
+
+namespace cuahead {
+namespace {
+
+class Finder : public ConstDynamicRecursiveASTVisitor {
+public:
+  explicit Finder(const SourceText &Source) : Source(Source) {
+    ShouldVisitTemplateInstantiations = true;
+    ShouldVisitImplicitCode = true;
+  }
+
+  bool TraverseDecl(const Decl *Declaration) override {
+    if (Declaration && !isa<TranslationUnitDecl>(Declaration) &&
+        Source.isSystem(*Declaration))
+      return true;
+    return ConstDynamicRecursiveASTVisitor::TraverseDecl(Declaration);
+  }
+
+  bool VisitFunctionDecl(const FunctionDecl *Function) override {
+    if (!Seen.insert(Function).second)
+      return true;
+    if (Function->hasAttr<CUDAGlobalAttr>() &&
+        !Function->isTemplateInstantiation())
+      Found.Kernels.push_back(Function);
+    if (Function->doesThisDeclarationHaveABody() &&
+        !Function->isDependentContext() && !Function->isInvalidDecl())
+      Found.Functions.push_back(Function);
+    return true;
+  }
+
+  bool VisitVarDecl(const VarDecl *Variable) override {
+    if (Variable->hasGlobalStorage() && !Variable->isTemplated() &&
+        Variable->isThisDeclarationADefinition() &&
+        Seen.insert(Variable).second)
+      Found.Globals.push_back(Variable);
+    return true;
+  }
+
+  UserDeclarations Found;
+
+private:
+  const SourceText &Source;
+  llvm::DenseSet<const Decl *> Seen;
+};
+
+} // namespace
+
+UserDeclarations findUserDeclarations(const SourceText &Source) {
+  Finder Search(Source);
+  Search.TraverseAST(Source.Context);
+  return std::move(Search.Found);
+}
+
+Name linkageSymbol(const NamedDecl &Declaration) {
+  SmallString<128> Symbol;
+  if (index::generateUSRForDecl(&Declaration, Symbol))
+    Symbol = Declaration.getQualifiedNameAsString();
+  return Name(Symbol);
+}
+
+Reach reachOf(const Decl &Declaration, const SourceText &Source) {
+  const auto &Named = cast<NamedDecl>(Declaration);
+  if (!Named.isExternallyVisible() || Named.getParentFunctionOrMethod())
+    return Reach::Internal;
+  for (const Decl *Other : Declaration.redecls())
+    if (isHeader(Source.locate(Other->getLocation()).File.text()))
+      return Reach::Header;
+  return Reach::External;
+}
+
+const FunctionDecl &writtenFunction(const FunctionDecl &Function) {
+  const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
+  return Pattern ? *Pattern : Function;
+}
+
+} // namespace cuahead

@@ -1,0 +1,29 @@
+// Finds the functions and variables of a translation unit, and names them.
+#ifndef CUAHEAD_ANALYSIS_FUNCTIONS_H
+#define CUAHEAD_ANALYSIS_FUNCTIONS_H
+
+#include "Analysis/SourceText.h"
+#include "Model/Code.h"
+
+namespace cuahead {
+
+/// What the user's files declare, with every template instantiation.
+struct UserDeclarations {
+  /// Definitions that depend on no template parameter. Lambdas are included.
+  std::vector<const clang::FunctionDecl *> Functions;
+  /// Every declaration of a kernel, or of a kernel template, as written.
+  std::vector<const clang::FunctionDecl *> Kernels;
+  std::vector<const clang::VarDecl *> Globals;
+};
+
+UserDeclarations findUserDeclarations(const SourceText &Source);
+
+/// The same in every translation unit that could link to the declaration.
+Name linkageSymbol(const clang::NamedDecl &Declaration);
+Reach reachOf(const clang::Decl &Declaration, const SourceText &Source);
+/// The function as written: itself, or the template that it comes from.
+const clang::FunctionDecl &writtenFunction(const clang::FunctionDecl &Function);
+
+} // namespace cuahead
+
+#endif

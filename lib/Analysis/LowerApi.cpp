@@ -1,0 +1,212 @@
+// Calls of the functions that Api.cpp describes.
+#include "Analysis/Lowering.h"
+
+using namespace clang;
+
+namespace cuahead {
+
+Register Lowering::unknownResult(const Call &Made, Registers From) {
+  llvm::erase(From, NoRegister);
+  Register Result = From.empty() ? NoRegister : produce(Op::Unknown, From);
+  if (Made.Into != NoRegister)
+    emit(Op::Fill, {Made.Into, Result}, 0, size(Made.Callee->getReturnType()));
+  return Result;
+}
+
+Register Lowering::allocate(const Call &Made, Storage Kind,
+                            std::optional<unsigned> Argument) {
+  // Sizes and pitches come back through the other arguments.
+  borrow(Made, /*Owning=*/false);
+  Register Buffer = produce(Op::Allocate, {}, static_cast<int64_t>(Kind));
+  Register Receiver = Argument ? Made.Values[*Argument] : Made.Into;
+  if (Receiver == NoRegister)
+    return Buffer;
+  emit(Op::Store, {Receiver, Buffer}, 0, PointerSize);
+  return NoRegister;
+}
+
+/// The bytes that a callee reaches through the argument, or 0 for "to the end".
+static int64_t reachedBytes(const Expr *Argument, const ASTContext &Context) {
+  if (Argument->isGLValue() || Argument->getType()->isRecordType())
+    return sizeOf(Argument->getType(), Context);
+  const Expr *Bare = Argument->IgnoreParenCasts();
+  QualType Pointee = Argument->getType()->getPointeeType();
+  if (Bare->getType()->isArrayType())
+    return sizeOf(Bare->getType(), Context);
+  if (Pointee->isPointerType() || Pointee->isRecordType())
+    return sizeOf(Pointee, Context);
+  const auto *Address = dyn_cast<UnaryOperator>(Bare);
+  if (Address && Address->getOpcode() == UO_AddrOf && !Pointee->isVoidType() &&
+      isa<DeclRefExpr, MemberExpr>(Address->getSubExpr()->IgnoreParens()))
+    return sizeOf(Address->getSubExpr()->getType(), Context);
+  return 0;
+}
+
+Register Lowering::borrow(const Call &Made, bool Owning) {
+  Registers Sources;
+  const auto *Method = dyn_cast<CXXMethodDecl>(Made.Callee);
+  if (Method && Made.This != NoRegister && !Method->isConst())
+    emit(Op::Fill, {Made.This, NoRegister}, 0,
+         size(Method->getFunctionObjectParameterType()));
+  for (auto [Argument, Value] : llvm::zip(Made.Arguments, Made.Values)) {
+    QualType Type = Argument->getType();
+    bool Addresses =
+        Argument->isGLValue() || Type->isPointerType() || Type->isRecordType();
+    if (Value == NoRegister && !Addresses)
+      continue;
+    if (!Owning)
+      Sources.push_back(Value);
+    else if (!Addresses || Type->isFunctionPointerType())
+      escape(Value);
+    if (!Addresses)
+      continue;
+    QualType Object = Argument->isGLValue() || Type->isRecordType()
+                          ? Type
+                          : Type->getPointeeType();
+    int64_t Bytes = reachedBytes(Argument, Context);
+    // What an out-parameter such as `cudaMalloc`'s held before is not read.
+    if (!Object->isPointerType() || Object.isConstQualified() || Owning)
+      emit(Op::Leak, {Value}, 0, Bytes);
+    if (!Object.isConstQualified() && !Object->isFunctionType())
+      emit(Op::Fill, {Value, NoRegister}, 0, Bytes);
+  }
+  if (Owning) {
+    Builder.exposeCallbacks(*Made.Callee);
+    perhaps([&] { emit(Op::Throw); });
+  }
+  // A status or a count is no address.
+  QualType Result = Made.Callee->getReturnType();
+  if (Result->isEnumeralType() || Result->isFloatingType() || Result->isVoidType())
+    Sources.clear();
+  return unknownResult(Made, Sources);
+}
+
+void Lowering::lowerAtomic(const Call &Made) {
+  Register Address = Made.Values.front();
+  for (Register Operand : llvm::drop_begin(Made.Values))
+    escape(Operand);
+  if (Made.Site != Discarded) {
+    cause(Event::Exchange, Made.Callee->getName());
+    produce(Op::Load, {Address}, 0, 1);
+    // Adding zero is a way to read what others write.
+    Output.Body.back().Volatile =
+        Made.Values.size() == 2 && Made.Callee->getName() != "atomicExch" &&
+        constantValue(Made.Arguments[1]->IgnoreParenImpCasts(), Context) == 0;
+  }
+  emit(Op::Store, {Address, NoRegister}, 0, size(Made.Callee->getReturnType()));
+}
+
+void Lowering::launchWithConfiguration(const Call &Made, bool Array) {
+  // A cudaLaunchConfig_t starts with the grid and the block.
+  constexpr int64_t BlockOffset = 12;
+  Registers Operands = {Made.Values[1], Made.Values[0],
+                        offset(Made.Values[0], BlockOffset)};
+  if (Array) {
+    Operands.push_back(Made.Values[2]);
+    emit(Op::Launch, Operands).Indirect = true;
+    return;
+  }
+  const auto *Kernel = Made.Arguments[1]
+                           ->getType()
+                           ->getPointeeType()
+                           ->castAs<FunctionProtoType>();
+  for (auto [Expected, Argument, Value] :
+       llvm::zip(Kernel->param_types(), llvm::drop_begin(Made.Arguments, 2),
+                 llvm::drop_begin(Made.Values, 2))) {
+    QualType Given = Argument->getType();
+    bool Plain = Context.hasSameUnqualifiedType(Expected, Given) ||
+                 (Expected->isScalarType() && Given->isScalarType() &&
+                  size(Expected) == size(Given));
+    if (!Plain && !Given->isArithmeticType()) {
+      escape(Value);
+      Builder.exposeCallbacks(*Made.Callee);
+    }
+    Operands.push_back(Plain ? Value : NoRegister);
+  }
+  emit(Op::Launch, Operands);
+}
+
+Register Lowering::lowerApi(const Call &Made, ApiModel Model) {
+  if (Model.Causes) {
+    cause(*Model.Causes, Made.Callee->getNameAsString());
+    // Another thread may receive the operands.
+    if (Model.Does == Behaviour::Pure && Model.Causes == Event::Barrier)
+      for (Register Value : Made.Values)
+        escape(Value);
+  }
+  const Registers &Values = Made.Values;
+  auto Bytes = [&] {
+    return constantValue(Made.Arguments[2], Context).value_or(0);
+  };
+  switch (Model.Does) {
+  case Behaviour::Pure:
+    if (Made.Callee->isNoReturn())
+      emit(Op::Halt);
+    return unknownResult(Made, size(Made.Callee->getReturnType()) >= PointerSize
+                                   ? Values
+                                   : Registers{});
+  case Behaviour::Borrow:
+  case Behaviour::Container:
+    return borrow(Made, Model.Does == Behaviour::Container);
+  case Behaviour::Identity:
+    return Values.front();
+  case Behaviour::DeviceOut:
+    return allocate(Made, Storage::Device, 0);
+  case Behaviour::DeviceResult:
+    return allocate(Made, Storage::Device, std::nullopt);
+  case Behaviour::HostOut:
+    return allocate(Made, Storage::Host, 0);
+  case Behaviour::HostResult:
+    return allocate(Made, Storage::Host, std::nullopt);
+  case Behaviour::ZeroedResult: {
+    Register Buffer = allocate(Made, Storage::Host, std::nullopt);
+    emit(Op::Fill, {Buffer, constant(0)});
+    return Buffer;
+  }
+  case Behaviour::AliasOut:
+    emit(Op::Store, {Values[0], Values[1]}, 0, PointerSize);
+    return NoRegister;
+  case Behaviour::CopyBytes:
+    emit(Op::CopyMemory, {Values[0], Values[1]}, 0, Bytes());
+    return Values[0];
+  case Behaviour::SetBytes: {
+    bool Zero = constantValue(Made.Arguments[1], Context) == 0;
+    emit(Op::Fill, {Values[0], Zero ? constant(0) : NoRegister}, 0, Bytes());
+    return Values[0];
+  }
+  case Behaviour::Read:
+  case Behaviour::VolatileRead: {
+    Register Value =
+        produce(Op::Load, {Values[0]}, 0, size(Made.Callee->getReturnType()));
+    Output.Body.back().Volatile = Model.Does == Behaviour::VolatileRead;
+    return unknownResult(Made, {Value});
+  }
+  case Behaviour::Write:
+    escape(Values[1]);
+    emit(Op::Store, {Values[0], NoRegister}, 0, size(Made.Arguments[1]->getType()));
+    return NoRegister;
+  case Behaviour::Atomic:
+    lowerAtomic(Made);
+    return unknownResult(Made, {});
+  case Behaviour::LaunchArray:
+    emit(Op::Launch, {Values[0], Values[1], Values[2], Values[3]}).Indirect = true;
+    return NoRegister;
+  case Behaviour::LaunchConfig:
+  case Behaviour::LaunchConfigArray:
+    launchWithConfiguration(Made, Model.Does == Behaviour::LaunchConfigArray);
+    return NoRegister;
+  case Behaviour::NamesKernel:
+    cause(Event::KernelLookup, Made.Callee->getName());
+    return borrow(Made, /*Owning=*/false);
+  case Behaviour::Unfollowable:
+    cause(Event::Untraceable, Made.Callee->getName());
+    break;
+  case Behaviour::Opaque:
+    break;
+  }
+  for (Register Value : Values)
+    escape(Value);
+  return unknownResult(Made, {});
+}
+
+} // namespace cuahead

@@ -1,0 +1,87 @@
+// Finds loops that wait on memory: `while (*flag == 0) {}`.
+#include "Analysis/Syntax.h"
+
+using namespace clang;
+
+namespace cuahead {
+namespace {
+
+class PollingSearch {
+public:
+  explicit PollingSearch(const Stmt *Loop) {
+    forEach(Loop, [&](const Stmt *Node) { noteAssignment(Node); });
+    inspectExit(loopCondition(Loop));
+    forEach<IfStmt>(loopBody(Loop), [&](const IfStmt *If) {
+      if (findFirst(If, [](const Stmt *Node) {
+            return isa<BreakStmt, ReturnStmt, GotoStmt>(Node);
+          }))
+        inspectExit(If->getCond());
+    });
+  }
+
+  std::vector<const Expr *> Polled;
+
+private:
+  void noteAssignment(const Stmt *Node) {
+    if (const auto *Declaration = dyn_cast<DeclStmt>(Node)) {
+      for (const Decl *Declared : Declaration->decls())
+        if (const auto *Variable = dyn_cast<VarDecl>(Declared))
+          Sources[Variable].push_back(Variable->getInit());
+    } else if (const VarDecl *Variable = namedVariable(assignedBy(Node))) {
+      const auto *Plain = dyn_cast<BinaryOperator>(Node);
+      Sources[Variable].push_back(Plain && Plain->getOpcode() == BO_Assign
+                                      ? Plain->getRHS()
+                                      : nullptr);
+    } else if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Node)) {
+      if (Call->isAssignmentOp() || Call->getOperator() == OO_PlusPlus ||
+          Call->getOperator() == OO_MinusMinus)
+        Sources[namedVariable(Call->getArg(0))].push_back(nullptr);
+    }
+  }
+
+  /// Whether only a change in memory could change `Value` between iterations.
+  /// Collects the expressions that it is computed from.
+  bool isSteady(const Expr *Value, std::vector<const Expr *> &Parts,
+                Variables Open = {}) const {
+    if (!Value)
+      return false;
+    Parts.push_back(Value);
+    for (const VarDecl *Variable : namedVariables(Value)) {
+      auto Assigned = Sources.find(Variable);
+      if (Assigned == Sources.end())
+        continue;
+      Variables Deeper = Open;
+      if (!Deeper.insert(Variable) || Deeper.size() > MaxChain)
+        return false;
+      for (const Expr *Source : Assigned->second)
+        if (!isSteady(Source, Parts, Deeper))
+          return false;
+    }
+    return true;
+  }
+
+  void inspectExit(const Expr *Condition) {
+    if (!Condition)
+      return;
+    Condition = Condition->IgnoreParenImpCasts();
+    const auto *Logical = dyn_cast<BinaryOperator>(Condition);
+    if (Logical && Logical->isLogicalOp()) {
+      inspectExit(Logical->getLHS());
+      inspectExit(Logical->getRHS());
+    } else if (std::vector<const Expr *> Parts; isSteady(Condition, Parts)) {
+      llvm::append_range(Polled, Parts);
+    }
+  }
+
+  static constexpr size_t MaxChain = 4;
+  /// What the loop assigns to each variable; null for an update in place.
+  llvm::DenseMap<const VarDecl *, llvm::SmallVector<const Expr *, 2>> Sources;
+};
+
+} // namespace
+
+std::vector<const Expr *> polledExpressions(const Stmt *Loop) {
+  return PollingSearch(Loop).Polled;
+}
+
+} // namespace cuahead

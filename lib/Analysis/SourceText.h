@@ -1,0 +1,67 @@
+// Between Clang's source locations and the text that users see.
+#ifndef CUAHEAD_ANALYSIS_SOURCETEXT_H
+#define CUAHEAD_ANALYSIS_SOURCETEXT_H
+
+#include "Model/Edit.h"
+#include "Model/Path.h"
+#include "clang/AST/ASTContext.h"
+
+namespace cuahead {
+
+class SourceText {
+public:
+  explicit SourceText(clang::ASTContext &Context)
+      : Context(Context), Sources(Context.getSourceManager()) {}
+
+  /// Inside a macro, this is where the argument was written or else where the
+  /// macro was used.
+  Location locate(clang::SourceLocation Place) const;
+  Reason reason(clang::SourceLocation Place, const llvm::Twine &Text) const {
+    return {locate(Place), Text.str()};
+  }
+  bool isSystem(const clang::Decl &Declaration) const;
+  /// Whether it belongs to the helper header that cuahead writes.
+  static bool isHelper(const clang::Decl &Declaration);
+
+  /// The text of the tokens, if replacing it changes them and nothing else.
+  /// That excludes part of a macro's expansion, and a macro's argument.
+  std::optional<Span> span(clang::SourceRange Tokens) const;
+  std::optional<Span> span(const clang::Stmt *Node) const;
+  /// As `span`, with the semicolon that ends the statement.
+  std::optional<Span> statement(const clang::Stmt *Node) const;
+  /// The first token, or the whole macro use that starts with it.
+  std::optional<Span> firstToken(clang::SourceLocation Place) const;
+  /// Where the tokens were written, whole macro uses included.
+  Span extent(clang::SourceRange Tokens) const;
+
+  llvm::StringRef contents(Name File) const;
+  llvm::StringRef text(const Span &Range) const {
+    return contents(Range.File).slice(Range.Begin, Range.End);
+  }
+  /// The expression on one line, for messages.
+  std::string quote(const clang::Stmt *Node) const;
+  llvm::StringRef indentation(Name File, unsigned Offset) const;
+  bool startsLine(const Span &Range) const;
+  /// `Range` with its indentation and line break, if nothing shares its lines.
+  Span withLines(const Span &Range) const;
+  /// Tokens and comments, as the raw lexer sees them.
+  std::vector<std::pair<clang::tok::TokenKind, Span>>
+  tokens(const Span &Range) const;
+  bool holdsDirective(const Span &Range) const;
+
+  clang::ASTContext &Context;
+  const clang::SourceManager &Sources;
+
+private:
+  Name fileName(clang::FileID File) const;
+
+  mutable llvm::DenseMap<clang::FileID, Name> Names;
+  mutable std::map<Name, clang::FileID> Identifiers;
+};
+
+/// Qualified, without template arguments or anonymous namespaces.
+std::string plainName(const clang::NamedDecl &Declaration);
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,130 @@
+#include "Analysis/Syntax.h"
+#include "clang/AST/ASTLambda.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/StmtCXX.h"
+
+using namespace clang;
+
+namespace cuahead {
+
+const VarDecl *namedVariable(const Expr *Value) {
+  const auto *Use =
+      dyn_cast_or_null<DeclRefExpr>(Value ? Value->IgnoreParenImpCasts() : Value);
+  return Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
+}
+
+Variables namedVariables(const Stmt *Root) {
+  Variables Named;
+  forEach<DeclRefExpr>(Root, [&](const DeclRefExpr *Use) {
+    if (const VarDecl *Variable = namedVariable(Use))
+      Named.insert(Variable);
+  });
+  return Named;
+}
+
+const Expr *assignedBy(const Stmt *Node) {
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Node))
+    return Binary->isAssignmentOp() ? Binary->getLHS() : nullptr;
+  if (const auto *Unary = dyn_cast<UnaryOperator>(Node))
+    return Unary->isIncrementDecrementOp() ? Unary->getSubExpr() : nullptr;
+  return nullptr;
+}
+
+const Expr *accessedPointer(const Stmt *Node) {
+  if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Node))
+    return Subscript->getBase();
+  if (const auto *Unary = dyn_cast<UnaryOperator>(Node))
+    return Unary->getOpcode() == UO_Deref ? Unary->getSubExpr() : nullptr;
+  if (const auto *Member = dyn_cast<MemberExpr>(Node))
+    return Member->isArrow() ? Member->getBase() : nullptr;
+  return nullptr;
+}
+
+SourceLocation accessSite(const Expr *Access) {
+  return isa<UnaryOperator>(Access) ? Access->getBeginLoc()
+                                    : Access->getEndLoc();
+}
+
+const Stmt *loopBody(const Stmt *Node) {
+  if (const auto *For = dyn_cast<ForStmt>(Node))
+    return For->getBody();
+  if (const auto *While = dyn_cast<WhileStmt>(Node))
+    return While->getBody();
+  if (const auto *Do = dyn_cast<DoStmt>(Node))
+    return Do->getBody();
+  if (const auto *Range = dyn_cast<CXXForRangeStmt>(Node))
+    return Range->getBody();
+  return nullptr;
+}
+
+const Expr *loopCondition(const Stmt *Node) {
+  if (const auto *For = dyn_cast<ForStmt>(Node))
+    return For->getCond();
+  if (const auto *While = dyn_cast<WhileStmt>(Node))
+    return While->getCond();
+  if (const auto *Do = dyn_cast<DoStmt>(Node))
+    return Do->getCond();
+  if (const auto *Range = dyn_cast<CXXForRangeStmt>(Node))
+    return Range->getCond();
+  return nullptr;
+}
+
+std::optional<int64_t> constantValue(const Expr *Value,
+                                     const ASTContext &Context) {
+  Expr::EvalResult Result;
+  if (!Value || Value->isValueDependent() ||
+      !Value->EvaluateAsInt(Result, Context))
+    return std::nullopt;
+  return Result.Val.getInt().extOrTrunc(64).getRawData()[0];
+}
+
+int64_t sizeOf(QualType Type, const ASTContext &Context) {
+  if (Type->isReferenceType())
+    return Context.getTypeSizeInChars(Context.VoidPtrTy).getQuantity();
+  if (Type->isDependentType() || Type->isIncompleteType() ||
+      Type->isFunctionType() || Type->isPlaceholderType() ||
+      !Type->isConstantSizeType())
+    return 0;
+  return Context.getTypeSizeInChars(Type).getQuantity();
+}
+
+bool holdsPointers(QualType Type) {
+  const clang::Type *Element = Type->getBaseElementTypeUnsafe();
+  if (Element->isPointerType() || Element->isReferenceType())
+    return true;
+  const RecordDecl *Record = Element->getAsRecordDecl();
+  if (!Record)
+    return false;
+  if (!Record->isCompleteDefinition())
+    return true;
+  if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
+    if (Class->isDynamicClass() ||
+        llvm::any_of(Class->bases(), [](const CXXBaseSpecifier &Base) {
+          return holdsPointers(Base.getType());
+        }))
+      return true;
+  return llvm::any_of(Record->fields(), [](const FieldDecl *Field) {
+    return holdsPointers(Field->getType());
+  });
+}
+
+/// Clang makes a lambda host-device, where nvcc takes the enclosing function's
+/// side.
+static const FunctionDecl &sideOwner(const FunctionDecl &Function) {
+  const auto *Device = Function.getAttr<CUDADeviceAttr>();
+  if (!isLambdaCallOperator(&Function) || (Device && !Device->isImplicit()))
+    return Function;
+  const auto *Outer = dyn_cast<FunctionDecl>(Function.getParent()->getParent());
+  return Outer ? sideOwner(*Outer) : Function;
+}
+
+bool runsOnDevice(const FunctionDecl &Function) {
+  const FunctionDecl &Owner = sideOwner(Function);
+  return Owner.hasAttr<CUDADeviceAttr>() || Owner.hasAttr<CUDAGlobalAttr>();
+}
+
+bool runsOnHost(const FunctionDecl &Function) {
+  return !runsOnDevice(Function) || sideOwner(Function).hasAttr<CUDAHostAttr>();
+}
+
+} // namespace cuahead

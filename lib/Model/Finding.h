@@ -1,0 +1,100 @@
+// What the pipeline concludes, for reporters, editors and the tuner.
+#ifndef CUAHEAD_MODEL_FINDING_H
+#define CUAHEAD_MODEL_FINDING_H
+
+#include "Model/Proposal.h"
+
+namespace cuahead {
+
+enum class PrefetchInto : uint8_t { Auto, Registers, L2, L1 };
+
+inline llvm::StringRef spelling(PrefetchInto Into) {
+  static constexpr std::array Names = {"auto", "registers", "l2", "l1"};
+  return Names[static_cast<size_t>(Into)];
+}
+
+/// How one loop is prefetched.
+struct Prefetching {
+  PrefetchInto Into = PrefetchInto::Registers;
+  unsigned Distance = 0;
+  /// Contiguous streams load 16 bytes at a time.
+  bool Wide = false;
+  auto operator<=>(const Prefetching &) const = default;
+};
+
+/// Names a proposal across runs and unrelated edits.
+struct ProposalKey {
+  Name File, Function;
+  Rule Origin = Rule::Restrict;
+  std::string Subject;
+  auto operator<=>(const ProposalKey &) const = default;
+};
+
+/// A decision taken outside the pipeline, by the tuner or in an editor. It
+/// replaces the guess at what pays, never a proof or a check by nvcc.
+struct Choice {
+  bool Apply = true;
+  /// For a loop; the pipeline chooses if this is empty.
+  std::optional<Prefetching> Strategy;
+  /// If not empty, the choice is stale unless this is the proposal's.
+  std::string Fingerprint;
+  auto operator<=>(const Choice &) const = default;
+};
+
+using Choices = std::map<ProposalKey, Choice>;
+
+enum class Outcome : uint8_t {
+  Rewrite,   ///< `fix` changes this.
+  Fault,     ///< The source is wrong as it stands.
+  LeftAlone, ///< Shown by `--explain`.
+  Warning,   ///< About the set-up, such as a stale tuning result.
+};
+
+struct Finding {
+  ProposalKey Key;
+  Outcome Result = Outcome::LeftAlone;
+  Location Where;
+  Span Range;
+  /// Where the enclosing function's definition starts.
+  Location FunctionStart;
+  std::string Message, Fingerprint;
+  /// What the proof said, if it was asked.
+  std::optional<Standing> Proof;
+  /// `--assume-no-alias` would let it through.
+  bool WantsPromise = false;
+  std::vector<Reason> Notes;
+  /// The kernels that run this code.
+  std::set<Name> Kernels;
+  Edits Changes;
+  /// For a loop: what was done, and what a Choice could ask for.
+  std::optional<Prefetching> Strategy;
+  bool CanUseRegisters = false, CanUseCache = false, CanWiden = false;
+};
+
+/// What nvcc made of one instance of a kernel, for one architecture.
+struct Resources {
+  unsigned Registers = 0, Stack = 0, Spills = 0;
+  unsigned ReadOnlyLoads = 0, Prefetches = 0, LocalAccesses = 0;
+  unsigned Instructions = 0;
+  /// The block size that `__launch_bounds__` allows, or 0.
+  unsigned MaxThreads = 0;
+  auto operator<=>(const Resources &) const = default;
+  CUAHEAD_FIELDS(Registers, Stack, Spills, ReadOnlyLoads, Prefetches,
+                 LocalAccesses, Instructions, MaxThreads)
+};
+
+struct KernelReport {
+  Name Kernel;
+  /// With its template arguments.
+  std::string Instance;
+  unsigned Architecture = 0;
+  Location Where;
+  Resources Before, After;
+};
+
+/// File contents, by real path.
+using Files = std::map<Name, std::string>;
+
+} // namespace cuahead
+
+#endif

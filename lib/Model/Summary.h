@@ -1,0 +1,70 @@
+// Everything that later stages know of one translation unit.
+#ifndef CUAHEAD_MODEL_SUMMARY_H
+#define CUAHEAD_MODEL_SUMMARY_H
+
+#include "Model/Code.h"
+#include "Model/Proposal.h"
+
+namespace cuahead {
+
+enum class Language : uint8_t { Cuda, Cxx, C };
+
+/// How one source file is compiled.
+struct Command {
+  std::string File, Directory;
+  /// The nvcc that compiles it; empty for the default one.
+  std::string Compiler;
+  /// Without the compiler, the input and the outputs. Paths are absolute.
+  std::vector<std::string> Flags;
+  Language Dialect = Language::Cuda;
+  auto operator<=>(const Command &) const = default;
+  CUAHEAD_FIELDS(File, Directory, Compiler, Flags, Dialect)
+};
+
+/// A file that the translation unit reads, other than a system header.
+struct Dependency {
+  Name File;
+  /// The absolute paths that it was included by, links and `..` unresolved.
+  std::set<std::string> Spellings;
+  std::string Digest;
+  CUAHEAD_FIELDS(File, Spellings, Digest)
+};
+
+/// A function that is or may be called by a kernel.
+struct DeviceFunction {
+  Name Spelling;
+  Location Where;
+  Directives Comments;
+  /// Calls that give it a stack frame of their own.
+  std::vector<Reason> FrameCalls;
+  CUAHEAD_FIELDS(Spelling, Where, Comments, FrameCalls)
+};
+
+struct Summary {
+  Command Compile;
+  /// Why it did not parse. If there are any, it has no modules or proposals.
+  std::vector<Reason> Errors;
+  std::vector<Dependency> Dependencies;
+  /// The system headers that it reads.
+  std::set<Name> SystemHeaders;
+  std::vector<Module> Modules;
+  /// Identifiers in text that was not analysed: inactive `#if` branches or,
+  /// after an error, the whole unit.
+  std::map<Name, Location> Mentions;
+  std::vector<Proposal> Proposals;
+  std::vector<Redeclaration> Redeclarations;
+  std::vector<DeviceFunction> DeviceFunctions;
+  /// Device code may be called from other translation units.
+  bool Relocatable = false;
+  /// Its host and device passes read different text.
+  bool DependsOnPass = false;
+
+  bool failed() const { return !Errors.empty(); }
+  CUAHEAD_FIELDS(Compile, Errors, Dependencies, SystemHeaders, Modules,
+                 Mentions, Proposals, Redeclarations, DeviceFunctions,
+                 Relocatable, DependsOnPass)
+};
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,237 @@
+// Runs device code with a separate, opaque buffer behind each pointer it gets.
+#include "Proof/Effects.h"
+#include "Proof/Interpreter.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace cuahead {
+namespace {
+
+std::string describe(Event What, llvm::StringRef Cause) {
+  switch (What) {
+  case Event::Barrier:
+  case Event::Exchange:
+    return llvm::formatv("threads synchronise through {0}", Cause);
+  case Event::Fence:
+    return llvm::formatv("threads may exchange data through {0}", Cause);
+  case Event::Wait:
+    return llvm::formatv("threads wait for others' writes through {0}", Cause);
+  case Event::Exit:
+    return llvm::formatv("the thread may stop at {0}", Cause);
+  default:
+    return llvm::formatv("cuahead cannot tell the effects of {0}", Cause);
+  }
+}
+
+class DeviceRun : public Interpreter {
+public:
+  DeviceRun(const Linker &Links, const Function &Entry, Effects &Found)
+      : Interpreter(Links, Links.mainOf(Links.unitOf(Entry)), /*OnDevice=*/true),
+        Entry(Entry), Found(Found) {}
+
+  void start() {
+    State Now;
+    State::Frame Arguments(FirstParameterRegister + Entry.Parameters.size(),
+                           Value::any());
+    auto Private = [&](int64_t Index) {
+      return Value::address(Objects.intern({ObjectKind::Local, 0, Index}));
+    };
+    Arguments[ResultRegister] = Private(ResultRegister);
+    for (auto [Index, Declared] : llvm::enumerate(Entry.Parameters))
+      if (Declared.ByAddress) {
+        Value &Copy = Arguments[FirstParameterRegister + Index];
+        Copy = Private(FirstParameterRegister + static_cast<int64_t>(Index));
+        Objects.fill(Now, Copy, Declared.Size, Value::any());
+      }
+    for (auto [Index, Pointer] : llvm::enumerate(Entry.Roots)) {
+      Value Buffer = Value::address(
+          Objects.intern({ObjectKind::Buffer, 0, static_cast<int64_t>(Index)}));
+      Value &Argument = Arguments[Pointer.Argument];
+      if (Argument.Targets.empty())
+        Argument = Buffer;
+      else
+        Objects.store(Now, Argument.indexed(Value::constant(Pointer.Offset), 1, 0),
+                      PointerSize, Buffer);
+    }
+    call(Entry, std::move(Now), std::move(Arguments));
+    if (Exhausted)
+      Found.Whole.Events.emplace(
+          Event::Unrecognised,
+          Reason{Entry.Where, "the kernel is past the limit on analysis work"});
+  }
+
+private:
+  Region regionOf(ObjectId Id) const {
+    const Object &Held = Objects[Id];
+    switch (Held.Kind) {
+    case ObjectKind::Buffer:
+      return Region::root(Held.Index);
+    case ObjectKind::DeviceVariable:
+      return {Region::Kind::Variable, 0, Held.Symbol};
+    case ObjectKind::SharedMemory:
+      return {Region::Kind::Shared};
+    default:
+      return {Region::Kind::Private};
+    }
+  }
+
+  Regions regionsOf(const Value &Address) const {
+    Regions All;
+    if (Address.isWild())
+      All.insert({Region::Kind::Elsewhere});
+    for (const Target &Place : Address.Targets)
+      All.insert(regionOf(Place.Object));
+    return All;
+  }
+
+  /// Applies `Note` to the whole run and to each loop that is under way.
+  void record(llvm::function_ref<void(Activity &)> Note) {
+    Note(Found.Whole);
+    for (const Activation &Frame : Stack)
+      for (const LoopRange &Loop : Frame.Code->Loops)
+        if (Loop.Begin <= Frame.Position && Frame.Position < Loop.End)
+          Note(Found.Loops[Loop.Where]);
+  }
+
+  void mark(Region Place, Location Use::*Kind) {
+    record([&](Activity &During) {
+      Location &First = During.Uses[Place].*Kind;
+      if (!First)
+        First = here();
+    });
+  }
+
+  void accessed(Access Kind, const Value &Address,
+                const Instruction &Step) override {
+    for (Region Place : regionsOf(Address)) {
+      if (Place.Where == Region::Kind::Private)
+        continue;
+      mark(Place, Kind == Access::Read ? &Use::Read : &Use::Write);
+      if (!Place.isGlobal())
+        continue;
+      Found.Whole.Uses[Place].Indexed |= llvm::any_of(
+          Address.Targets, [](const Target &Each) { return !Each.At.exact(); });
+      if (Kind == Access::Read && Step.Polled) {
+        happened(Event::Wait, Name("a loop that polls memory"));
+        if (!Step.Volatile && Step.Shape)
+          mark(Place, &Use::Polled);
+      } else if (Step.Volatile) {
+        happened(Kind == Access::Read ? Event::Fence : Event::Exchange,
+                 Name("a volatile or atomic access"));
+      } else if (Step.Shape) {
+        traceExchange(Kind, Place, Step.Shape);
+      }
+    }
+  }
+
+  /// Looks for a write, then a meeting, then a read of another element.
+  void traceExchange(Access Kind, Region Place, unsigned Shape) {
+    auto &Earlier = Writes[Place];
+    if (Kind == Access::Write) {
+      Earlier.try_emplace(Shape, Meetings, here());
+      return;
+    }
+    Use &Seen = Found.Whole.Uses[Place];
+    for (const auto &[WrittenShape, When] : Earlier)
+      if (!Seen.Sent && WrittenShape != Shape && When.first < Meetings)
+        Seen.Sent = When.second, Seen.Received = here();
+  }
+
+  void probed(const Instruction &Step, const Value &Address) override {
+    Found.Sites[Step.Where].merge(regionsOf(Address));
+  }
+
+  void happened(Event What, Name Cause) override {
+    if (What > Event::Unrecognised)
+      What = Event::Unrecognised;
+    Meetings += What <= Event::Wait && What != Event::Exchange;
+    if (Cause.text() == "cudaGridDependencySynchronize")
+      Found.DependentLaunch = here();
+    record([&](Activity &During) {
+      if (!During.Events.contains(What))
+        During.Events[What] = {here(), describe(What, Cause.text())};
+    });
+  }
+
+  void escaped(ObjectId Id) override {
+    if (const Function *Code = functionAt({Id, {}}))
+      Found.Escaped.insert(Code);
+    else if (Region Place = regionOf(Id); Place.Where != Region::Kind::Private)
+      mark(Place, &Use::Escape);
+  }
+
+  void entered(const Function &Code) override {
+    if (Code.System)
+      return;
+    Found.Functions.insert(Code.Where);
+    for (const LoopRange &Loop : Code.Loops)
+      Found.Loops[Loop.Where];
+  }
+
+  Value global(const Instruction &Step, State &) override {
+    auto Where = static_cast<Storage>(Step.Number);
+    ObjectKind Kind = Where == Storage::Device   ? ObjectKind::DeviceVariable
+                      : Where == Storage::Shared ? ObjectKind::SharedMemory
+                                                 : ObjectKind::Constant;
+    return Value::address(
+        Objects.intern({Kind, 0, 0, Step.Symbol.text().data()}, {}, Step.Symbol));
+  }
+
+  /// The device's heap is global memory, which other threads may reach.
+  Value allocate(const Instruction &, State &) override { return Value::any(); }
+
+  Value callUnseen(const Instruction &, const Value &Callee,
+                   const State &) override {
+    bool Recursive = llvm::any_of(
+        Callee.Targets, [&](const Target &Place) { return functionAt(Place); });
+    happened(Event::Unrecognised,
+             Name(Recursive ? "a recursive call" : "a call of unseen code"));
+    return Value::any();
+  }
+
+  void launch(const Instruction &Step, const Function &Kernel,
+              State &Now) override {
+    happened(Event::Exchange, Name("a launch from the device"));
+    std::vector<Value> Addresses = launchArguments(Now, Step, Kernel);
+    ChildLaunch Child{&Kernel, here(), {}};
+    for (const Value &Pointer : rootValues(Now, Kernel, Addresses))
+      Child.Arguments.push_back(regionsOf(Pointer));
+    Found.Children.insert(std::move(Child));
+
+    // The child runs while its parent does, so its effects are the parent's.
+    State::Frame Arguments(FirstParameterRegister);
+    for (auto [Declared, Address] : llvm::zip(Kernel.Parameters, Addresses))
+      Arguments.push_back(Declared.ByAddress
+                              ? Address
+                              : Objects.load(Now, Address, Declared.Size));
+    if (shouldFollow(Kernel)) {
+      for (const State &After : call(Kernel, Now, Arguments).Returned)
+        Now.join(After);
+      return;
+    }
+    Found.Escaped.insert(&Kernel);
+    happened(Event::Unrecognised, Name("a recursive launch"));
+    for (const Value &Argument : Arguments)
+      Objects.escape(Now, Argument);
+  }
+
+  const Function &Entry;
+  Effects &Found;
+  unsigned Meetings = 0;
+  /// For each address's spelling, the meetings before its first write.
+  std::map<Region, std::map<unsigned, std::pair<unsigned, Location>>> Writes;
+};
+
+} // namespace
+
+Effects effectsOf(const Function &Entry, const Linker &Links) {
+  Effects Found;
+  for (const Function *Version : Links.deviceVersions(Entry))
+    if (Version->Roots.size() == Entry.Roots.size())
+      DeviceRun(Links, *Version, Found).start();
+    else
+      Found.Whole.Events[Event::Unrecognised] = {
+          Entry.Where, "its parameters differ between the host and the device"};
+  return Found;
+}
+
+} // namespace cuahead

@@ -1,0 +1,386 @@
+// Runs a program from `main` and from every other place that it can be entered.
+#include "Proof/Interpreter.h"
+#include "Proof/Launches.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace cuahead {
+namespace {
+
+/// Objects that one allocating call keeps apart, in a loop that is unrolled.
+constexpr int64_t MaxInstances = 9;
+constexpr int64_t WarpSize = 32;
+
+class HostRun : public Interpreter {
+public:
+  HostRun(const Program &Linked, const Linker &Links, Entries &Kernels)
+      : Interpreter(Links, Linked.Main, /*OnDevice=*/false), Linked(Linked),
+        Kernels(Kernels) {}
+
+  void start() {
+    findEntryPoints();
+    // Published memory only grows, and so does what is known of the launches.
+    do {
+      Objects.Changed = false;
+      Steps = 0;
+      if (Main)
+        runMain();
+      for (size_t Index = 0; Index < EntryPoints.size(); ++Index)
+        runEntryPoint(*EntryPoints.begin()[Index].first);
+    } while (Objects.Changed && !Exhausted);
+    if (Exhausted)
+      distrustAll("the program is past the limit on analysis work", true);
+  }
+
+private:
+  template <class Visit> void forEachFunction(Visit Action) const {
+    for (const Summary *Unit : Linked.Units)
+      for (const Function &Code : Linker::hostModule(*Unit).Functions)
+        Action(Code);
+  }
+
+  std::vector<const Function *> referencedBy(const Function &Code) const {
+    std::vector<const Function *> Named;
+    for (const Instruction &Step : Code.Body)
+      if (Step.Kind == Op::Function && Step.Number >= 0)
+        Named.push_back(&Links.moduleOf(Code).Functions[Step.Number]);
+      else if (Step.Kind == Op::Function)
+        append_range(Named, Links.resolve(Step.Symbol, Main, false));
+    return Named;
+  }
+
+  void findEntryPoints() {
+    DenseMap<const Function *, std::vector<const Function *>> Referrers;
+    SetVector<const Function *> Launching;
+    forEachFunction([&](const Function &Code) {
+      for (const Function *Callee : referencedBy(Code))
+        if (Callee != &Code)
+          Referrers[Callee].push_back(&Code);
+      if (Code.Kernel)
+        Launching.insert(&Code);
+    });
+    for (size_t Index = 0; Index < Launching.size(); ++Index)
+      Launching.insert_range(Referrers.lookup(Launching[Index]));
+
+    forEachFunction([&](const Function &Code) {
+      if (!Code.OnHost || Code.System || &Code == Main || (Main && !Code.Where))
+        return;
+      // With a `main`, a function that nothing calls is dead, but a launch in
+      // it must still not be contradicted.
+      if (std::optional<Reason> Open = Links.openness(Code))
+        EntryPoints.insert({&Code, *Open});
+      else if (!Referrers.contains(&Code) && (!Main || Launching.contains(&Code)))
+        EntryPoints.insert(
+            {&Code,
+             {Code.Where, formatv("no call of '{0}' is visible", Code.Spelling.text())}});
+    });
+    for (const Summary *Unit : Linked.Units)
+      for (const Variable &Global : Linker::hostModule(*Unit).Globals) {
+        Defined.insert(Global.Symbol);
+        if (Links.isOpen(Global, *Unit))
+          OpenGlobals.insert(Global.Symbol);
+      }
+  }
+
+  ObjectId globalObject(Name Symbol, ObjectKind Kind) {
+    return Objects.intern({Kind, 0, 0, Symbol.text().data()}, {}, Symbol);
+  }
+
+  void runMain() {
+    Entered = nullptr;
+    States Current(1);
+    for (Name Symbol : Defined)
+      Current.front()
+          .modify(globalObject(Symbol, ObjectKind::Global))
+          .fill(Offsets::anywhere(), Value::constant(0), false);
+    for (const Summary *Unit : Linked.Units) {
+      States Next;
+      for (State &Now : Current)
+        for (State &After :
+             call(Linker::hostModule(*Unit).Functions.front(), std::move(Now), {})
+                 .Returned)
+          absorb(Next, std::move(After));
+      Current = std::move(Next);
+    }
+    for (State &Now : Current)
+      call(*Main, std::move(Now), {});
+  }
+
+  Value foreign(unsigned Context, int64_t Index, Location Where) {
+    return Value::address(
+        Objects.intern({ObjectKind::Foreign, Context, Index}, Where));
+  }
+
+  void runEntryPoint(const Function &Code) {
+    Entered = &Code;
+    unsigned Context = contextFor(&Code);
+    State::Frame Arguments = {Value::any(), foreign(Context, -1, Code.Where)};
+    for (const Parameter &Declared : Code.Parameters)
+      Arguments.push_back(
+          Declared.Pointer || Declared.ByAddress
+              ? foreign(Context, -static_cast<int64_t>(Arguments.size()), Code.Where)
+              : Value::any());
+    for (State &After : call(Code, State(), std::move(Arguments)).Returned)
+      Objects.escape(After, After.Returned);
+  }
+
+  Value global(const Instruction &Step, State &Now) override {
+    auto Where = static_cast<Storage>(Step.Number);
+    if (Where != Storage::Host)
+      return Value::address(globalObject(Step.Symbol, Where == Storage::Device
+                                                          ? ObjectKind::DeviceVariable
+                                                          : ObjectKind::Constant));
+    ObjectId Id = globalObject(Step.Symbol, ObjectKind::Global);
+    bool Open = OpenGlobals.contains(Step.Symbol) ||
+                !Defined.contains(Step.Symbol);
+    if (Entered || Open)
+      Objects.publish(Id);
+    if (Open)
+      Objects.escape(Now, Value::address(Id));
+    return Value::address(Id);
+  }
+
+  Value allocate(const Instruction &Step, State &Now) override {
+    ObjectKind Kind = static_cast<Storage>(Step.Number) == Storage::Host
+                          ? ObjectKind::Heap
+                          : ObjectKind::Buffer;
+    bool Unrolled = any_of(Stack, [&](const Activation &Frame) {
+      auto [Known, New] = Selects.try_emplace(Frame.Code);
+      if (New)
+        Known->second = any_of(Frame.Code->Body, [](const Instruction &Other) {
+          return Other.Kind == Op::Distinguish;
+        });
+      return Known->second;
+    });
+    for (int64_t Instance = 0;; ++Instance) {
+      ObjectId Id =
+          Objects.intern({Kind, Stack.back().Context, Instance, &Step}, here());
+      bool Exists = Now.find(Id);
+      if (Exists && Unrolled && Instance < MaxInstances)
+        continue;
+      Now.modify(Id).Many = Exists;
+      return Value::address(Id);
+    }
+  }
+
+  Value callUnseen(const Instruction &Step, const Value &Callee,
+                   const State &Now) override {
+    if (!Step.Pointer)
+      return Value::any();
+    Value This = operand(Now, Step, 1 + ThisRegister);
+    if (!Step.Getter || This.Targets.size() != 1 || Callee.Targets.size() != 1 ||
+        !This.Targets.front().At.exact())
+      return foreign(Stack.back().Context,
+                     static_cast<int64_t>(Stack.back().Position), here());
+    return Value::address(Objects.intern(
+        {ObjectKind::Foreign, This.Targets.front().Object,
+         This.Targets.front().At.Base, &Objects[Callee.Targets.front().Object]},
+        here()));
+  }
+
+  void escaped(ObjectId Id) override {
+    const Function *Code = functionAt({Id, {}});
+    if (!Code)
+      return;
+    Reason Why{here(), formatv("'{0}' may be {1} through a pointer that escapes here",
+                               Code->Spelling.text(),
+                               Code->Kernel ? "launched" : "called")};
+    if (Code->Kernel && !Code->System)
+      distrust(Kernels[*Code], Why);
+    else if (Code->OnHost)
+      Objects.Changed |= EntryPoints.insert({Code, Why}).second;
+  }
+
+  static void distrust(Entry &Kernel, const Reason &Why) {
+    if (!Kernel.Gets.Unseen)
+      Kernel.Gets.Unseen = Why;
+  }
+
+  void distrustAll(const std::string &Why, bool Internal) {
+    forEachFunction([&](const Function &Code) {
+      if (Code.Kernel && !Code.System &&
+          (Internal || Code.Visibility != Reach::Internal))
+        distrust(Kernels[Code], {Stack.empty() ? Code.Where : here(), Why});
+    });
+  }
+
+  void happened(Event What, Name Cause) override {
+    if (What == Event::Untraceable)
+      distrustAll(formatv("cuahead cannot follow {0}", Cause.text()), true);
+    else if (What == Event::KernelLookup)
+      distrustAll(formatv("{0} finds kernels by name", Cause.text()), false);
+  }
+
+  LaunchShape shapeOf(const Instruction &Step, const Function &Kernel,
+                      const State &Now, ArrayRef<Value> Arguments) {
+    constexpr int64_t DimensionSize = 4;
+    LaunchShape Shape;
+    for (int64_t Axis = 0; Axis < 3; ++Axis) {
+      auto Dimension = [&](size_t Index) {
+        return Objects
+            .load(Now,
+                  operand(Now, Step, Index).indexed(Value::constant(Axis), DimensionSize, 0),
+                  DimensionSize)
+            .asConstant();
+      };
+      Shape.Grid[Axis] = Dimension(1);
+      Shape.Block[Axis] = Dimension(2);
+    }
+    for (auto [Declared, Address] : zip(Kernel.Parameters, Arguments))
+      if (auto Known = Objects.load(Now, Address, Declared.Size).asConstant())
+        Shape.Arguments[Declared.Spelling] = *Known;
+    return Shape;
+  }
+
+  /// The addresses that reach the kernel other than as its roots, such as an
+  /// address in an integer.
+  Value smuggled(const Function &Kernel, const State &Now,
+                 ArrayRef<Value> Arguments) const {
+    Value Hidden;
+    for (auto [Index, Declared] : enumerate(Kernel.Parameters)) {
+      int64_t From = 0;
+      auto GatherUpTo = [&](int64_t To) {
+        if (From < To)
+          Hidden.join(Objects.gather(
+              Now, Arguments[Index].indexed(Value::constant(From), 1, 0), To - From));
+      };
+      for (const Root &Pointer : Kernel.Roots)
+        if (Pointer.Argument == FirstParameterRegister + static_cast<int>(Index)) {
+          GatherUpTo(Pointer.Offset);
+          From = Pointer.Offset + PointerSize;
+        }
+      GatherUpTo(Declared.Size);
+    }
+    return Hidden;
+  }
+
+  void launch(const Instruction &Step, const Function &Code,
+              State &Now) override {
+    Entry &Kernel = Kernels[Code];
+    std::vector<Value> Arguments = launchArguments(Now, Step, Code);
+    std::vector<Value> Pointers = rootValues(Now, Code, Arguments);
+    Value Hidden = smuggled(Code, Now, Arguments);
+    Objects.escape(Now, Hidden);
+    // The kernel may add a distance between two buffers to either.
+    for (Value &Pointer : Pointers)
+      if (Pointer.sharesObjectWith(Hidden))
+        Pointer.join(Hidden.blurred());
+    for (auto [Index, Pointer] : enumerate(Pointers)) {
+      auto Used = Kernel.Does.Whole.Uses.find(Region::root(Index));
+      bool OnHost = any_of(Pointer.Targets, [&](const Target &Place) {
+        return Objects[Place.Object].Kind <= ObjectKind::Global || functionAt(Place);
+      });
+      // A kernel may read and write the pointers in host memory at any time.
+      if (OnHost || (Used != Kernel.Does.Whole.Uses.end() && Used->second.Escape))
+        Objects.escape(Now, Pointer);
+    }
+    LaunchShape Shape = shapeOf(Step, Code, Now, Arguments);
+    Kernel.Gets.Shapes.insert(Shape);
+    bind(Kernel, Pointers, Now, here());
+
+    for (const ChildLaunch &Child : Kernel.Does.Children) {
+      std::vector<Value> Passed;
+      for (const Regions &Argument : Child.Arguments) {
+        Value &Pointer = Passed.emplace_back(Value::constant(0));
+        for (Region Place : Argument)
+          Pointer.join(valueOf(Place, Pointers).blurred());
+      }
+      Kernels[*Child.Kernel].Gets.Shapes.insert({});
+      bind(Kernels[*Child.Kernel], Passed, Now, Child.Where);
+    }
+  }
+
+  Value valueOf(Region Place, ArrayRef<Value> Pointers) {
+    if (Place.Where == Region::Kind::Root)
+      return Pointers[Place.Index];
+    if (Place.Where == Region::Kind::Variable)
+      return Value::address(globalObject(Place.Symbol, ObjectKind::DeviceVariable));
+    return Value::any();
+  }
+
+  void bind(Entry &Kernel, ArrayRef<Value> Pointers, const State &Now,
+            Location Where) {
+    Kernel.Gets.Places.insert(Where);
+    for (const auto &[First, FirstUse] : Kernel.Does.Whole.Uses)
+      for (const auto &[Second, SecondUse] : Kernel.Does.Whole.Uses) {
+        if (!(First < Second) || !Second.isGlobal() ||
+            (!FirstUse.written() && !SecondUse.written()))
+          continue;
+        Value Left = valueOf(First, Pointers), Right = valueOf(Second, Pointers);
+        Verdict Found = overlap(Now, Where, Left, Kernel.describe(First), Right,
+                                Kernel.describe(Second));
+        if (Found.Result != Standing::Proved)
+          Kernel.Gets.Overlaps[{First, Second}] &= Found;
+        if (collide(Now, Left, Right, FirstUse.Indexed && SecondUse.Indexed))
+          Kernel.Gets.Collisions.emplace(RegionPair(First, Second), Where);
+      }
+  }
+
+  Verdict overlap(const State &Now, Location Where, const Value &Left,
+                  const std::string &LeftName, const Value &Right,
+                  const std::string &RightName) {
+    for (const Target &Place : Left.Targets)
+      if (Right.sharesObjectWith(Value::address(Place.Object))) {
+        Verdict Same{Standing::Refuted,
+                     {{Where, formatv("this launch may pass the same buffer as {0} and {1}",
+                                      LeftName, RightName)}}};
+        if (const Object &Buffer = Objects[Place.Object];
+            Buffer.Where && Buffer.Kind != ObjectKind::Foreign)
+          Same.Reasons.push_back({Buffer.Where, "it is allocated here"});
+        return Same;
+      }
+    for (auto [Loose, Name, Other, OtherName] :
+         {std::tie(Left, LeftName, Right, RightName),
+          std::tie(Right, RightName, Left, LeftName)}) {
+      bool Reachable = Other.isWild() || any_of(Other.Targets, [&](const Target &Place) {
+                         return Objects.hasEscaped(Now, Place.Object);
+                       });
+      if (!Objects.isUnknown(Loose) || !Reachable)
+        continue;
+      Verdict Unknown{Standing::Unknown,
+                      {{Where, formatv("at this launch {0} cannot be traced to an "
+                                       "allocation, so it may overlap {1}",
+                                       Name, OtherName)}}};
+      if (Entered)
+        Unknown.Reasons.push_back(EntryPoints.find(Entered)->second);
+      return Unknown;
+    }
+    return {};
+  }
+
+  /// Whether the two pointers are the same, or so close that the threads of one
+  /// warp cover both. Distant parts of one buffer may well be disjoint.
+  bool collide(const State &Now, const Value &Left, const Value &Right,
+               bool Indexed) const {
+    if (Left.Targets.size() + Right.Targets.size() > 3)
+      return false;
+    for (const Target &First : Left.Targets)
+      for (const Target &Second : Right.Targets) {
+        const Contents *Held = Now.find(First.Object);
+        if (First.Object == Second.Object && !(Held && Held->Many) &&
+            First.At.exact() && Second.At.exact() &&
+            std::abs(First.At.Base - Second.At.Base) < (Indexed ? WarpSize : 1))
+          return true;
+      }
+    return false;
+  }
+
+  const Program &Linked;
+  Entries &Kernels;
+  MapVector<const Function *, Reason> EntryPoints;
+  /// The entry point under way; null for `main`.
+  const Function *Entered = nullptr;
+  std::set<Name> Defined, OpenGlobals;
+  DenseMap<const Function *, bool> Selects;
+};
+
+} // namespace
+
+void findLaunches(const Program &Linked, const Linker &Links, Entries &Kernels) {
+  HostRun(Linked, Links, Kernels).start();
+}
+
+} // namespace cuahead

@@ -1,0 +1,425 @@
+#include "Proof/Interpreter.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cuahead {
+
+/// Past the first limit, callees are analysed once, apart from their callers.
+static constexpr uint64_t FollowedSteps = 3'000'000, MaxSteps = 12'000'000;
+static constexpr size_t MaxCallDepth = 64;
+
+struct Interpreter::Layout {
+  std::vector<size_t> Labels;
+  /// The positions that a later instruction can go back to.
+  llvm::DenseSet<size_t> LoopHeads;
+  bool Catches = false;
+};
+
+Interpreter::Interpreter(const Linker &Links, const Function *Main,
+                         bool OnDevice)
+    : Links(Links), Main(Main), OnDevice(OnDevice) {
+  Objects.OnEscape = [this](ObjectId Id) { escaped(Id); };
+}
+
+const Interpreter::Layout &Interpreter::layoutOf(const Function &Code) {
+  std::shared_ptr<Layout> &Found = Layouts[&Code];
+  if (Found)
+    return *Found;
+  Found = std::make_shared<Layout>();
+  Found->Labels.assign(Code.Labels, Code.Body.size());
+  for (auto [Position, Step] : llvm::enumerate(Code.Body)) {
+    Found->Catches |= Step.Kind == Op::Catch;
+    int64_t Goal = Step.Kind == Op::Throw ? Step.Unwind : -1;
+    if (Step.Kind == Op::Label || Step.Kind == Op::Catch)
+      Found->Labels[Step.Number] = Position;
+    else if (Step.Kind == Op::Jump || Step.Kind == Op::Branch)
+      Goal = Step.Number;
+    if (Goal >= 0 && Found->Labels[Goal] < Position)
+      Found->LoopHeads.insert(Found->Labels[Goal]);
+  }
+  return *Found;
+}
+
+/// One activation's control flow. Blocks run in the order of the code, so that
+/// the paths into a label have met before it runs.
+class Interpreter::Flow {
+public:
+  Flow(Interpreter &Machine, const Function &Code)
+      : Machine(Machine), Code(Code), Shape(Machine.layoutOf(Code)) {}
+
+  Exits run(States Entering) {
+    llvm::SaveAndRestore Catching(Machine.Handlers,
+                                  Machine.Handlers + Shape.Catches);
+    runBlock(0, std::move(Entering));
+    while (!Waiting.empty() && !Machine.Exhausted) {
+      auto Next = Waiting.extract(Waiting.begin());
+      runBlock(Next.key() + 1, admit(Next.key(), std::move(Next.mapped())));
+    }
+    return std::move(Result);
+  }
+
+private:
+  void go(size_t Position, State Now) {
+    if (Position >= Code.Body.size())
+      return;
+    auto Live = static_cast<size_t>(Code.Body[Position].Size);
+    if (llvm::any_of(llvm::drop_begin(Now.frame(), Live),
+                     [](const Value &Held) { return Held != Value(); }))
+      std::fill(Now.mutableFrame().begin() + Code.Body[Position].Size,
+                Now.mutableFrame().end(), Value());
+    Now.Returned = {};
+    absorb(Waiting[Position], std::move(Now));
+  }
+
+  /// At the head of a loop, only the states that are new there go on.
+  States admit(size_t Position, States Arrived) {
+    if (!Shape.LoopHeads.contains(Position))
+      return Arrived;
+    States Fresh;
+    for (State &Now : Arrived)
+      if (const State *Grown = absorb(Seen[Position], std::move(Now)))
+        Fresh.push_back(*Grown);
+    return Fresh;
+  }
+
+  void exit(States &Out, State Now) {
+    unsigned Context = Machine.Stack.back().Context;
+    Now.leave([&](ObjectId Id) {
+      const Object &Held = Machine.Objects[Id];
+      return Held.Kind == ObjectKind::Local && Held.Owner == Context;
+    });
+    absorb(Out, std::move(Now));
+  }
+
+  void raise(const Instruction &Step, State Now) {
+    if (Machine.Handlers == 0)
+      return;
+    if (Step.Unwind >= 0)
+      go(Shape.Labels[Step.Unwind], std::move(Now));
+    else
+      exit(Result.Thrown, std::move(Now));
+  }
+
+  void runBlock(size_t Position, States Current) {
+    for (; !Current.empty() && Position < Code.Body.size(); ++Position) {
+      const Instruction &Step = Code.Body[Position];
+      Machine.Stack.back().Position = Position;
+      Machine.Steps += Current.size();
+      if (Machine.Steps > MaxSteps) {
+        Machine.Exhausted = true;
+        return;
+      }
+      if (Step.Kind < Op::Call && Step.Kind != Op::Distinguish) {
+        for (State &Now : Current)
+          Machine.execute(Step, Now);
+        continue;
+      }
+      States Next;
+      for (State &Now : Current)
+        transfer(Position, std::move(Now), Next);
+      Current = std::move(Next);
+    }
+  }
+
+  void transfer(size_t Position, State Now, States &Next) {
+    const Instruction &Step = Code.Body[Position];
+    switch (Step.Kind) {
+    case Op::Distinguish:
+      return Machine.distinguish(Step, std::move(Now), Next);
+    case Op::Call: {
+      Exits Called = Machine.dispatch(Step, std::move(Now));
+      for (State &After : Called.Returned) {
+        After.mutableFrame()[Step.Result] = std::exchange(After.Returned, {});
+        absorb(Next, std::move(After));
+      }
+      for (State &After : Called.Thrown)
+        raise(Step, std::move(After));
+      return;
+    }
+    case Op::Launch:
+      Machine.startKernels(Step, Now);
+      return Next.push_back(std::move(Now));
+    case Op::Label:
+    case Op::Catch:
+      return go(Position, std::move(Now));
+    case Op::Jump:
+      return go(Shape.Labels[Step.Number], std::move(Now));
+    case Op::Branch: {
+      std::optional<int64_t> Known = Machine.operand(Now, Step, 0).asConstant();
+      if (Known.value_or(0) == 0)
+        go(Shape.Labels[Step.Number], Now);
+      if (Known != 0)
+        Next.push_back(std::move(Now));
+      return;
+    }
+    case Op::Return:
+      Now.Returned =
+          Step.Operands.empty() ? Value() : Machine.operand(Now, Step, 0);
+      return exit(Result.Returned, std::move(Now));
+    case Op::Throw:
+      return raise(Step, std::move(Now));
+    default:
+      return;
+    }
+  }
+
+  Interpreter &Machine;
+  const Function &Code;
+  const Layout &Shape;
+  std::map<size_t, States> Waiting, Seen;
+  Exits Result;
+};
+
+Interpreter::Exits Interpreter::run(const Function &Code, unsigned Context,
+                                    States Entering) {
+  Stack.push_back({&Code, Context});
+  entered(Code);
+  Exits Result = Flow(*this, Code).run(std::move(Entering));
+  Stack.pop_back();
+  return Result;
+}
+
+unsigned Interpreter::contextFor(const void *Callee) {
+  std::tuple Key(Stack.empty() ? 0 : Stack.back().Context,
+                 Stack.empty() ? 0 : Stack.back().Position, Callee);
+  return Contexts.try_emplace(Key, Contexts.size() + 1).first->second;
+}
+
+Interpreter::Exits Interpreter::call(const Function &Callee, State Now,
+                                     State::Frame Arguments) {
+  Arguments.resize(FirstParameterRegister + Callee.Parameters.size(),
+                   Value::any());
+  Arguments.resize(std::max<size_t>(Callee.Registers, Arguments.size()));
+  Now.enter(std::move(Arguments));
+  States Entering;
+  Entering.push_back(std::move(Now));
+  return run(Callee, contextFor(&Callee), std::move(Entering));
+}
+
+Location Interpreter::here() const {
+  for (const Activation &Frame : llvm::reverse(Stack))
+    if (Location Where = Frame.Code->Body[Frame.Position].Where)
+      return Where;
+  return Stack.empty() ? Location() : Stack.front().Code->Where;
+}
+
+Value Interpreter::operand(const State &Now, const Instruction &Step,
+                           size_t Index) const {
+  return Index >= Step.Operands.size() || Step.Operands[Index] == NoRegister
+             ? Value::any()
+             : Now.frame()[Step.Operands[Index]];
+}
+
+const Function *Interpreter::functionAt(const Target &Place) const {
+  const Object &Held = Objects[Place.Object];
+  return Held.Kind == ObjectKind::Function && !Held.Symbol
+             ? static_cast<const Function *>(Held.Identity)
+             : nullptr;
+}
+
+Value Interpreter::functionValue(const Instruction &Step) {
+  auto Address = [&](const Function &Code) {
+    return Value::address(Objects.intern({ObjectKind::Function, 0, 0, &Code}));
+  };
+  if (Step.Number >= 0)
+    return Address(Links.moduleOf(*Stack.back().Code).Functions[Step.Number]);
+  Value Result;
+  for (const Function *Code : Links.resolve(Step.Symbol, Main, OnDevice))
+    Result.join(Address(*Code));
+  if (!Result.Targets.empty())
+    return Result;
+  return Value::address(Objects.intern(
+      {ObjectKind::Function, 0, 0, Step.Symbol.text().data()}, {}, Step.Symbol));
+}
+
+Value Interpreter::evaluate(const Instruction &Step, State &Now) {
+  auto Operand = [&](size_t Index) { return operand(Now, Step, Index); };
+  switch (Step.Kind) {
+  case Op::Constant:
+    return Value::constant(Step.Number);
+  case Op::Copy:
+    return Operand(0);
+  case Op::Local:
+    return Value::address(
+        Objects.intern({ObjectKind::Local, Stack.back().Context, Step.Number}));
+  case Op::Global:
+    return global(Step, Now);
+  case Op::Function:
+    return functionValue(Step);
+  case Op::Allocate:
+    return allocate(Step, Now);
+  case Op::Offset:
+    return Operand(0).indexed(Step.Operands.size() > 1 ? Operand(1)
+                                                       : Value::constant(1),
+                              Step.Number, Step.Size);
+  case Op::Compute:
+    return compute(static_cast<Operator>(Step.Number), Operand(0), Operand(1),
+                   Step.Size, Step.Signed);
+  case Op::Load: {
+    accessed(Access::Read, Operand(0), Step);
+    Value Loaded =
+        Objects.load(Now, Operand(0), Step.Size, Step.Pointer && !OnDevice);
+    // What was never written could be any number, but is no usable address.
+    if (Step.Volatile || (Loaded == Value() && !Step.Pointer))
+      Loaded.join(Value::any());
+    return Loaded;
+  }
+  default:
+    Value Mixed;
+    for (size_t Index = 0; Index < Step.Operands.size(); ++Index)
+      Mixed.join(Operand(Index));
+    return Step.Kind == Op::Either   ? Mixed
+           : Step.Kind == Op::Derive ? Mixed.blurred()
+                                     : Mixed.scrambled();
+  }
+}
+
+void Interpreter::execute(const Instruction &Step, State &Now) {
+  if (Step.Result != NoRegister) {
+    Value Result = evaluate(Step, Now);
+    Now.mutableFrame()[Step.Result] = std::move(Result);
+    return;
+  }
+  Value First = operand(Now, Step, 0), Second = operand(Now, Step, 1);
+  switch (Step.Kind) {
+  case Op::Store:
+    accessed(Access::Write, First, Step);
+    return Objects.store(Now, First, Step.Size, Second);
+  case Op::Fill:
+    accessed(Access::Write, First, Step);
+    return Objects.fill(Now, First, Step.Size, Second);
+  case Op::CopyMemory:
+    accessed(Access::Read, Second, Step);
+    accessed(Access::Write, First, Step);
+    return Objects.copy(Now, First, Second, Step.Size);
+  case Op::Escape:
+    return Objects.escape(Now, First);
+  case Op::Leak:
+    accessed(Access::Read, First, Step);
+    return Objects.escape(Now, Objects.gather(Now, First, Step.Size));
+  case Op::Probe:
+    return probed(Step, First);
+  default:
+    return happened(static_cast<Event>(Step.Number), Step.Symbol);
+  }
+}
+
+void Interpreter::distinguish(const Instruction &Step, State Now, States &Out) {
+  Value Address = operand(Now, Step, 0);
+  const Target *Place = Objects.certainTarget(Now, Address);
+  if (!Place || OnDevice)
+    return Out.push_back(std::move(Now));
+  Value Held = Objects.load(Now, Address, Step.Size);
+  std::vector<Value> Cases = {Held};
+  if (Held == Value::any() && Step.Number)
+    Cases = {Value::constant(0), Value::constant(1)};
+  else if (Held == Value::any())
+    Cases = {{{}, Value::Number::Even}, {{}, Value::Number::Odd}};
+  for (const Value &Case : Cases) {
+    State Narrowed = Now;
+    Objects.store(Narrowed, Address, Step.Size, Case);
+    Narrowed.modify(Place->Object).markSelector(Place->At.Base);
+    absorb(Out, std::move(Narrowed));
+  }
+}
+
+bool Interpreter::shouldFollow(const Function &Callee) const {
+  return Steps < FollowedSteps && Stack.size() < MaxCallDepth &&
+         llvm::none_of(Stack, [&](const Activation &Frame) {
+           return Frame.Code == &Callee;
+         });
+}
+
+Interpreter::Exits Interpreter::dispatch(const Instruction &Step, State Now) {
+  Value Callee = operand(Now, Step, 0);
+  State::Frame Arguments;
+  for (size_t Index = 1; Index < Step.Operands.size(); ++Index)
+    Arguments.push_back(operand(Now, Step, Index));
+
+  Exits Result;
+  Value Unseen = Callee.isWild() || Callee == Value() ? Value::any() : Value();
+  for (const Target &Place : Callee.Targets) {
+    const Function *Code = functionAt(Place);
+    if (Code && Step.Symbol && Code->Slot != Step.Symbol)
+      continue;
+    if (!Code || !shouldFollow(*Code)) {
+      Unseen.join(Value::address(Place.Object));
+      continue;
+    }
+    Exits Called = call(*Code, Now, Arguments);
+    for (State &After : Called.Returned)
+      absorb(Result.Returned, std::move(After));
+    for (State &After : Called.Thrown)
+      absorb(Result.Thrown, std::move(After));
+  }
+  // A callee that is still null or unwritten must not hide the code after it.
+  if (Unseen == Value() && llvm::any_of(Callee.Targets, [&](const Target &Place) {
+        const Function *Code = functionAt(Place);
+        return !Step.Symbol || Code->Slot == Step.Symbol;
+      }))
+    return Result;
+
+  Objects.escape(Now, Unseen);
+  for (const Value &Argument : Arguments)
+    Objects.escape(Now, Argument);
+  if (Handlers > 0)
+    absorb(Result.Thrown, Now);
+  Now.Returned = callUnseen(Step, Unseen, Now);
+  absorb(Result.Returned, std::move(Now));
+  return Result;
+}
+
+/// The operands of a launch, after the kernel, the grid and the block.
+static constexpr size_t FirstLaunchArgument = 3;
+
+std::vector<Value> Interpreter::launchArguments(const State &Now,
+                                                const Instruction &Launch,
+                                                const Function &Kernel) {
+  std::vector<Value> Addresses;
+  Value Array = operand(Now, Launch, FirstLaunchArgument);
+  for (size_t Index = 0; Index < Kernel.Parameters.size(); ++Index)
+    Addresses.push_back(
+        Launch.Indirect
+            ? Objects.load(Now,
+                           Array.indexed(Value::constant(static_cast<int64_t>(Index)),
+                                         PointerSize, 0),
+                           PointerSize)
+            : operand(Now, Launch, FirstLaunchArgument + Index));
+  return Addresses;
+}
+
+std::vector<Value> Interpreter::rootValues(const State &Now,
+                                           const Function &Kernel,
+                                           llvm::ArrayRef<Value> Arguments) {
+  std::vector<Value> Values;
+  for (const Root &Pointer : Kernel.Roots)
+    Values.push_back(
+        Objects.load(Now,
+                     Arguments[Pointer.Argument - FirstParameterRegister].indexed(
+                         Value::constant(Pointer.Offset), 1, 0),
+                     PointerSize, !OnDevice));
+  return Values;
+}
+
+void Interpreter::startKernels(const Instruction &Step, State &Now) {
+  Value Kernels = operand(Now, Step, 0);
+  bool Unseen = Kernels.isWild() || Kernels.Targets.empty();
+  for (const Target &Place : Kernels.Targets) {
+    const Function *Code = functionAt(Place);
+    if (Code && Code->Kernel && !Code->System)
+      launch(Step, *Code, Now);
+    else
+      Unseen = true;
+  }
+  if (!Unseen)
+    return;
+  // Launch arguments are copies, so only what they hold escapes.
+  for (size_t Index = FirstLaunchArgument; Index < Step.Operands.size(); ++Index) {
+    Value Held = Objects.gather(Now, operand(Now, Step, Index), 0);
+    Objects.escape(Now, Step.Indirect ? Objects.gather(Now, Held, 0) : Held);
+  }
+  if (OnDevice)
+    happened(Event::Unrecognised, Name("the launch of an unknown kernel"));
+}
+
+} // namespace cuahead

@@ -1,0 +1,71 @@
+// What the launches of each kernel pass to it.
+#ifndef CUAHEAD_PROOF_LAUNCHES_H
+#define CUAHEAD_PROOF_LAUNCHES_H
+
+#include "Model/Claim.h"
+#include "Proof/Effects.h"
+#include <deque>
+
+namespace cuahead {
+
+/// What is constant of one launch.
+struct LaunchShape {
+  std::array<std::optional<int64_t>, 3> Grid, Block;
+  std::map<Name, int64_t> Arguments;
+
+  std::optional<int64_t> blocks() const { return product(Grid); }
+  std::optional<int64_t> threadsPerBlock() const { return product(Block); }
+  auto operator<=>(const LaunchShape &) const = default;
+
+private:
+  static std::optional<int64_t> product(const decltype(Grid) &Sizes) {
+    if (!Sizes[0] || !Sizes[1] || !Sizes[2])
+      return std::nullopt;
+    return static_cast<int64_t>(static_cast<uint64_t>(*Sizes[0]) * *Sizes[1] *
+                                *Sizes[2]);
+  }
+};
+
+using RegionPair = std::pair<Region, Region>;
+
+struct Launches {
+  /// Lesser region first. Pairs that are missing never overlap, or are both
+  /// only read.
+  std::map<RegionPair, Verdict> Overlaps;
+  /// Launches at which the two certainly cover the same memory.
+  std::map<RegionPair, Location> Collisions;
+  std::set<LaunchShape> Shapes;
+  std::set<Location> Places;
+  /// Why there may be other launches.
+  std::optional<Reason> Unseen;
+};
+
+/// One instance of a kernel, or a device function whose callers are not known.
+struct Entry {
+  const Function *Code = nullptr;
+  Effects Does;
+  Launches Gets;
+
+  /// "'in'", for messages.
+  std::string describe(Region Place) const;
+};
+
+/// Entries by their function in the host's module of its unit.
+class Entries {
+public:
+  explicit Entries(const Linker &Links) : Links(Links) {}
+
+  Entry &operator[](const Function &Code);
+  std::deque<Entry> All;
+
+private:
+  const Linker &Links;
+  std::map<std::pair<const Summary *, Name>, std::vector<Entry *>> Known;
+};
+
+/// Runs the program's host code, and adds its launches to `Kernels`.
+void findLaunches(const Program &Linked, const Linker &Links, Entries &Kernels);
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,178 @@
+#include "Proof/Linker.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace cuahead {
+
+template <class Map, class Key> static auto all(const Map &Entries, Key Sought) {
+  return make_second_range(make_range(Entries.equal_range(Sought)));
+}
+
+Linker::Linker(ArrayRef<const Summary *> Units, bool WholeProgram)
+    : WholeProgram(WholeProgram) {
+  for (const Summary *Unit : Units)
+    index(*Unit);
+  findPrograms(Units);
+}
+
+void Linker::index(const Summary &Unit) {
+  for (const auto &[Identifier, Where] : Unit.Mentions)
+    Mentioners.emplace(Identifier, &Unit);
+  for (const Module &Pass : Unit.Modules) {
+    bool Hosts = &Pass == &hostModule(Unit);
+    for (const Function &Code : Pass.Functions) {
+      Owners[&Code] = {&Unit, &Pass};
+      if (Pass.ForDevice && Code.OnDevice && Code.Instance)
+        OnDevice.insert({{&Unit, Code.Instance}, &Code});
+      if (!Code.Symbol)
+        continue;
+      Definitions.emplace(Code.Symbol, &Code);
+      if (Hosts)
+        Definers.emplace(Code.Symbol, &Unit);
+      if (Hosts && Code.Spelling.text() == "main")
+        Mains[&Unit] = &Code;
+    }
+    if (Hosts)
+      for (const Variable &Global : Pass.Globals)
+        Definers.emplace(Global.Symbol, &Unit);
+  }
+}
+
+void Linker::findPrograms(ArrayRef<const Summary *> Units) {
+  DenseMap<const Summary *, SetVector<const Summary *>> Needs, NeededBy;
+  for (const Summary *Unit : Units)
+    for (const Module &Pass : Unit->Modules)
+      for (const Function &Code : Pass.Functions)
+        for (const Instruction &Step : Code.Body)
+          if (Step.Symbol && (Step.Kind == Op::Function || Step.Kind == Op::Global))
+            for (const Summary *Definer : all(Definers, Step.Symbol)) {
+              Needs[Unit].insert(Definer);
+              NeededBy[Definer].insert(Unit);
+            }
+
+  DenseSet<const Summary *> Called;
+  auto Closure = [&](const Summary *Start, bool WithOrphans) {
+    SetVector<const Summary *> Linked;
+    Linked.insert(Start);
+    for (size_t Index = 0; Index < Linked.size(); ++Index) {
+      for (const Summary *Next : Needs.lookup(Linked[Index]))
+        if (!mainOf(*Next))
+          Linked.insert(Next);
+      // A unit that nothing calls may still be linked, and run initialisers.
+      for (const Summary *Next : NeededBy.lookup(Linked[Index]))
+        if (WithOrphans && !Called.contains(Next))
+          Linked.insert(Next);
+    }
+    return Linked.takeVector();
+  };
+  for (const Summary *Unit : Units)
+    if (mainOf(*Unit))
+      Called.insert_range(Closure(Unit, false));
+  DenseSet<const Summary *> Placed;
+  for (const Summary *Unit : Units)
+    if (const Function *Main = mainOf(*Unit)) {
+      auto Linked = Closure(Unit, true);
+      Programs.push_back({Main, {Linked.begin(), Linked.end()}});
+      Placed.insert_range(Linked);
+    }
+  Program Library;
+  for (const Summary *Unit : Units)
+    if (!Unit->failed() && !Placed.contains(Unit))
+      Library.Units.push_back(Unit);
+  Programs.push_back(std::move(Library));
+}
+
+const Module &Linker::moduleOf(const Function &Code) const {
+  return *Owners.at(&Code).second;
+}
+
+const Summary &Linker::unitOf(const Function &Code) const {
+  return *Owners.at(&Code).first;
+}
+
+const Module &Linker::hostModule(const Summary &Unit) {
+  return Unit.Modules.back().ForDevice ? Unit.Modules.front()
+                                       : Unit.Modules.back();
+}
+
+const Function *Linker::mainOf(const Summary &Unit) const {
+  return Mains.lookup(&Unit);
+}
+
+std::vector<const Function *> Linker::resolve(Name Symbol, const Function *Main,
+                                              bool OnDevice) const {
+  std::vector<const Function *> Found, BesideMain;
+  for (const Function *Code : all(Definitions, Symbol)) {
+    const Summary &Unit = unitOf(*Code);
+    const Module &Pass = moduleOf(*Code);
+    if (OnDevice ? !Pass.ForDevice : &Pass != &hostModule(Unit))
+      continue;
+    if (Main && mainOf(Unit) == Main)
+      BesideMain.push_back(Code);
+    else if (!Main || !mainOf(Unit))
+      Found.push_back(Code);
+  }
+  return BesideMain.empty() ? Found : BesideMain;
+}
+
+std::vector<const Function *> Linker::deviceVersions(const Function &Code) const {
+  auto Found = all(OnDevice, std::pair(&unitOf(Code), Code.Instance));
+  if (Found.empty())
+    return {&Code};
+  return {Found.begin(), Found.end()};
+}
+
+std::optional<Reason> Linker::mention(Name Identifier, Reach Visibility,
+                                      const Summary &Unit) const {
+  static const Name Main("main");
+  for (const Summary *Other : all(Mentioners, Identifier)) {
+    bool OwnsMain =
+        Other->failed() ? Other->Mentions.contains(Main) : mainOf(*Other) != nullptr;
+    if (Other != &Unit &&
+        (Visibility == Reach::Internal || (OwnsMain && mainOf(Unit))))
+      continue;
+    return Reason{Other->Mentions.at(Identifier),
+                  formatv("'{0}' is mentioned in {1}", Identifier.text(),
+                          Other->failed() ? "a file that did not parse"
+                                          : "an inactive #if branch")};
+  }
+  return std::nullopt;
+}
+
+bool Linker::isVisible(Reach Visibility, const Summary &Unit) const {
+  return !WholeProgram && Visibility != Reach::Internal &&
+         (Visibility == Reach::Header || !mainOf(Unit));
+}
+
+std::optional<Reason> Linker::mentionOf(const Function &Code) const {
+  return mention(Code.Identifier, Code.Visibility, unitOf(Code));
+}
+
+std::optional<Reason> Linker::openness(const Function &Code) const {
+  const Summary &Unit = unitOf(Code);
+  if (Code.System || &Code == mainOf(Unit))
+    return std::nullopt;
+  if (std::optional<Reason> Mentioned = mentionOf(Code))
+    return Mentioned;
+  if (Code.Exposed)
+    return Reason{Code.Where, formatv("a library calls '{0}'", Code.Spelling.text())};
+  // Without -rdc, device code is called only from text that includes it.
+  if (Code.OnDevice && !Code.OnHost && !Code.Kernel && !Unit.Relocatable &&
+      Code.Visibility != Reach::Header)
+    return std::nullopt;
+  if (!isVisible(Code.Visibility, Unit))
+    return std::nullopt;
+  return Reason{Code.Where,
+                formatv("'{0}' may be {1} from files that were not given (pass "
+                        "--whole-program if there are none)",
+                        Code.Spelling.text(), Code.Kernel ? "launched" : "called")};
+}
+
+bool Linker::isOpen(const Variable &Global, const Summary &Unit) const {
+  return isVisible(Global.Visibility, Unit) ||
+         mention(Global.Identifier, Global.Visibility, Unit);
+}
+
+} // namespace cuahead

@@ -1,0 +1,59 @@
+// Works out which translation units form programs, what their symbols refer to,
+// and what code that we cannot see could name.
+#ifndef CUAHEAD_PROOF_LINKER_H
+#define CUAHEAD_PROOF_LINKER_H
+
+#include "Model/Summary.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace cuahead {
+
+struct Program {
+  /// Null for the units that no `main` reaches.
+  const Function *Main = nullptr;
+  std::vector<const Summary *> Units;
+};
+
+class Linker {
+public:
+  Linker(llvm::ArrayRef<const Summary *> Units, bool WholeProgram);
+
+  const std::vector<Program> &programs() const { return Programs; }
+  const Module &moduleOf(const Function &Code) const;
+  const Summary &unitOf(const Function &Code) const;
+  static const Module &hostModule(const Summary &Unit);
+
+  /// Every definition that `Symbol` could bind to in the program of `Main`.
+  /// Names can repeat between programs, and we do not see the link commands.
+  std::vector<const Function *> resolve(Name Symbol, const Function *Main,
+                                        bool OnDevice) const;
+  /// The function in each device pass of its unit.
+  std::vector<const Function *> deviceVersions(const Function &Code) const;
+  const Function *mainOf(const Summary &Unit) const;
+
+  /// Why unseen code could call the function or use the variable, if it could.
+  std::optional<Reason> openness(const Function &Code) const;
+  bool isOpen(const Variable &Global, const Summary &Unit) const;
+  /// Where text that was not analysed names the function.
+  std::optional<Reason> mentionOf(const Function &Code) const;
+
+private:
+  std::optional<Reason> mention(Name Identifier, Reach Visibility,
+                                const Summary &Unit) const;
+  bool isVisible(Reach Visibility, const Summary &Unit) const;
+  void index(const Summary &Unit);
+  void findPrograms(llvm::ArrayRef<const Summary *> Units);
+
+  bool WholeProgram;
+  llvm::DenseMap<const Function *, std::pair<const Summary *, const Module *>>
+      Owners;
+  std::multimap<Name, const Function *> Definitions;
+  std::multimap<std::pair<const Summary *, Name>, const Function *> OnDevice;
+  std::multimap<Name, const Summary *> Definers, Mentioners;
+  llvm::DenseMap<const Summary *, const Function *> Mains;
+  std::vector<Program> Programs;
+};
+
+} // namespace cuahead
+
+#endif

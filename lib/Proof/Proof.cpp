@@ -1,0 +1,272 @@
+#include "Proof/Proof.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace cuahead {
+
+static Answer refuted(Reason Why) { return {{Standing::Refuted, {std::move(Why)}}}; }
+static Answer unknown(Reason Why) { return {{Standing::Unknown, {std::move(Why)}}}; }
+
+static ArrayRef<const Entry *>
+lookup(const std::map<Location, std::vector<const Entry *>> &Index, Location Key) {
+  auto Found = Index.find(Key);
+  return Found == Index.end() ? ArrayRef<const Entry *>() : Found->second;
+}
+
+Proof::Proof(ArrayRef<const Summary *> Units, bool WholeProgram,
+             std::function<bool(const Function &)> Promised)
+    : Links(Units, WholeProgram), Kernels(Links), Promised(std::move(Promised)) {
+  for (const Program &Linked : Links.programs())
+    findLaunches(Linked, Links, Kernels);
+  addDeviceEntries(Units);
+  for (const Entry &Kernel : Kernels.All) {
+    for (Location Where : Kernel.Does.Functions)
+      ByFunction[Where].push_back(&Kernel);
+    for (Location Where : make_first_range(Kernel.Does.Loops))
+      ByLoop[Where].push_back(&Kernel);
+    for (Location Where : make_first_range(Kernel.Does.Sites))
+      BySite[Where].push_back(&Kernel);
+  }
+}
+
+void Proof::addDeviceEntries(ArrayRef<const Summary *> Units) {
+  auto Distrust = [&](const Function &Code, const Reason &Why) {
+    std::optional<Reason> &Unseen = Kernels[Code].Gets.Unseen;
+    if (!Unseen)
+      Unseen = Why;
+  };
+  for (const Summary *Unit : Units)
+    for (const Module &Pass : Unit->Modules)
+      for (const Function &Code : Pass.Functions) {
+        if (!Code.OnDevice || Code.System)
+          continue;
+        if (std::optional<Reason> Open = Links.openness(Code))
+          Distrust(Code, *Open);
+        else if (Code.Kernel)
+          Kernels[Code];
+        else if (Code.OnHost && !Code.Loops.empty())
+          Distrust(Code, {Code.Where, formatv("the host may call '{0}' too",
+                                              Code.Spelling.text())});
+      }
+  for (size_t Index = 0; Index < Kernels.All.size(); ++Index)
+    for (const Function *Code : Kernels.All[Index].Does.Escaped)
+      if (!Code->System)
+        Distrust(*Code, {Code->Where, formatv("'{0}' is used through a pointer, or recursively",
+                                              Code->Spelling.text())});
+  // What a kernel with unseen launches passes to its children is unknown too.
+  for (size_t Index = 0; Index < Kernels.All.size(); ++Index) {
+    const Entry &Parent = Kernels.All[Index];
+    if (!Parent.Gets.Unseen)
+      continue;
+    for (const ChildLaunch &Child : Parent.Does.Children) {
+      Distrust(*Child.Kernel, *Parent.Gets.Unseen);
+      for (auto [First, Left] : enumerate(Child.Arguments))
+        for (auto [Second, Right] : enumerate(Child.Arguments))
+          if (First < Second && any_of(Left, [&](Region Place) { return Right.contains(Place); }))
+            Kernels[*Child.Kernel].Gets.Overlaps[{Region::root(First), Region::root(Second)}] &=
+                refuted({Child.Where, "this launch may pass the same buffer twice"});
+    }
+  }
+}
+
+Answer Proof::disjoint(const Entry &Kernel, Region First, Region Second) const {
+  if (Second < First)
+    std::swap(First, Second);
+  bool Opaque = Second.Where == Region::Kind::Elsewhere;
+  // A kernel's own pointers are global; any other may be to shared memory.
+  if (!Second.isGlobal())
+    return First.Where == Region::Kind::Elsewhere ||
+                   (First.Where == Region::Kind::Root && !Kernel.Code->Kernel)
+               ? unknown({Kernel.Code->Where, formatv("{0} may point to shared memory",
+                                                      Kernel.describe(First))})
+               : Answer();
+  if (First.Where == Region::Kind::Variable && !Opaque)
+    return {};
+
+  Answer Result;
+  if (auto Seen = Kernel.Gets.Overlaps.find({First, Second});
+      Seen != Kernel.Gets.Overlaps.end())
+    Result = {Seen->second};
+  if (Kernel.Gets.Unseen && Result.holds())
+    Result = unknown(*Kernel.Gets.Unseen);
+  if (Kernel.Gets.Places.empty() && Result.holds())
+    Result = unknown({Kernel.Code->Where, formatv("no launch of '{0}' is visible",
+                                                  Kernel.Code->Spelling.text())});
+  // The promise is about parameters, not about pointers found in memory.
+  if (Result.Result != Standing::Unknown || Opaque || !Kernel.Code->Kernel)
+    return Result;
+  std::string Promise = formatv("{0} never overlaps {1}", Kernel.describe(First),
+                                Kernel.describe(Second));
+  if (Promised(*Kernel.Code))
+    return {{Standing::Assumed, {{Kernel.Code->Where, "assumed: " + Promise}}}};
+  Result.WantsPromise = true;
+  Result.Reasons.push_back(
+      {Kernel.Code->Where,
+       formatv("if {0}, say so with --assume-no-alias={1} or '// cuahead: "
+               "assume-no-alias' above the kernel",
+               Promise, Kernel.Code->Spelling.text())});
+  return Result;
+}
+
+Answer Proof::unwritten(const Entry &Kernel, Region Place,
+                        const Activity &During) const {
+  Answer Result;
+  for (const auto &[Other, Used] : During.Uses) {
+    // Shared memory that escapes is written only through unknown pointers.
+    if (!Used.written() || (!Other.isGlobal() && !Used.Write))
+      continue;
+    Reason Write{Used.written(),
+                 formatv(Used.Write ? "{0} is written here"
+                                    : "{0} is used in a way that may write to it",
+                         Kernel.describe(Other))};
+    if (Other == Place)
+      return refuted(Write);
+    Answer Apart = disjoint(Kernel, Place, Other);
+    if (!Apart.holds())
+      Apart.Reasons.push_back(Write);
+    Result &= Apart;
+  }
+  return Result;
+}
+
+Answer Proof::unaliased(const Entry &Kernel, Region Parameter) const {
+  const Activity &Whole = Kernel.Does.Whole;
+  if (const Reason *Hazard = Whole.communication())
+    return refuted(*Hazard);
+  auto Own = Whole.Uses.find(Parameter);
+  if (Own == Whole.Uses.end())
+    return {};
+  if (!Own->second.written() || Own->second.Escape) {
+    if (Own->second.Escape)
+      return refuted({Own->second.Escape,
+                      formatv("{0} is stored, or used in a way that cuahead does not follow",
+                              Kernel.describe(Parameter))});
+    return unwritten(Kernel, Parameter, Whole);
+  }
+  if (const Reason *Meeting = Whole.synchronisation())
+    return {{Standing::Refuted,
+             {{Meeting->Where, formatv("it is written, and {0}", Meeting->Text)},
+              {Own->second.Write, "it is written here"}}}};
+  Answer Result;
+  for (Region Other : make_first_range(Whole.Uses))
+    if (Other != Parameter)
+      Result &= disjoint(Kernel, Parameter, Other);
+  return Result;
+}
+
+Answer Proof::decideSite(const Entry &Kernel, const Claim &Asked) const {
+  const Activity *During = &Kernel.Does.Whole;
+  if (Asked.Kind == ClaimKind::Stable) {
+    auto Loop = Kernel.Does.Loops.find(Asked.Owner);
+    // After a barrier, what other threads wrote anywhere may be visible.
+    if (Loop != Kernel.Does.Loops.end() && !Loop->second.synchronisation())
+      During = &Loop->second;
+  }
+  if (Asked.Kind != ClaimKind::Global)
+    if (const Reason *Hazard = During->communication())
+      return refuted(*Hazard);
+  Answer Result;
+  for (Region Place : Kernel.Does.Sites.at(Asked.Subject)) {
+    if (!Place.isGlobal())
+      return refuted({Asked.Subject, "it may not be global memory"});
+    // Instructions for global memory need more than a pointer that may be to it.
+    if (Asked.Kind != ClaimKind::Stable && Place.Where != Region::Kind::Variable &&
+        (Place.Where == Region::Kind::Elsewhere || !Kernel.Code->Kernel) &&
+        (Asked.Kind == ClaimKind::ReadOnly || !Kernel.Code->OnHost))
+      Result &= unknown(Kernel.Code->Kernel
+                            ? Reason{Asked.Subject, "its pointer is of unknown origin"}
+                            : *Kernel.Gets.Unseen);
+    else if (Asked.Kind != ClaimKind::Global)
+      Result &= unwritten(Kernel, Place, *During);
+  }
+  return Result;
+}
+
+Answer Proof::decide(const Claim &Asked) const {
+  Answer Result;
+  bool Reached = false;
+  if (Asked.Kind == ClaimKind::Unaliased) {
+    for (const Entry *Kernel : reaching(Asked.Owner))
+      for (auto [Index, Pointer] : enumerate(Kernel->Code->Roots))
+        if (Kernel->Code->Where == Asked.Owner && Pointer.Where == Asked.Subject) {
+          Reached = true;
+          Result &= unaliased(*Kernel, Region::root(Index));
+        }
+  } else {
+    for (const Entry *Kernel : lookup(BySite, Asked.Subject)) {
+      Reached = true;
+      Result &= decideSite(*Kernel, Asked);
+    }
+  }
+  return Reached ? Result : unknown({Asked.Subject, "no kernel reaches it"});
+}
+
+ParameterUse Proof::useOf(Location Kernel, Location Parameter) const {
+  ParameterUse Most = ParameterUse::Unused;
+  for (const Entry *Instance : reaching(Kernel))
+    for (const auto &[Place, Used] : Instance->Does.Whole.Uses)
+      if (Instance->Code->Where == Kernel && Place.Where == Region::Kind::Root &&
+          Instance->Code->Roots[Place.Index].Where == Parameter)
+        Most = std::max(Most, Used.written() ? ParameterUse::Written
+                                             : ParameterUse::Read);
+  return Most;
+}
+
+/// Only what is certain is reported: a refusal costs speed, an alarm trust.
+static std::vector<Reason> contradiction(const Entry &Kernel, Region Parameter,
+                                         const Use &Used) {
+  for (const auto &[Pair, Where] : Kernel.Gets.Collisions) {
+    if (Pair.first != Parameter && Pair.second != Parameter)
+      continue;
+    Region Other = Pair.first == Parameter ? Pair.second : Pair.first;
+    Region Written = Used.Write ? Parameter : Other;
+    if (Location Write = Kernel.Does.Whole.Uses.at(Written).Write)
+      return {{Where, formatv("this launch passes the same memory as {0} and {1}",
+                              Kernel.describe(Pair.first), Kernel.describe(Pair.second))},
+              {Write, formatv("{0} is written here", Kernel.describe(Written))}};
+  }
+  if (Used.Polled && !Used.Write)
+    return {{Used.Polled, "a loop waits for it to change, and restrict lets nvcc read it once"}};
+  if (Kernel.Does.DependentLaunch && Used.Read && !Used.Write)
+    return {{Kernel.Does.DependentLaunch,
+             "restrict lets nvcc read it before this wait for the previous grid"},
+            {Used.Read, "it is read here"}};
+  if (Used.Sent)
+    return {{Used.Received, "threads read here what others wrote, and restrict "
+                            "lets nvcc move the read across their barrier"},
+            {Used.Sent, "it is written here"}};
+  return {};
+}
+
+std::vector<BrokenPromise> Proof::brokenPromises() const {
+  std::map<Location, BrokenPromise> Broken;
+  for (const Entry &Kernel : Kernels.All)
+    for (const auto &[Place, Used] : Kernel.Does.Whole.Uses) {
+      if (!Kernel.Code->Kernel || Place.Where != Region::Kind::Root)
+        continue;
+      const Root &Pointer = Kernel.Code->Roots[Place.Index];
+      if (!Pointer.Restrict ||
+          Kernel.Code->Parameters[Pointer.Argument - FirstParameterRegister].ByAddress)
+        continue;
+      if (auto Reasons = contradiction(Kernel, Place, Used); !Reasons.empty())
+        Broken.insert({Pointer.Where, {Kernel.Code->Spelling, Pointer, Reasons}});
+    }
+  auto Found = make_second_range(Broken);
+  return {Found.begin(), Found.end()};
+}
+
+ArrayRef<const Entry *> Proof::reaching(Location Where) const {
+  return lookup(ByFunction, Where);
+}
+
+const Reason *Proof::eventInLoop(Location Loop,
+                                 std::initializer_list<Event> Kinds) const {
+  for (const Entry *Kernel : lookup(ByLoop, Loop))
+    if (const Reason *Found = Kernel->Does.Loops.at(Loop).first(Kinds))
+      return Found;
+  return nullptr;
+}
+
+} // namespace cuahead

@@ -1,0 +1,66 @@
+// Merges summaries, and gives each claim a verdict. docs/soundness.md has the
+// argument.
+#ifndef CUAHEAD_PROOF_PROOF_H
+#define CUAHEAD_PROOF_PROOF_H
+
+#include "Proof/Launches.h"
+#include <functional>
+
+namespace cuahead {
+
+/// A verdict, and whether the user's promise about launches would settle it.
+struct Answer : Verdict {
+  bool WantsPromise = false;
+
+  Answer &operator&=(const Answer &Other) {
+    if (Other.Result > Result || (Other.Result == Result && WantsPromise))
+      *this = Other;
+    return *this;
+  }
+};
+
+enum class ParameterUse : uint8_t { Unused, Read, Written };
+
+struct BrokenPromise {
+  Name Kernel;
+  Root Parameter;
+  std::vector<Reason> Reasons;
+};
+
+class Proof {
+public:
+  /// `Promised` says whether the user vouches for a kernel's unseen launches.
+  Proof(llvm::ArrayRef<const Summary *> Units, bool WholeProgram,
+        std::function<bool(const Function &)> Promised);
+
+  Answer decide(const Claim &Asked) const;
+  ParameterUse useOf(Location Kernel, Location Parameter) const;
+  /// The existing `__restrict__` parameters that the program contradicts.
+  std::vector<BrokenPromise> brokenPromises() const;
+
+  /// The kernels, and the device functions with unknown callers, that run the
+  /// function defined at `Where`.
+  llvm::ArrayRef<const Entry *> reaching(Location Where) const;
+  /// The first of the events that the loop holds.
+  const Reason *eventInLoop(Location Loop,
+                            std::initializer_list<Event> Kinds) const;
+  const Linker &links() const { return Links; }
+
+private:
+  void addDeviceEntries(llvm::ArrayRef<const Summary *> Units);
+  Answer disjoint(const Entry &Kernel, Region First, Region Second) const;
+  Answer unwritten(const Entry &Kernel, Region Place,
+                   const Activity &During) const;
+  Answer unaliased(const Entry &Kernel, Region Parameter) const;
+  Answer decideSite(const Entry &Kernel, const Claim &Asked) const;
+
+  Linker Links;
+  Entries Kernels;
+  std::function<bool(const Function &)> Promised;
+  /// By each function, loop and access that they reach.
+  std::map<Location, std::vector<const Entry *>> ByFunction, ByLoop, BySite;
+};
+
+} // namespace cuahead
+
+#endif
