@@ -73,7 +73,8 @@ const Table<ApiModel> &functions() {
        "cudaStream{Begin,End}Capture cudaGraph{Launch,Instantiate,Destroy} "
        "cuCtx* cuInit cu{,da}MemGetInfo* cudaMalloc{,3D}Array nvtx* "
        "cuda{Create,Destroy}TextureObject cudaCreateChannelDesc* "
-       "cu{blas,fft,rand}{Create,Destroy,Plan}* cublas{Set,Get}{Vector,Matrix}* "
+       "cu{blas,fft,rand}{Create,Destroy,Plan}* "
+       "cublas{Set,Get}{Vector,Matrix}* "
        "cublasSetStream* cublas[SDCZHI]{,??}[a-z]{?,??,???,????}_v2 "
        "cublas[SDCZH]gemm* cufftExec* curandGenerate*",
        {Borrow}},

@@ -7,28 +7,28 @@
 namespace cuahead {
 
 enum class Behaviour : uint8_t {
-  Pure,           ///< Touches no memory that the program can see.
-  Borrow,         ///< Reads its pointers, writes the non-const ones, keeps none.
-  Container,      ///< As Borrow, for a class that owns memory of its own.
-  Opaque,         ///< May do anything with its arguments.
-  Identity,       ///< Returns its first argument.
-  DeviceOut,      ///< Stores a new buffer through its first argument.
-  DeviceResult,   ///< Returns a new buffer.
+  Pure,         ///< Touches no memory that the program can see.
+  Borrow,       ///< Reads its pointers, writes the non-const ones, keeps none.
+  Container,    ///< As Borrow, for a class that owns memory of its own.
+  Opaque,       ///< May do anything with its arguments.
+  Identity,     ///< Returns its first argument.
+  DeviceOut,    ///< Stores a new buffer through its first argument.
+  DeviceResult, ///< Returns a new buffer.
   HostOut,
   HostResult,
   ZeroedResult,
-  AliasOut,       ///< Stores its second argument through its first.
-  CopyBytes,      ///< `memcpy`.
-  SetBytes,       ///< `memset`.
-  Read,           ///< Returns what its first argument points to.
+  AliasOut,  ///< Stores its second argument through its first.
+  CopyBytes, ///< `memcpy`.
+  SetBytes,  ///< `memset`.
+  Read,      ///< Returns what its first argument points to.
   VolatileRead,
-  Write,          ///< Stores its second argument at its first.
+  Write, ///< Stores its second argument at its first.
   Atomic,
-  LaunchArray,    ///< (kernel, grid, block, arguments)
-  LaunchConfig,   ///< (configuration, kernel, arguments...)
+  LaunchArray,  ///< (kernel, grid, block, arguments)
+  LaunchConfig, ///< (configuration, kernel, arguments...)
   LaunchConfigArray,
-  NamesKernel,    ///< Looks a kernel up by a string.
-  Unfollowable,   ///< Changes control flow or launches in ways not modelled.
+  NamesKernel,  ///< Looks a kernel up by a string.
+  Unfollowable, ///< Changes control flow or launches in ways not modelled.
 };
 
 struct ApiModel {

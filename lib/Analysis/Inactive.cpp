@@ -27,7 +27,8 @@ std::vector<Word> lex(Name File, StringRef Source) {
   unsigned Line = 1, LineStart = 0, Counted = 0;
   StringRef Directive;
   for (Token Next; Raw.LexFromRawLexer(Next), !Next.is(tok::eof);) {
-    unsigned Offset = Raw.getBufferLocation() - Source.begin() - Next.getLength();
+    unsigned Offset =
+        Raw.getBufferLocation() - Source.begin() - Next.getLength();
     for (; Counted < Offset; ++Counted)
       if (Source[Counted] == '\n')
         ++Line, LineStart = Counted + 1;
@@ -36,8 +37,10 @@ std::vector<Word> lex(Name File, StringRef Source) {
       Directive = Next.is(tok::hash) ? Spelling : "";
     else if (Directive == "#")
       Directive = Spelling;
-    Words.push_back({Next.getKind(), Spelling,
-                     {File, Offset, Line, Offset - LineStart + 1}, Directive,
+    Words.push_back({Next.getKind(),
+                     Spelling,
+                     {File, Offset, Line, Offset - LineStart + 1},
+                     Directive,
                      Next.isAtStartOfLine()});
   }
   return Words;
@@ -61,9 +64,9 @@ size_t skipGroup(ArrayRef<Word> Words, size_t Open, tok::TokenKind Closing) {
 
 bool isCallee(ArrayRef<Word> Words, size_t Index) {
   static constexpr std::array Keywords = {
-      "if",     "for",   "while",    "switch", "return",        "sizeof",
-      "float",  "int",   "double",   "catch",  "__attribute__", "defined",
-      "size_t", "else",  "unsigned", "_Pragma", "static_assert"};
+      "if",     "for",  "while",    "switch",  "return",        "sizeof",
+      "float",  "int",  "double",   "catch",   "__attribute__", "defined",
+      "size_t", "else", "unsigned", "_Pragma", "static_assert"};
   return isKind(Words, Index, tok::raw_identifier) &&
          isKind(Words, Index + 1, tok::l_paren) &&
          !llvm::is_contained(Keywords, Words[Index].Spelling);
@@ -71,9 +74,9 @@ bool isCallee(ArrayRef<Word> Words, size_t Index) {
 
 bool keepsNothing(StringRef Callee) {
   std::optional<ApiModel> Model = apiModel(Callee);
-  return Model && (Model->Does == Behaviour::Pure ||
-                   Model->Does == Behaviour::Read ||
-                   Callee.starts_with("cudaMem"));
+  return Model &&
+         (Model->Does == Behaviour::Pure || Model->Does == Behaviour::Read ||
+          Callee.starts_with("cudaMem"));
 }
 
 std::vector<Mention> mentionsIn(ArrayRef<Word> Words) {
@@ -91,8 +94,8 @@ std::vector<Mention> mentionsIn(ArrayRef<Word> Words) {
     if (Current.Kind != tok::raw_identifier)
       continue;
     bool Called = isCallee(Words, Index);
-    bool Modified =
-        isKind(Words, Index - 1, tok::amp) || isKind(Words, Index + 1, tok::equal);
+    bool Modified = isKind(Words, Index - 1, tok::amp) ||
+                    isKind(Words, Index + 1, tok::equal);
     Found.push_back({Name(Current.Spelling), Current.Where, Called,
                      Harmless.back() && !Called && !Modified});
   }

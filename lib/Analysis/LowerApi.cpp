@@ -76,7 +76,8 @@ Register Lowering::borrow(const Call &Made, bool Owning) {
   }
   // A status or a count is no address.
   QualType Result = Made.Callee->getReturnType();
-  if (Result->isEnumeralType() || Result->isFloatingType() || Result->isVoidType())
+  if (Result->isEnumeralType() || Result->isFloatingType() ||
+      Result->isVoidType())
     Sources.clear();
   return unknownResult(Made, Sources);
 }
@@ -183,13 +184,15 @@ Register Lowering::lowerApi(const Call &Made, ApiModel Model) {
   }
   case Behaviour::Write:
     escape(Values[1]);
-    emit(Op::Store, {Values[0], NoRegister}, 0, size(Made.Arguments[1]->getType()));
+    emit(Op::Store, {Values[0], NoRegister}, 0,
+         size(Made.Arguments[1]->getType()));
     return NoRegister;
   case Behaviour::Atomic:
     lowerAtomic(Made);
     return unknownResult(Made, {});
   case Behaviour::LaunchArray:
-    emit(Op::Launch, {Values[0], Values[1], Values[2], Values[3]}).Indirect = true;
+    emit(Op::Launch, {Values[0], Values[1], Values[2], Values[3]}).Indirect =
+        true;
     return NoRegister;
   case Behaviour::LaunchConfig:
   case Behaviour::LaunchConfigArray:

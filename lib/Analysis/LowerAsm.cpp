@@ -44,7 +44,8 @@ void Lowering::lowerAsm(const GCCAsmStmt &Asm) {
     Addresses.push_back(produce(Op::Unknown, Inputs));
   for (Register Address : Addresses) {
     if (Model.Reads) {
-      Inputs.push_back(produce(Op::Load, {produce(Op::Derive, {Address})}, 0, 1));
+      Inputs.push_back(
+          produce(Op::Load, {produce(Op::Derive, {Address})}, 0, 1));
       Output.Body.back().Volatile = Model.Volatile;
     }
     if (Model.Writes)

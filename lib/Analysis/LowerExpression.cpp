@@ -8,9 +8,8 @@ using llvm::SaveAndRestore;
 namespace cuahead {
 
 Register Lowering::evaluate(const Expr *Value) {
-  SaveAndRestore Place(Here, Value->getExprLoc().isValid()
-                                 ? Value->getBeginLoc()
-                                 : Here);
+  SaveAndRestore Place(
+      Here, Value->getExprLoc().isValid() ? Value->getBeginLoc() : Here);
   SaveAndRestore Poll(Polling, Polling || Polled.contains(Value));
   if (Value->isPRValue() && isAggregate(Value->getType()))
     return temporary(Value);
@@ -129,7 +128,8 @@ Register Lowering::unrecognised(const Expr *Value) {
   return NoRegister;
 }
 
-/// Variables that change are alike, so that two loops over one row compare equal.
+/// Variables that change are alike, so that two loops over one row compare
+/// equal.
 unsigned Lowering::shapeOf(const Expr *Object) const {
   if (!FromDevice || Output.System || isa<DeclRefExpr>(Object))
     return 0;
@@ -137,7 +137,8 @@ unsigned Lowering::shapeOf(const Expr *Object) const {
   forEach(Object->IgnoreParenImpCasts(), [&](const Stmt *Node) {
     if (const auto *Use = dyn_cast<DeclRefExpr>(Node)) {
       const VarDecl *Variable = namedVariable(Use);
-      Shape += Variable && !Modified.contains(Variable) ? Variable->getName() : "?";
+      Shape +=
+          Variable && !Modified.contains(Variable) ? Variable->getName() : "?";
     } else if (const auto *Binary = dyn_cast<BinaryOperator>(Node)) {
       Shape += Binary->getOpcodeStr();
     } else if (const auto *Literal = dyn_cast<IntegerLiteral>(Node)) {
@@ -209,8 +210,8 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
     return isPlainFloat(From) ? NoRegister : load(evaluate(From), From);
   }
   case CK_LValueToRValueBitCast:
-    return produce(Op::Unknown,
-                   {produce(Op::Load, {evaluate(From)}, 0, size(Cast.getType()))});
+    return produce(Op::Unknown, {produce(Op::Load, {evaluate(From)}, 0,
+                                         size(Cast.getType()))});
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase:
   case CK_BaseToDerived: {
@@ -234,7 +235,8 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
                    Cast.getType());
   case CK_IntegralCast:
   case CK_PointerToIntegral:
-    return compute(Operator::Convert, evaluate(From), NoRegister, Cast.getType());
+    return compute(Operator::Convert, evaluate(From), NoRegister,
+                   Cast.getType());
   case CK_NoOp:
   case CK_BitCast:
   case CK_LValueBitCast:
@@ -265,8 +267,8 @@ Register Lowering::lowerUnary(const UnaryOperator &Unary) {
   Register Value = evaluate(Operand);
   if (Unary.isIncrementDecrementOp()) {
     Register Old = load(Value, Operand);
-    Register New = arithmetic(Unary.isIncrementOp() ? BO_Add : BO_Sub, Old, Type,
-                              constant(1), Context.IntTy, Type);
+    Register New = arithmetic(Unary.isIncrementOp() ? BO_Add : BO_Sub, Old,
+                              Type, constant(1), Context.IntTy, Type);
     store(Value, New, Operand);
     return Unary.isGLValue() ? Value : Unary.isPrefix() ? New : Old;
   }
@@ -375,8 +377,8 @@ Register Lowering::selector(const Expr *Value, bool Selects) {
 Register Lowering::lowerSubscript(const ArraySubscriptExpr &Subscript) {
   QualType Element = Subscript.getType();
   if (!Subscript.getBase()->getType()->isPointerType())
-    return produce(Op::Derive,
-                   {evaluate(Subscript.getBase()), evaluate(Subscript.getIdx())});
+    return produce(Op::Derive, {evaluate(Subscript.getBase()),
+                                evaluate(Subscript.getIdx())});
   Register Base = evaluate(Subscript.getBase());
   Register Index = selector(Subscript.getIdx(), holdsPointers(Element));
   if (Element->isVariablyModifiedType())

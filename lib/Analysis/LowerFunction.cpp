@@ -141,12 +141,14 @@ void Lowering::lowerGlobals(ArrayRef<const VarDecl *> Globals) {
     NextRegister = 0;
     Here = Global->getLocation();
     const Expr *Value = Global->getInit();
-    if (!Value || (Global->isStaticLocal() && !Global->hasConstantInitialization()))
+    if (!Value ||
+        (Global->isStaticLocal() && !Global->hasConstantInitialization()))
       continue;
     Register Address = globalAddress(*Global);
     initialize(Address, Value, Global->getType());
     // A reference may keep a temporary, which must outlast this function.
-    if (Global->getType()->isReferenceType() && !Value->IgnoreImplicit()->isLValue())
+    if (Global->getType()->isReferenceType() &&
+        !Value->IgnoreImplicit()->isLValue())
       escape(Address);
     Cleanups.clear();
     Unwind = -1;
@@ -179,8 +181,8 @@ void Lowering::lowerInitializers(const CXXConstructorDecl &Constructor) {
         installVtable(Class);
       const IndirectFieldDecl *Nested = Initializer->getIndirectMember();
       const FieldDecl *Field = Initializer->getAnyMember();
-      Address = offset(Address, Nested ? fieldOffset(*Nested)
-                                       : fieldOffset(*Field));
+      Address =
+          offset(Address, Nested ? fieldOffset(*Nested) : fieldOffset(*Field));
       Type = Field->isBitField() ? Context.CharTy : Field->getType();
     } else if (Initializer->isBaseInitializer()) {
       Address = produce(Op::Derive, {ThisRegister});
@@ -234,11 +236,11 @@ Register Lowering::baseAddress(Register Object, const CXXRecordDecl &Class,
                                const CXXBaseSpecifier &Base, int Direction) {
   if (Base.isVirtual())
     return produce(Op::Derive, {Object});
-  return offset(Object,
-                Direction *
-                    Context.getASTRecordLayout(&Class)
-                        .getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())
-                        .getQuantity());
+  return offset(
+      Object,
+      Direction * Context.getASTRecordLayout(&Class)
+                      .getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())
+                      .getQuantity());
 }
 
 Register Lowering::thisPointer() {
@@ -266,8 +268,8 @@ static Storage storageOf(const VarDecl &Global) {
   const auto *Owner =
       dyn_cast_or_null<FunctionDecl>(Global.getParentFunctionOrMethod());
   const auto *Constant = Global.getAttr<CUDAConstantAttr>();
-  bool OnDevice = Global.hasAttr<CUDADeviceAttr>() ||
-                  (Owner && !runsOnHost(*Owner));
+  bool OnDevice =
+      Global.hasAttr<CUDADeviceAttr>() || (Owner && !runsOnHost(*Owner));
   if ((Constant && !Constant->isImplicit()) ||
       (OnDevice && Global.getType().isConstant(Global.getASTContext())))
     return Storage::Constant;
@@ -275,7 +277,8 @@ static Storage storageOf(const VarDecl &Global) {
 }
 
 Register Lowering::globalAddress(const VarDecl &Global) {
-  Register Address = produce(Op::Global, {}, static_cast<int64_t>(storageOf(Global)));
+  Register Address =
+      produce(Op::Global, {}, static_cast<int64_t>(storageOf(Global)));
   Output.Body.back().Symbol = Builder.symbolOf(Global);
   return Address;
 }

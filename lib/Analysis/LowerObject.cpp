@@ -34,9 +34,9 @@ void Lowering::copyObject(Register To, Register From, const Expr *Original,
   if (Class && Class->isEmpty())
     return;
   // A derived class may keep members in its base's tail padding.
-  int64_t Bytes = size(Type) ? Context.getTypeInfoDataSizeInChars(Type)
-                                   .Width.getQuantity()
-                             : 0;
+  int64_t Bytes =
+      size(Type) ? Context.getTypeInfoDataSizeInChars(Type).Width.getQuantity()
+                 : 0;
   Instruction &Copy = emit(Op::CopyMemory, {To, From}, 0, Bytes);
   Copy.Polled = Polling;
   Copy.Volatile = Original->getType().isVolatileQualified();
@@ -90,11 +90,13 @@ void Lowering::initializeAggregate(Register Address, const Expr *Value) {
   } else if (const auto *Base = dyn_cast<CXXInheritedCtorInitExpr>(Value)) {
     Call Forward{.Callee = Base->getConstructor(), .This = Address};
     for (unsigned Index = 0; Index < Current->getNumParams(); ++Index)
-      Forward.Values.push_back(FirstParameterRegister + static_cast<int>(Index));
+      Forward.Values.push_back(FirstParameterRegister +
+                               static_cast<int>(Index));
     invoke(Forward);
   } else if (const auto *Site = dyn_cast<CallExpr>(Value)) {
     lowerCall(*Site, Address);
-  } else if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(Value)) {
+  } else if (const auto *Choice =
+                 dyn_cast<AbstractConditionalOperator>(Value)) {
     lowerConditional(*Choice, Address);
   } else if (Binary && Binary->isCommaOp()) {
     discard(Binary->getLHS());
@@ -183,7 +185,8 @@ void Lowering::construct(Register Address, const CXXConstructExpr &Construct) {
     emit(Op::Fill, {Address, constant(0)}, 0,
          Context.getTypeInfoDataSizeInChars(Type).Width.getQuantity());
   if (Construct.isElidable())
-    if (const auto *Made = dyn_cast<MaterializeTemporaryExpr>(Construct.getArg(0)))
+    if (const auto *Made =
+            dyn_cast<MaterializeTemporaryExpr>(Construct.getArg(0)))
       return initializeAggregate(Address, Made->getSubExpr());
   if (Constructor->isTrivial()) {
     if (Constructor->isCopyOrMoveConstructor())

@@ -27,7 +27,9 @@ void Lowering::runCleanups(size_t Depth, bool Certain) {
   for (size_t Index = Cleanups.size(); Index-- > Depth;) {
     Cleanup Due = Cleanups[Index];
     Unwind = Due.OuterUnwind;
-    auto Destroy = [&] { destroy(produce(Op::Local, {}, Due.Local), Due.Type); };
+    auto Destroy = [&] {
+      destroy(produce(Op::Local, {}, Due.Local), Due.Type);
+    };
     // A temporary may belong to a branch that was not taken.
     if (Certain && !Due.Temporary)
       Destroy();
@@ -153,7 +155,8 @@ void Lowering::branchUnless(const Expr *Condition, int Label) {
     return;
   Register Value = evaluate(Condition);
   bool Decides =
-      isa<IntegerLiteral, CXXBoolLiteralExpr>(Condition->IgnoreParenImpCasts()) ||
+      isa<IntegerLiteral, CXXBoolLiteralExpr>(
+          Condition->IgnoreParenImpCasts()) ||
       Selecting ||
       (!Selectors.empty() &&
        llvm::any_of(namedVariables(Condition), [&](const VarDecl *Variable) {

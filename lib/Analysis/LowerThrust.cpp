@@ -1,5 +1,5 @@
-// Thrust's device vectors, and the pointers, iterators and references into them.
-// Each is modelled as an object whose first word points into the buffer.
+// Thrust's device vectors, and the pointers, iterators and references into
+// them. Each is modelled as an object whose first word points into the buffer.
 #include "Analysis/Lowering.h"
 
 using namespace clang;
@@ -41,10 +41,11 @@ Kind kindOf(QualType Type) {
 bool isHostVector(QualType Type) {
   const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
       Type->getAsCXXRecordDecl());
-  return Class && !holdsPointers(Class->getTemplateArgs()[0].getKind() ==
-                                         TemplateArgument::Type
-                                     ? Class->getTemplateArgs()[0].getAsType()
-                                     : Type) &&
+  return Class &&
+         !holdsPointers(Class->getTemplateArgs()[0].getKind() ==
+                                TemplateArgument::Type
+                            ? Class->getTemplateArgs()[0].getAsType()
+                            : Type) &&
          llvm::is_contained({"vector", "host_vector"}, Class->getName());
 }
 
@@ -112,7 +113,8 @@ std::optional<Register> Lowering::lowerThrust(const Call &Made) {
   if (Self == Kind::Handle && (Constructs || !Method->isConst()))
     Hold(Made.This, Inside);
   // A reference may store a pointer in device memory.
-  if (Self == Kind::Handle && Last == "operator=" && Plain.find("reference") != std::string::npos)
+  if (Self == Kind::Handle && Last == "operator=" &&
+      Plain.find("reference") != std::string::npos)
     for (Register Stored : llvm::drop_begin(Sources))
       escape(Stored);
 
@@ -125,9 +127,8 @@ std::optional<Register> Lowering::lowerThrust(const Call &Made) {
   }
   if (Result->isPointerType() && (Converts || Last == "get"))
     return Inside;
-  return unknownResult(Made, holdsPointers(Result)
-                                 ? Registers{Inside, Made.This}
-                                 : Registers{});
+  return unknownResult(
+      Made, holdsPointers(Result) ? Registers{Inside, Made.This} : Registers{});
 }
 
 } // namespace cuahead

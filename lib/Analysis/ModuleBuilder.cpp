@@ -82,7 +82,8 @@ Function ModuleBuilder::describe(const FunctionDecl &Definition) const {
   Described.Spelling = Name(plainName(Definition));
   Described.Identifier = Name(Definition.getNameAsString());
   Described.Where = Source.locate(writtenFunction(Definition).getLocation());
-  Described.System = Source.isSystem(Definition) || SourceText::isHelper(Definition);
+  Described.System =
+      Source.isSystem(Definition) || SourceText::isHelper(Definition);
   Described.Kernel = Definition.hasAttr<CUDAGlobalAttr>();
   Described.OnHost = runsOnHost(Definition);
   Described.OnDevice = runsOnDevice(Definition);
@@ -102,9 +103,12 @@ Function ModuleBuilder::describe(const FunctionDecl &Definition) const {
     QualType Type = Declared->getType();
     Name Spelling(Declared->getName());
     const FunctionDecl &Written = writtenFunction(Definition);
-    SourceLocation Place = Index < Written.getNumParams() ? Written.getParamDecl(Index)->getLocation() : Declared->getLocation();
+    SourceLocation Place = Index < Written.getNumParams()
+                               ? Written.getParamDecl(Index)->getLocation()
+                               : Declared->getLocation();
     Described.Parameters.push_back(
-        {Spelling, sizeOf(Type, Context), isAggregate(Type), Type->isPointerType() || Type->isReferenceType()});
+        {Spelling, sizeOf(Type, Context), isAggregate(Type),
+         Type->isPointerType() || Type->isReferenceType()});
     if (Described.Kernel || (Described.OnDevice && !Described.System))
       findRoots(Type,
                 {Spelling, Source.locate(Place),
@@ -174,9 +178,9 @@ void ModuleBuilder::exposeCallbacks(const FunctionDecl &Callee) {
 std::optional<ApiModel>
 ModuleBuilder::findModel(const FunctionDecl &Callee) const {
   const FunctionDecl *Definition = Callee.getDefinition();
-  if (Definition ? !Source.isSystem(*Definition)
-                 : !Callee.getBuiltinID() &&
-                       !Source.isSystem(*Callee.getFirstDecl()))
+  if (Definition
+          ? !Source.isSystem(*Definition)
+          : !Callee.getBuiltinID() && !Source.isSystem(*Callee.getFirstDecl()))
     return std::nullopt;
   std::string Plain = plainName(Callee);
   if (const auto *Method = dyn_cast<CXXMethodDecl>(&Callee))
@@ -189,10 +193,10 @@ ModuleBuilder::findModel(const FunctionDecl &Callee) const {
     return std::nullopt;
   if (std::optional<ApiModel> Listed = apiModel(Plain))
     return Listed;
-  if (!Definition && (Callee.hasAttr<ConstAttr>() || Plain.starts_with("__nv") ||
-                      Plain.starts_with("__builtin_") ||
-                      Plain.starts_with("__tex") ||
-                      Plain.starts_with("__itex")))
+  if (!Definition &&
+      (Callee.hasAttr<ConstAttr>() || Plain.starts_with("__nv") ||
+       Plain.starts_with("__builtin_") || Plain.starts_with("__tex") ||
+       Plain.starts_with("__itex")))
     return ApiModel{Behaviour::Borrow};
   return std::nullopt;
 }
@@ -241,8 +245,8 @@ Module ModuleBuilder::build(const UserDeclarations &Declared) {
   Built.Functions.assign(std::make_move_iterator(Functions.begin()),
                          std::make_move_iterator(Functions.end()));
   for (const VarDecl *Global : Declared.Globals)
-    Built.Globals.push_back({symbolOf(*Global), Name(Global->getName()),
-                             reachOf(*Global, Source)});
+    Built.Globals.push_back(
+        {symbolOf(*Global), Name(Global->getName()), reachOf(*Global, Source)});
   return Built;
 }
 

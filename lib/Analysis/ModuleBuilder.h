@@ -5,13 +5,10 @@
 #include "Analysis/Api.h"
 #include "Analysis/Functions.h"
 #include "Analysis/Inactive.h"
+#include "Model/Policy.h"
 #include <deque>
 
 namespace cuahead {
-
-/// The user's own allocators, by qualified name: the position of the argument
-/// that receives the buffer, or nothing if the buffer is returned.
-using Allocators = std::map<std::string, std::optional<unsigned>>;
 
 class ModuleBuilder {
 public:

@@ -29,9 +29,8 @@ private:
           Sources[Variable].push_back(Variable->getInit());
     } else if (const VarDecl *Variable = namedVariable(assignedBy(Node))) {
       const auto *Plain = dyn_cast<BinaryOperator>(Node);
-      Sources[Variable].push_back(Plain && Plain->getOpcode() == BO_Assign
-                                      ? Plain->getRHS()
-                                      : nullptr);
+      Sources[Variable].push_back(
+          Plain && Plain->getOpcode() == BO_Assign ? Plain->getRHS() : nullptr);
     } else if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Node)) {
       if (Call->isAssignmentOp() || Call->getOperator() == OO_PlusPlus ||
           Call->getOperator() == OO_MinusMinus)

@@ -83,9 +83,9 @@ std::optional<Span> SourceText::firstToken(SourceLocation Place) const {
 Span SourceText::extent(SourceRange Tokens) const {
   CharSourceRange Range = Sources.getExpansionRange(Tokens);
   auto [File, Begin] = Sources.getDecomposedLoc(Range.getBegin());
-  unsigned End = Sources.getFileOffset(Range.getEnd()) +
-                 Lexer::MeasureTokenLength(Range.getEnd(), Sources,
-                                           Context.getLangOpts());
+  unsigned End =
+      Sources.getFileOffset(Range.getEnd()) +
+      Lexer::MeasureTokenLength(Range.getEnd(), Sources, Context.getLangOpts());
   return {fileName(File), Begin, std::max(Begin, End)};
 }
 

@@ -8,8 +8,8 @@ using namespace clang;
 namespace cuahead {
 
 const VarDecl *namedVariable(const Expr *Value) {
-  const auto *Use =
-      dyn_cast_or_null<DeclRefExpr>(Value ? Value->IgnoreParenImpCasts() : Value);
+  const auto *Use = dyn_cast_or_null<DeclRefExpr>(
+      Value ? Value->IgnoreParenImpCasts() : Value);
   return Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
 }
 

@@ -58,20 +58,33 @@ enum class Storage : uint8_t {
 };
 
 enum class Operator : uint8_t {
-  Add, Subtract, Multiply, Divide, Remainder, And, Or, Xor, ShiftLeft,
-  ShiftRight, Equal, NotEqual, Less, LessEqual, Convert,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  And,
+  Or,
+  Xor,
+  ShiftLeft,
+  ShiftRight,
+  Equal,
+  NotEqual,
+  Less,
+  LessEqual,
+  Convert,
   Difference, ///< Of two pointers.
 };
 
 /// What device code does besides reading and writing.
 enum class Event : uint8_t {
-  Barrier,     ///< The threads of a block or a warp meet.
-  Exchange,    ///< A thread uses the result of an atomic operation.
-  Fence,       ///< Writes of other blocks, grids or the host may become visible.
-  Wait,        ///< The thread waits for such writes.
-  Exit,        ///< The thread may end here.
+  Barrier,  ///< The threads of a block or a warp meet.
+  Exchange, ///< A thread uses the result of an atomic operation.
+  Fence,    ///< Writes of other blocks, grids or the host may become visible.
+  Wait,     ///< The thread waits for such writes.
+  Exit,     ///< The thread may end here.
   Unrecognised, ///< Device code that may do anything.
-  Untraceable,  ///< Host code whose control flow or launches cannot be followed.
+  Untraceable, ///< Host code whose control flow or launches cannot be followed.
   KernelLookup, ///< The host finds a kernel by its name.
 };
 

@@ -12,7 +12,8 @@ static Value seen(const Offsets &At, int64_t Size, const Offsets &Written,
   if (!At.overlaps(Size, Written, std::max<int64_t>(WrittenSize, 1)))
     return {};
   if (WrittenSize == 0 || Held.asConstant() == 0)
-    return WrittenSize == 0 || (WrittenSize == Size && At.linesUp(Written, Size))
+    return WrittenSize == 0 ||
+                   (WrittenSize == Size && At.linesUp(Written, Size))
                ? Held
                : Value::any();
   if (WrittenSize == Size && At.linesUp(Written, Size))
@@ -141,7 +142,8 @@ bool Contents::copy(int64_t To, const Contents &Source, int64_t From,
   }
   for (const Cell &Word : Source.Cells)
     if (Read.contains(Offsets{Word.Offset}.bytes(Word.Size)))
-      Changed |= store({Word.Offset + Shift.Base}, Word.Size, Word.Held, Certain);
+      Changed |=
+          store({Word.Offset + Shift.Base}, Word.Size, Word.Held, Certain);
     else if (Read.overlaps(1, {Word.Offset}, Word.Size))
       Changed |= smear({Written, 0, Word.Held.scrambled()});
   return Changed;

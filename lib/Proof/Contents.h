@@ -22,7 +22,8 @@ public:
 
   /// These return whether anything changed. A `Certain` write replaces what was
   /// there; any other may or may not have happened.
-  bool store(const Offsets &At, int64_t Size, const Value &Stored, bool Certain);
+  bool store(const Offsets &At, int64_t Size, const Value &Stored,
+             bool Certain);
   bool fill(const Offsets &Bytes, const Value &Filler, bool Certain);
   bool copy(int64_t To, const Contents &Source, int64_t From, int64_t Size,
             bool Certain);
@@ -37,7 +38,8 @@ public:
   bool Many = false;
 
 private:
-  /// A write whose place is uncertain. With a `Size` of 0 it covers `At` evenly.
+  /// A write whose place is uncertain. With a `Size` of 0 it covers `At`
+  /// evenly.
   struct Smear {
     Offsets At;
     int64_t Size;

@@ -25,7 +25,8 @@ std::string describe(Event What, llvm::StringRef Cause) {
 class DeviceRun : public Interpreter {
 public:
   DeviceRun(const Linker &Links, const Function &Entry, Effects &Found)
-      : Interpreter(Links, Links.mainOf(Links.unitOf(Entry)), /*OnDevice=*/true),
+      : Interpreter(Links, Links.mainOf(Links.unitOf(Entry)),
+                    /*OnDevice=*/true),
         Entry(Entry), Found(Found) {}
 
   void start() {
@@ -49,7 +50,8 @@ public:
       if (Argument.Targets.empty())
         Argument = Buffer;
       else
-        Objects.store(Now, Argument.indexed(Value::constant(Pointer.Offset), 1, 0),
+        Objects.store(Now,
+                      Argument.indexed(Value::constant(Pointer.Offset), 1, 0),
                       PointerSize, Buffer);
     }
     call(Entry, std::move(Now), std::move(Arguments));
@@ -172,8 +174,8 @@ private:
     ObjectKind Kind = Where == Storage::Device   ? ObjectKind::DeviceVariable
                       : Where == Storage::Shared ? ObjectKind::SharedMemory
                                                  : ObjectKind::Constant;
-    return Value::address(
-        Objects.intern({Kind, 0, 0, Step.Symbol.text().data()}, {}, Step.Symbol));
+    return Value::address(Objects.intern(
+        {Kind, 0, 0, Step.Symbol.text().data()}, {}, Step.Symbol));
   }
 
   /// The device's heap is global memory, which other threads may reach.

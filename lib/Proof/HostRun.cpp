@@ -72,10 +72,11 @@ private:
       // it must still not be contradicted.
       if (std::optional<Reason> Open = Links.openness(Code))
         EntryPoints.insert({&Code, *Open});
-      else if (!Referrers.contains(&Code) && (!Main || Launching.contains(&Code)))
-        EntryPoints.insert(
-            {&Code,
-             {Code.Where, formatv("no call of '{0}' is visible", Code.Spelling.text())}});
+      else if (!Referrers.contains(&Code) &&
+               (!Main || Launching.contains(&Code)))
+        EntryPoints.insert({&Code,
+                            {Code.Where, formatv("no call of '{0}' is visible",
+                                                 Code.Spelling.text())}});
     });
     for (const Summary *Unit : Linked.Units)
       for (const Variable &Global : Linker::hostModule(*Unit).Globals) {
@@ -99,9 +100,9 @@ private:
     for (const Summary *Unit : Linked.Units) {
       States Next;
       for (State &Now : Current)
-        for (State &After :
-             call(Linker::hostModule(*Unit).Functions.front(), std::move(Now), {})
-                 .Returned)
+        for (State &After : call(Linker::hostModule(*Unit).Functions.front(),
+                                 std::move(Now), {})
+                                .Returned)
           absorb(Next, std::move(After));
       Current = std::move(Next);
     }
@@ -119,10 +120,11 @@ private:
     unsigned Context = contextFor(&Code);
     State::Frame Arguments = {Value::any(), foreign(Context, -1, Code.Where)};
     for (const Parameter &Declared : Code.Parameters)
-      Arguments.push_back(
-          Declared.Pointer || Declared.ByAddress
-              ? foreign(Context, -static_cast<int64_t>(Arguments.size()), Code.Where)
-              : Value::any());
+      Arguments.push_back(Declared.Pointer || Declared.ByAddress
+                              ? foreign(Context,
+                                        -static_cast<int64_t>(Arguments.size()),
+                                        Code.Where)
+                              : Value::any());
     for (State &After : call(Code, State(), std::move(Arguments)).Returned)
       Objects.escape(After, After.Returned);
   }
@@ -130,12 +132,12 @@ private:
   Value global(const Instruction &Step, State &Now) override {
     auto Where = static_cast<Storage>(Step.Number);
     if (Where != Storage::Host)
-      return Value::address(globalObject(Step.Symbol, Where == Storage::Device
-                                                          ? ObjectKind::DeviceVariable
-                                                          : ObjectKind::Constant));
+      return Value::address(globalObject(
+          Step.Symbol, Where == Storage::Device ? ObjectKind::DeviceVariable
+                                                : ObjectKind::Constant));
     ObjectId Id = globalObject(Step.Symbol, ObjectKind::Global);
-    bool Open = OpenGlobals.contains(Step.Symbol) ||
-                !Defined.contains(Step.Symbol);
+    bool Open =
+        OpenGlobals.contains(Step.Symbol) || !Defined.contains(Step.Symbol);
     if (Entered || Open)
       Objects.publish(Id);
     if (Open)
@@ -171,8 +173,8 @@ private:
     if (!Step.Pointer)
       return Value::any();
     Value This = operand(Now, Step, 1 + ThisRegister);
-    if (!Step.Getter || This.Targets.size() != 1 || Callee.Targets.size() != 1 ||
-        !This.Targets.front().At.exact())
+    if (!Step.Getter || This.Targets.size() != 1 ||
+        Callee.Targets.size() != 1 || !This.Targets.front().At.exact())
       return foreign(Stack.back().Context,
                      static_cast<int64_t>(Stack.back().Position), here());
     return Value::address(Objects.intern(
@@ -185,9 +187,10 @@ private:
     const Function *Code = functionAt({Id, {}});
     if (!Code)
       return;
-    Reason Why{here(), formatv("'{0}' may be {1} through a pointer that escapes here",
-                               Code->Spelling.text(),
-                               Code->Kernel ? "launched" : "called")};
+    Reason Why{here(),
+               formatv("'{0}' may be {1} through a pointer that escapes here",
+                       Code->Spelling.text(),
+                       Code->Kernel ? "launched" : "called")};
     if (Code->Kernel && !Code->System)
       distrust(Kernels[*Code], Why);
     else if (Code->OnHost)
@@ -222,7 +225,8 @@ private:
       auto Dimension = [&](size_t Index) {
         return Objects
             .load(Now,
-                  operand(Now, Step, Index).indexed(Value::constant(Axis), DimensionSize, 0),
+                  operand(Now, Step, Index)
+                      .indexed(Value::constant(Axis), DimensionSize, 0),
                   DimensionSize)
             .asConstant();
       };
@@ -245,10 +249,12 @@ private:
       auto GatherUpTo = [&](int64_t To) {
         if (From < To)
           Hidden.join(Objects.gather(
-              Now, Arguments[Index].indexed(Value::constant(From), 1, 0), To - From));
+              Now, Arguments[Index].indexed(Value::constant(From), 1, 0),
+              To - From));
       };
       for (const Root &Pointer : Kernel.Roots)
-        if (Pointer.Argument == FirstParameterRegister + static_cast<int>(Index)) {
+        if (Pointer.Argument ==
+            FirstParameterRegister + static_cast<int>(Index)) {
           GatherUpTo(Pointer.Offset);
           From = Pointer.Offset + PointerSize;
         }
@@ -271,10 +277,12 @@ private:
     for (auto [Index, Pointer] : enumerate(Pointers)) {
       auto Used = Kernel.Does.Whole.Uses.find(Region::root(Index));
       bool OnHost = any_of(Pointer.Targets, [&](const Target &Place) {
-        return Objects[Place.Object].Kind <= ObjectKind::Global || functionAt(Place);
+        return Objects[Place.Object].Kind <= ObjectKind::Global ||
+               functionAt(Place);
       });
       // A kernel may read and write the pointers in host memory at any time.
-      if (OnHost || (Used != Kernel.Does.Whole.Uses.end() && Used->second.Escape))
+      if (OnHost ||
+          (Used != Kernel.Does.Whole.Uses.end() && Used->second.Escape))
         Objects.escape(Now, Pointer);
     }
     LaunchShape Shape = shapeOf(Step, Code, Now, Arguments);
@@ -297,7 +305,8 @@ private:
     if (Place.Where == Region::Kind::Root)
       return Pointers[Place.Index];
     if (Place.Where == Region::Kind::Variable)
-      return Value::address(globalObject(Place.Symbol, ObjectKind::DeviceVariable));
+      return Value::address(
+          globalObject(Place.Symbol, ObjectKind::DeviceVariable));
     return Value::any();
   }
 
@@ -309,7 +318,8 @@ private:
         if (!(First < Second) || !Second.isGlobal() ||
             (!FirstUse.written() && !SecondUse.written()))
           continue;
-        Value Left = valueOf(First, Pointers), Right = valueOf(Second, Pointers);
+        Value Left = valueOf(First, Pointers),
+              Right = valueOf(Second, Pointers);
         Verdict Found = overlap(Now, Where, Left, Kernel.describe(First), Right,
                                 Kernel.describe(Second));
         if (Found.Result != Standing::Proved)
@@ -324,9 +334,11 @@ private:
                   const std::string &RightName) {
     for (const Target &Place : Left.Targets)
       if (Right.sharesObjectWith(Value::address(Place.Object))) {
-        Verdict Same{Standing::Refuted,
-                     {{Where, formatv("this launch may pass the same buffer as {0} and {1}",
-                                      LeftName, RightName)}}};
+        Verdict Same{
+            Standing::Refuted,
+            {{Where,
+              formatv("this launch may pass the same buffer as {0} and {1}",
+                      LeftName, RightName)}}};
         if (const Object &Buffer = Objects[Place.Object];
             Buffer.Where && Buffer.Kind != ObjectKind::Foreign)
           Same.Reasons.push_back({Buffer.Where, "it is allocated here"});
@@ -335,15 +347,17 @@ private:
     for (auto [Loose, Name, Other, OtherName] :
          {std::tie(Left, LeftName, Right, RightName),
           std::tie(Right, RightName, Left, LeftName)}) {
-      bool Reachable = Other.isWild() || any_of(Other.Targets, [&](const Target &Place) {
-                         return Objects.hasEscaped(Now, Place.Object);
-                       });
+      bool Reachable =
+          Other.isWild() || any_of(Other.Targets, [&](const Target &Place) {
+            return Objects.hasEscaped(Now, Place.Object);
+          });
       if (!Objects.isUnknown(Loose) || !Reachable)
         continue;
-      Verdict Unknown{Standing::Unknown,
-                      {{Where, formatv("at this launch {0} cannot be traced to an "
-                                       "allocation, so it may overlap {1}",
-                                       Name, OtherName)}}};
+      Verdict Unknown{
+          Standing::Unknown,
+          {{Where, formatv("at this launch {0} cannot be traced to an "
+                           "allocation, so it may overlap {1}",
+                           Name, OtherName)}}};
       if (Entered)
         Unknown.Reasons.push_back(EntryPoints.find(Entered)->second);
       return Unknown;
@@ -379,7 +393,8 @@ private:
 
 } // namespace
 
-void findLaunches(const Program &Linked, const Linker &Links, Entries &Kernels) {
+void findLaunches(const Program &Linked, const Linker &Links,
+                  Entries &Kernels) {
   HostRun(Linked, Links, Kernels).start();
 }
 

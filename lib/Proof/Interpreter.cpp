@@ -228,8 +228,9 @@ Value Interpreter::functionValue(const Instruction &Step) {
     Result.join(Address(*Code));
   if (!Result.Targets.empty())
     return Result;
-  return Value::address(Objects.intern(
-      {ObjectKind::Function, 0, 0, Step.Symbol.text().data()}, {}, Step.Symbol));
+  return Value::address(
+      Objects.intern({ObjectKind::Function, 0, 0, Step.Symbol.text().data()},
+                     {}, Step.Symbol));
 }
 
 Value Interpreter::evaluate(const Instruction &Step, State &Now) {
@@ -325,9 +326,9 @@ void Interpreter::distinguish(const Instruction &Step, State Now, States &Out) {
 
 bool Interpreter::shouldFollow(const Function &Callee) const {
   return Steps < FollowedSteps && Stack.size() < MaxCallDepth &&
-         llvm::none_of(Stack, [&](const Activation &Frame) {
-           return Frame.Code == &Callee;
-         });
+         llvm::none_of(
+             Stack,
+             [&](const Activation &Frame) { return Frame.Code == &Callee; });
 }
 
 Interpreter::Exits Interpreter::dispatch(const Instruction &Step, State Now) {
@@ -353,7 +354,8 @@ Interpreter::Exits Interpreter::dispatch(const Instruction &Step, State Now) {
       absorb(Result.Thrown, std::move(After));
   }
   // A callee that is still null or unwritten must not hide the code after it.
-  if (Unseen == Value() && llvm::any_of(Callee.Targets, [&](const Target &Place) {
+  if (Unseen == Value() &&
+      llvm::any_of(Callee.Targets, [&](const Target &Place) {
         const Function *Code = functionAt(Place);
         return !Step.Symbol || Code->Slot == Step.Symbol;
       }))
@@ -380,10 +382,11 @@ std::vector<Value> Interpreter::launchArguments(const State &Now,
   for (size_t Index = 0; Index < Kernel.Parameters.size(); ++Index)
     Addresses.push_back(
         Launch.Indirect
-            ? Objects.load(Now,
-                           Array.indexed(Value::constant(static_cast<int64_t>(Index)),
-                                         PointerSize, 0),
-                           PointerSize)
+            ? Objects.load(
+                  Now,
+                  Array.indexed(Value::constant(static_cast<int64_t>(Index)),
+                                PointerSize, 0),
+                  PointerSize)
             : operand(Now, Launch, FirstLaunchArgument + Index));
   return Addresses;
 }
@@ -393,11 +396,11 @@ std::vector<Value> Interpreter::rootValues(const State &Now,
                                            llvm::ArrayRef<Value> Arguments) {
   std::vector<Value> Values;
   for (const Root &Pointer : Kernel.Roots)
-    Values.push_back(
-        Objects.load(Now,
-                     Arguments[Pointer.Argument - FirstParameterRegister].indexed(
-                         Value::constant(Pointer.Offset), 1, 0),
-                     PointerSize, !OnDevice));
+    Values.push_back(Objects.load(
+        Now,
+        Arguments[Pointer.Argument - FirstParameterRegister].indexed(
+            Value::constant(Pointer.Offset), 1, 0),
+        PointerSize, !OnDevice));
   return Values;
 }
 
@@ -414,7 +417,8 @@ void Interpreter::startKernels(const Instruction &Step, State &Now) {
   if (!Unseen)
     return;
   // Launch arguments are copies, so only what they hold escapes.
-  for (size_t Index = FirstLaunchArgument; Index < Step.Operands.size(); ++Index) {
+  for (size_t Index = FirstLaunchArgument; Index < Step.Operands.size();
+       ++Index) {
     Value Held = Objects.gather(Now, operand(Now, Step, Index), 0);
     Objects.escape(Now, Step.Indirect ? Objects.gather(Now, Held, 0) : Held);
   }

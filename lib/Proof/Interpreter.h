@@ -35,7 +35,8 @@ protected:
   Value operand(const State &Now, const Instruction &Step, size_t Index) const;
   const Function *functionAt(const Target &Place) const;
   /// The addresses of a launch's arguments, and the pointers in them by root.
-  std::vector<Value> launchArguments(const State &Now, const Instruction &Launch,
+  std::vector<Value> launchArguments(const State &Now,
+                                     const Instruction &Launch,
                                      const Function &Kernel);
   std::vector<Value> rootValues(const State &Now, const Function &Kernel,
                                 llvm::ArrayRef<Value> Arguments);

@@ -6,7 +6,8 @@ using namespace llvm;
 
 namespace cuahead {
 
-template <class Map, class Key> static auto all(const Map &Entries, Key Sought) {
+template <class Map, class Key>
+static auto all(const Map &Entries, Key Sought) {
   return make_second_range(make_range(Entries.equal_range(Sought)));
 }
 
@@ -46,7 +47,8 @@ void Linker::findPrograms(ArrayRef<const Summary *> Units) {
     for (const Module &Pass : Unit->Modules)
       for (const Function &Code : Pass.Functions)
         for (const Instruction &Step : Code.Body)
-          if (Step.Symbol && (Step.Kind == Op::Function || Step.Kind == Op::Global))
+          if (Step.Symbol &&
+              (Step.Kind == Op::Function || Step.Kind == Op::Global))
             for (const Summary *Definer : all(Definers, Step.Symbol)) {
               Needs[Unit].insert(Definer);
               NeededBy[Definer].insert(Unit);
@@ -117,7 +119,8 @@ std::vector<const Function *> Linker::resolve(Name Symbol, const Function *Main,
   return BesideMain.empty() ? Found : BesideMain;
 }
 
-std::vector<const Function *> Linker::deviceVersions(const Function &Code) const {
+std::vector<const Function *>
+Linker::deviceVersions(const Function &Code) const {
   auto Found = all(OnDevice, std::pair(&unitOf(Code), Code.Instance));
   if (Found.empty())
     return {&Code};
@@ -128,8 +131,8 @@ std::optional<Reason> Linker::mention(Name Identifier, Reach Visibility,
                                       const Summary &Unit) const {
   static const Name Main("main");
   for (const Summary *Other : all(Mentioners, Identifier)) {
-    bool OwnsMain =
-        Other->failed() ? Other->Mentions.contains(Main) : mainOf(*Other) != nullptr;
+    bool OwnsMain = Other->failed() ? Other->Mentions.contains(Main)
+                                    : mainOf(*Other) != nullptr;
     if (Other != &Unit &&
         (Visibility == Reach::Internal || (OwnsMain && mainOf(Unit))))
       continue;
@@ -157,7 +160,8 @@ std::optional<Reason> Linker::openness(const Function &Code) const {
   if (std::optional<Reason> Mentioned = mentionOf(Code))
     return Mentioned;
   if (Code.Exposed)
-    return Reason{Code.Where, formatv("a library calls '{0}'", Code.Spelling.text())};
+    return Reason{Code.Where,
+                  formatv("a library calls '{0}'", Code.Spelling.text())};
   // Without -rdc, device code is called only from text that includes it.
   if (Code.OnDevice && !Code.OnHost && !Code.Kernel && !Unit.Relocatable &&
       Code.Visibility != Reach::Header)
@@ -167,7 +171,8 @@ std::optional<Reason> Linker::openness(const Function &Code) const {
   return Reason{Code.Where,
                 formatv("'{0}' may be {1} from files that were not given (pass "
                         "--whole-program if there are none)",
-                        Code.Spelling.text(), Code.Kernel ? "launched" : "called")};
+                        Code.Spelling.text(),
+                        Code.Kernel ? "launched" : "called")};
 }
 
 bool Linker::isOpen(const Variable &Global, const Summary &Unit) const {

@@ -66,7 +66,7 @@ Value Memory::load(const State &Now, const Value &Address, int64_t Size,
     if (tracked(Now, Place.Object))
       continue;
     if (Pointer && Place.At.exact() && Address.Targets.size() == 1 &&
-               Depth < MaxForeignDepth) {
+        Depth < MaxForeignDepth) {
       ObjectId Named =
           intern({ObjectKind::Foreign, Place.Object, Place.At.Base, this});
       Objects[Named].Depth = Depth + 1;
@@ -152,10 +152,12 @@ void Memory::copy(State &Now, const Value &To, const Value &From,
                           std::exchange(Certain, false));
     } else if (!Words.empty()) {
       for (auto [Index, Word] : llvm::enumerate(Words))
-        Grew |= Held.store(At + Offsets{static_cast<int64_t>(Index) * PointerSize},
-                           PointerSize, Word, Certain);
+        Grew |=
+            Held.store(At + Offsets{static_cast<int64_t>(Index) * PointerSize},
+                       PointerSize, Word, Certain);
     } else {
-      Grew = Held.fill(At.bytes(Size), Copied.scrambled(), Certain && Size != 0);
+      Grew =
+          Held.fill(At.bytes(Size), Copied.scrambled(), Certain && Size != 0);
     }
     return Grew;
   });
@@ -177,7 +179,8 @@ void Memory::escape(State &Now, const Value &Escaping) {
       (isPublished(Id) ? Published[Id] : Now.modify(Id)).Escaped = true;
     }
     // After a join, an escaped object may hold what has not escaped yet.
-    llvm::append_range(Pending, contents(Now, Id)->gather(Offsets::anywhere()).Targets);
+    llvm::append_range(Pending,
+                       contents(Now, Id)->gather(Offsets::anywhere()).Targets);
   }
 }
 

@@ -53,8 +53,10 @@ public:
   /// With `Pointer`, an unknown result is named as a Foreign where it can be.
   Value load(const State &Now, const Value &Address, int64_t Size,
              bool Pointer = false);
-  void store(State &Now, const Value &Address, int64_t Size, const Value &Stored);
-  void fill(State &Now, const Value &Address, int64_t Size, const Value &Filler);
+  void store(State &Now, const Value &Address, int64_t Size,
+             const Value &Stored);
+  void fill(State &Now, const Value &Address, int64_t Size,
+            const Value &Filler);
   void copy(State &Now, const Value &To, const Value &From, int64_t Size);
   /// Everything in `Size` bytes (to the end, if 0) at the address.
   Value gather(const State &Now, const Value &Address, int64_t Size) const;
@@ -65,7 +67,8 @@ public:
   bool isPublished(ObjectId Id) const { return Published.contains(Id); }
   /// Whether it could point to an escaped object that it does not name.
   bool isUnknown(const Value &Address) const;
-  /// The one word that the address certainly names, if its contents are tracked.
+  /// The one word that the address certainly names, if its contents are
+  /// tracked.
   const Target *certainTarget(const State &Now, const Value &Address) const;
 
   /// Called for each buffer or function that escapes.

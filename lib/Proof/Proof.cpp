@@ -6,18 +6,24 @@ using namespace llvm;
 
 namespace cuahead {
 
-static Answer refuted(Reason Why) { return {{Standing::Refuted, {std::move(Why)}}}; }
-static Answer unknown(Reason Why) { return {{Standing::Unknown, {std::move(Why)}}}; }
+static Answer refuted(Reason Why) {
+  return {{Standing::Refuted, {std::move(Why)}}};
+}
+static Answer unknown(Reason Why) {
+  return {{Standing::Unknown, {std::move(Why)}}};
+}
 
 static ArrayRef<const Entry *>
-lookup(const std::map<Location, std::vector<const Entry *>> &Index, Location Key) {
+lookup(const std::map<Location, std::vector<const Entry *>> &Index,
+       Location Key) {
   auto Found = Index.find(Key);
   return Found == Index.end() ? ArrayRef<const Entry *>() : Found->second;
 }
 
 Proof::Proof(ArrayRef<const Summary *> Units, bool WholeProgram,
              std::function<bool(const Function &)> Promised)
-    : Links(Units, WholeProgram), Kernels(Links), Promised(std::move(Promised)) {
+    : Links(Units, WholeProgram), Kernels(Links),
+      Promised(std::move(Promised)) {
   for (const Program &Linked : Links.programs())
     findLaunches(Linked, Links, Kernels);
   addDeviceEntries(Units);
@@ -53,8 +59,10 @@ void Proof::addDeviceEntries(ArrayRef<const Summary *> Units) {
   for (size_t Index = 0; Index < Kernels.All.size(); ++Index)
     for (const Function *Code : Kernels.All[Index].Does.Escaped)
       if (!Code->System)
-        Distrust(*Code, {Code->Where, formatv("'{0}' is used through a pointer, or recursively",
-                                              Code->Spelling.text())});
+        Distrust(*Code,
+                 {Code->Where,
+                  formatv("'{0}' is used through a pointer, or recursively",
+                          Code->Spelling.text())});
   // What a kernel with unseen launches passes to its children is unknown too.
   for (size_t Index = 0; Index < Kernels.All.size(); ++Index) {
     const Entry &Parent = Kernels.All[Index];
@@ -64,9 +72,12 @@ void Proof::addDeviceEntries(ArrayRef<const Summary *> Units) {
       Distrust(*Child.Kernel, *Parent.Gets.Unseen);
       for (auto [First, Left] : enumerate(Child.Arguments))
         for (auto [Second, Right] : enumerate(Child.Arguments))
-          if (First < Second && any_of(Left, [&](Region Place) { return Right.contains(Place); }))
-            Kernels[*Child.Kernel].Gets.Overlaps[{Region::root(First), Region::root(Second)}] &=
-                refuted({Child.Where, "this launch may pass the same buffer twice"});
+          if (First < Second &&
+              any_of(Left, [&](Region Place) { return Right.contains(Place); }))
+            Kernels[*Child.Kernel]
+                .Gets.Overlaps[{Region::root(First), Region::root(Second)}] &=
+                refuted({Child.Where,
+                         "this launch may pass the same buffer twice"});
     }
   }
 }
@@ -79,8 +90,9 @@ Answer Proof::disjoint(const Entry &Kernel, Region First, Region Second) const {
   if (!Second.isGlobal())
     return First.Where == Region::Kind::Elsewhere ||
                    (First.Where == Region::Kind::Root && !Kernel.Code->Kernel)
-               ? unknown({Kernel.Code->Where, formatv("{0} may point to shared memory",
-                                                      Kernel.describe(First))})
+               ? unknown({Kernel.Code->Where,
+                          formatv("{0} may point to shared memory",
+                                  Kernel.describe(First))})
                : Answer();
   if (First.Where == Region::Kind::Variable && !Opaque)
     return {};
@@ -92,13 +104,15 @@ Answer Proof::disjoint(const Entry &Kernel, Region First, Region Second) const {
   if (Kernel.Gets.Unseen && Result.holds())
     Result = unknown(*Kernel.Gets.Unseen);
   if (Kernel.Gets.Places.empty() && Result.holds())
-    Result = unknown({Kernel.Code->Where, formatv("no launch of '{0}' is visible",
-                                                  Kernel.Code->Spelling.text())});
+    Result =
+        unknown({Kernel.Code->Where, formatv("no launch of '{0}' is visible",
+                                             Kernel.Code->Spelling.text())});
   // The promise is about parameters, not about pointers found in memory.
   if (Result.Result != Standing::Unknown || Opaque || !Kernel.Code->Kernel)
     return Result;
-  std::string Promise = formatv("{0} never overlaps {1}", Kernel.describe(First),
-                                Kernel.describe(Second));
+  std::string Promise =
+      formatv("{0} never overlaps {1}", Kernel.describe(First),
+              Kernel.describe(Second));
   if (Promised(*Kernel.Code))
     return {{Standing::Assumed, {{Kernel.Code->Where, "assumed: " + Promise}}}};
   Result.WantsPromise = true;
@@ -118,8 +132,9 @@ Answer Proof::unwritten(const Entry &Kernel, Region Place,
     if (!Used.written() || (!Other.isGlobal() && !Used.Write))
       continue;
     Reason Write{Used.written(),
-                 formatv(Used.Write ? "{0} is written here"
-                                    : "{0} is used in a way that may write to it",
+                 formatv(Used.Write
+                             ? "{0} is written here"
+                             : "{0} is used in a way that may write to it",
                          Kernel.describe(Other))};
     if (Other == Place)
       return refuted(Write);
@@ -140,15 +155,18 @@ Answer Proof::unaliased(const Entry &Kernel, Region Parameter) const {
     return {};
   if (!Own->second.written() || Own->second.Escape) {
     if (Own->second.Escape)
-      return refuted({Own->second.Escape,
-                      formatv("{0} is stored, or used in a way that cuahead does not follow",
-                              Kernel.describe(Parameter))});
+      return refuted(
+          {Own->second.Escape,
+           formatv(
+               "{0} is stored, or used in a way that cuahead does not follow",
+               Kernel.describe(Parameter))});
     return unwritten(Kernel, Parameter, Whole);
   }
   if (const Reason *Meeting = Whole.synchronisation())
-    return {{Standing::Refuted,
-             {{Meeting->Where, formatv("it is written, and {0}", Meeting->Text)},
-              {Own->second.Write, "it is written here"}}}};
+    return {
+        {Standing::Refuted,
+         {{Meeting->Where, formatv("it is written, and {0}", Meeting->Text)},
+          {Own->second.Write, "it is written here"}}}};
   Answer Result;
   for (Region Other : make_first_range(Whole.Uses))
     if (Other != Parameter)
@@ -171,13 +189,16 @@ Answer Proof::decideSite(const Entry &Kernel, const Claim &Asked) const {
   for (Region Place : Kernel.Does.Sites.at(Asked.Subject)) {
     if (!Place.isGlobal())
       return refuted({Asked.Subject, "it may not be global memory"});
-    // Instructions for global memory need more than a pointer that may be to it.
-    if (Asked.Kind != ClaimKind::Stable && Place.Where != Region::Kind::Variable &&
+    // Instructions for global memory need more than a pointer that may be to
+    // it.
+    if (Asked.Kind != ClaimKind::Stable &&
+        Place.Where != Region::Kind::Variable &&
         (Place.Where == Region::Kind::Elsewhere || !Kernel.Code->Kernel) &&
         (Asked.Kind == ClaimKind::ReadOnly || !Kernel.Code->OnHost))
-      Result &= unknown(Kernel.Code->Kernel
-                            ? Reason{Asked.Subject, "its pointer is of unknown origin"}
-                            : *Kernel.Gets.Unseen);
+      Result &= unknown(
+          Kernel.Code->Kernel
+              ? Reason{Asked.Subject, "its pointer is of unknown origin"}
+              : *Kernel.Gets.Unseen);
     else if (Asked.Kind != ClaimKind::Global)
       Result &= unwritten(Kernel, Place, *During);
   }
@@ -190,7 +211,8 @@ Answer Proof::decide(const Claim &Asked) const {
   if (Asked.Kind == ClaimKind::Unaliased) {
     for (const Entry *Kernel : reaching(Asked.Owner))
       for (auto [Index, Pointer] : enumerate(Kernel->Code->Roots))
-        if (Kernel->Code->Where == Asked.Owner && Pointer.Where == Asked.Subject) {
+        if (Kernel->Code->Where == Asked.Owner &&
+            Pointer.Where == Asked.Subject) {
           Reached = true;
           Result &= unaliased(*Kernel, Region::root(Index));
         }
@@ -207,7 +229,8 @@ ParameterUse Proof::useOf(Location Kernel, Location Parameter) const {
   ParameterUse Most = ParameterUse::Unused;
   for (const Entry *Instance : reaching(Kernel))
     for (const auto &[Place, Used] : Instance->Does.Whole.Uses)
-      if (Instance->Code->Where == Kernel && Place.Where == Region::Kind::Root &&
+      if (Instance->Code->Where == Kernel &&
+          Place.Where == Region::Kind::Root &&
           Instance->Code->Roots[Place.Index].Where == Parameter)
         Most = std::max(Most, Used.written() ? ParameterUse::Written
                                              : ParameterUse::Read);
@@ -223,16 +246,21 @@ static std::vector<Reason> contradiction(const Entry &Kernel, Region Parameter,
     Region Other = Pair.first == Parameter ? Pair.second : Pair.first;
     Region Written = Used.Write ? Parameter : Other;
     if (Location Write = Kernel.Does.Whole.Uses.at(Written).Write)
-      return {{Where, formatv("this launch passes the same memory as {0} and {1}",
-                              Kernel.describe(Pair.first), Kernel.describe(Pair.second))},
-              {Write, formatv("{0} is written here", Kernel.describe(Written))}};
+      return {
+          {Where,
+           formatv("this launch passes the same memory as {0} and {1}",
+                   Kernel.describe(Pair.first), Kernel.describe(Pair.second))},
+          {Write, formatv("{0} is written here", Kernel.describe(Written))}};
   }
   if (Used.Polled && !Used.Write)
-    return {{Used.Polled, "a loop waits for it to change, and restrict lets nvcc read it once"}};
+    return {
+        {Used.Polled,
+         "a loop waits for it to change, and restrict lets nvcc read it once"}};
   if (Kernel.Does.DependentLaunch && Used.Read && !Used.Write)
-    return {{Kernel.Does.DependentLaunch,
-             "restrict lets nvcc read it before this wait for the previous grid"},
-            {Used.Read, "it is read here"}};
+    return {
+        {Kernel.Does.DependentLaunch,
+         "restrict lets nvcc read it before this wait for the previous grid"},
+        {Used.Read, "it is read here"}};
   if (Used.Sent)
     return {{Used.Received, "threads read here what others wrote, and restrict "
                             "lets nvcc move the read across their barrier"},
@@ -248,10 +276,12 @@ std::vector<BrokenPromise> Proof::brokenPromises() const {
         continue;
       const Root &Pointer = Kernel.Code->Roots[Place.Index];
       if (!Pointer.Restrict ||
-          Kernel.Code->Parameters[Pointer.Argument - FirstParameterRegister].ByAddress)
+          Kernel.Code->Parameters[Pointer.Argument - FirstParameterRegister]
+              .ByAddress)
         continue;
       if (auto Reasons = contradiction(Kernel, Place, Used); !Reasons.empty())
-        Broken.insert({Pointer.Where, {Kernel.Code->Spelling, Pointer, Reasons}});
+        Broken.insert(
+            {Pointer.Where, {Kernel.Code->Spelling, Pointer, Reasons}});
     }
   auto Found = make_second_range(Broken);
   return {Found.begin(), Found.end()};

@@ -4,7 +4,8 @@
 namespace cuahead {
 
 /// Up to the first limit, selectors keep their values, which unrolls a short
-/// loop over an array of buffers. Past the second, states are joined regardless.
+/// loop over an array of buffers. Past the second, states are joined
+/// regardless.
 static constexpr size_t MaxExactStates = 10, MaxStates = 16;
 static constexpr size_t MaxComparedCells = 64;
 
@@ -22,7 +23,8 @@ void State::enter(Frame Registers) {
 
 void State::leave(llvm::function_ref<bool(ObjectId)> IsLocal) {
   Frames.pop_back();
-  std::erase_if(Objects, [&](const Entry &Held) { return IsLocal(Held.first); });
+  std::erase_if(Objects,
+                [&](const Entry &Held) { return IsLocal(Held.first); });
 }
 
 const Contents *State::find(ObjectId Object) const {

@@ -208,9 +208,9 @@ static Value computeOnAddresses(Operator Kind, const Value &Left,
     return Left.Targets.empty() ? Right.indexed(Left, 1, 0)
                                 : Left.indexed(Right, 1, 0);
   case Operator::Subtract:
-    return Right.Targets.empty() ? Left.indexed(Right, -1, 0)
-                                 : compute(Operator::Difference, Left, Right,
-                                           Bits, false);
+    return Right.Targets.empty()
+               ? Left.indexed(Right, -1, 0)
+               : compute(Operator::Difference, Left, Right, Bits, false);
   case Operator::Remainder:
   case Operator::And:
     if (Known && *Known >= 0 && *Known <= LargestAlignment)

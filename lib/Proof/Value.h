@@ -58,7 +58,8 @@ struct Value {
   Value blurred() const;
   /// Anything that could be made from the bits of this.
   Value scrambled() const;
-  /// This plus `Scale` times an index, which is below `Extent` unless that is 0.
+  /// This plus `Scale` times an index, which is below `Extent` unless that is
+  /// 0.
   Value indexed(const Value &Index, int64_t Scale, int64_t Extent) const;
 
   bool operator==(const Value &) const = default;

@@ -1,0 +1,38 @@
+// The one pipeline, in steps that the command line, the build plugin, the
+// language server and the tuner combine.
+#ifndef CUAHEAD_DRIVER_PIPELINE_H
+#define CUAHEAD_DRIVER_PIPELINE_H
+
+#include "Driver/Options.h"
+#include "Plan/Plan.h"
+#include "Rules/Summarize.h"
+#include "llvm/Support/Error.h"
+
+namespace cuahead {
+
+/// Told of each step's progress, from any thread.
+using Progress =
+    std::function<void(llvm::StringRef Step, unsigned Done, unsigned Total)>;
+
+/// The translation units that the options select, or that could call into them.
+llvm::Expected<std::vector<Command>> findCommands(const Options &Given);
+
+/// The configuration's share of how `Compile` is read.
+llvm::Expected<Reading> readingFor(const Command &Compile);
+
+/// In parallel and through the cache. A unit that crashes the parser comes back
+/// as failed.
+llvm::Expected<std::vector<Summary>>
+summarizeAll(llvm::ArrayRef<Command> Commands, const Options &Given,
+             const Progress &Report = {});
+
+/// Applies the options, the configuration and the stored tuning results, and
+/// reads the sources. Fails if one has changed since it was summarised. Callers
+/// may adjust the request before they pass it to `makePlan`.
+llvm::Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
+                                        const Options &Given,
+                                        const Files &Unsaved = {});
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,22 @@
+// Turns edits into new file contents.
+#ifndef CUAHEAD_EDIT_APPLY_H
+#define CUAHEAD_EDIT_APPLY_H
+
+#include "Model/Finding.h"
+#include "llvm/Support/Error.h"
+
+namespace cuahead {
+
+/// Whether the two cannot both apply. They can if they are equal, if they are
+/// apart, or if one lies inside bytes that the other copies.
+bool conflict(const Edit &First, const Edit &Second);
+
+/// The files that change, and only those. Equal edits apply once. A file whose
+/// edits use the helpers gains their `#include`, and the helper header is added
+/// beside it unless it is there and current. `Originals` holds every edited
+/// file. Fails if edits conflict.
+llvm::Expected<Files> applyEdits(const Files &Originals, const Edits &Changes);
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,37 @@
+// Compiles a translation unit's device code with the user's nvcc and flags,
+// with some files changed, and reads what became of each kernel.
+#ifndef CUAHEAD_NVCC_TRIAL_H
+#define CUAHEAD_NVCC_TRIAL_H
+
+#include "Model/Finding.h"
+#include "Model/Summary.h"
+
+namespace cuahead {
+
+struct CompiledKernel {
+  /// As `Function::Spelling`: qualified, without template arguments or
+  /// anonymous namespaces.
+  Name Kernel;
+  /// Tells instances and overloads apart, and is the same whatever `const` or
+  /// restrict its parameters have.
+  std::string Instance;
+  unsigned Architecture = 0;
+  /// Includes the functions that it calls without inlining them.
+  Resources Uses;
+  CUAHEAD_FIELDS(Kernel, Instance, Architecture, Uses)
+};
+
+struct Compiled {
+  /// Located by file and line in the changed text, under the user's paths.
+  std::vector<Reason> Errors, Warnings;
+  std::vector<CompiledKernel> Kernels;
+  CUAHEAD_FIELDS(Errors, Warnings, Kernels)
+};
+
+/// `Changed` stands in for the files on disk, which are not touched. It may add
+/// files. Thread-safe; results are cached by content.
+Compiled compileTrial(const Summary &Unit, const Files &Changed);
+
+} // namespace cuahead
+
+#endif
