@@ -19,6 +19,8 @@ struct Options {
   std::vector<std::string> Paths, NvccFlags;
   /// The folder of `compile_commands.json`.
   std::string Database;
+  /// A folder under `Paths` that holds output rather than sources.
+  std::string OutputFolder;
   /// 0 for all cores.
   unsigned Jobs = 0;
   std::optional<bool> WholeProgram, Verify;

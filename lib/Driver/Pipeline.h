@@ -10,6 +10,9 @@
 
 namespace cuahead {
 
+/// A larger source file is refused.
+inline constexpr uint64_t MaxSourceBytes = 32 << 20;
+
 /// Told of each step's progress, from any thread.
 using Progress =
     std::function<void(llvm::StringRef Step, unsigned Done, unsigned Total)>;
@@ -19,6 +22,9 @@ llvm::Expected<std::vector<Command>> findCommands(const Options &Given);
 
 /// The configuration's share of how `Compile` is read.
 llvm::Expected<Reading> readingFor(const Command &Compile);
+
+/// `summarize`, on a large stack of its own. A crash is an error of the unit.
+Summary summarizeIsolated(const Command &Compile, const Reading &How);
 
 /// In parallel and through the cache. A unit that crashes the parser comes back
 /// as failed.

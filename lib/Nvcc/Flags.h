@@ -3,6 +3,7 @@
 #define CUAHEAD_NVCC_FLAGS_H
 
 #include "Model/Summary.h"
+#include "llvm/Support/Error.h"
 
 namespace cuahead {
 
@@ -19,6 +20,28 @@ struct Translation {
 
 /// Also reads the host compiler's flags of a C or C++ command.
 Translation translateFlags(const Command &Compile);
+
+/// One run of ptxas: `compute_80` and `sm_86`.
+struct Target {
+  std::string Virtual, Real;
+  /// Of the real architecture.
+  unsigned number() const;
+  auto operator<=>(const Target &) const = default;
+};
+
+/// Empty if none is given. A request for PTX alone gives the matching GPU.
+std::vector<Target> targetsOf(const Command &Compile);
+
+/// The command that compiles `File` with nvcc's `Flags`, whose relative paths
+/// start at `Directory`. Fails if an options file cannot be read.
+llvm::Expected<Command> makeCommand(llvm::StringRef File,
+                                    llvm::ArrayRef<std::string> Flags,
+                                    llvm::StringRef Directory);
+
+/// A command for each source file that a compiler's whole command line names.
+/// The compiler may be nvcc, GCC or Clang, and may follow ccache or its like.
+llvm::Expected<std::vector<Command>>
+readCommandLine(llvm::ArrayRef<std::string> Words, llvm::StringRef Directory);
 
 } // namespace cuahead
 

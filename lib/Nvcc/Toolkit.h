@@ -22,6 +22,10 @@ struct Toolkit {
 /// asks each nvcc once. The error says what to install.
 llvm::Expected<const Toolkit &> findToolkit(llvm::StringRef Compiler);
 
+/// What this nvcc makes of `-arch=native`, `all` or `all-major`.
+std::vector<unsigned> expandArchitectures(const Toolkit &Cuda,
+                                          llvm::StringRef Keyword);
+
 } // namespace cuahead
 
 #endif

@@ -1,0 +1,78 @@
+#include "Driver/Settings.h"
+#include "Subcommands.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/PrettyStackTrace.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+using namespace cuahead;
+
+namespace {
+
+struct Subcommand {
+  StringRef Spelling, Summary;
+  Expected<int> (*Run)(CommandLine &);
+};
+
+const Subcommand Subcommands[] = {
+    {"check", "Report what can be made faster, and change nothing", runCheck},
+    {"fix", "Rewrite in place, print a patch, or write a copy", runFix},
+};
+
+void printUsage(raw_ostream &Out) {
+  Out << "cuahead rewrites CUDA kernels to run faster, with proof.\n\n"
+         "usage: cuahead COMMAND [PATH...] [options] [-- NVCC_FLAGS...]\n\n";
+  for (const Subcommand &Each : Subcommands)
+    if (!Each.Summary.empty())
+      Out << formatv("  {0,-8}{1}\n", Each.Spelling, Each.Summary);
+  Out << "\n'cuahead COMMAND --help' lists a command's options.\n";
+}
+
+void printVersion(raw_ostream &Out) { Out << "cuahead " CUAHEAD_VERSION "\n"; }
+
+Expected<int> run(ArrayRef<const char *> Words) {
+  if (Words.size() < 2) {
+    printUsage(errs());
+    return Failed;
+  }
+  StringRef First = Words[1];
+  if (is_contained({"--help", "-h", "help"}, First)) {
+    printUsage(outs());
+    return Done;
+  }
+  if (First == "--version") {
+    printVersion(outs());
+    return Done;
+  }
+  SmallVector<StringRef> Known;
+  for (const Subcommand &Each : Subcommands)
+    if (!Each.Summary.empty() || Each.Spelling == First)
+      Known.push_back(Each.Spelling);
+  if (Error Failure = chooseFrom(Known, First, "command").takeError())
+    return Failure;
+  const Subcommand &Chosen =
+      *find_if(Subcommands, [&](auto &Each) { return Each.Spelling == First; });
+  cl::SetVersionPrinter(printVersion);
+  CommandLine Line(Words, Chosen.Summary);
+  return Chosen.Run(Line);
+}
+
+} // namespace
+
+int main(int Count, const char **Words) {
+  InitLLVM Process(Count, Words);
+  setBugReportMsg("cuahead crashed; please report that, with this trace.\n");
+  Expected<int> Status = run(ArrayRef(Words, Count));
+  outs().flush();
+  if (Status && outs().has_error())
+    Status = createFileError("standard output", outs().error());
+  outs().clear_error();
+  if (Status)
+    return *Status;
+  handleAllErrors(Status.takeError(), [](const ErrorInfoBase &Problem) {
+    WithColor::error(errs(), "cuahead") << Problem.message() << '\n';
+  });
+  return Failed;
+}

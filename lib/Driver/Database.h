@@ -1,0 +1,20 @@
+// Finds and reads `compile_commands.json`.
+#ifndef CUAHEAD_DRIVER_DATABASE_H
+#define CUAHEAD_DRIVER_DATABASE_H
+
+#include "Model/Summary.h"
+#include "llvm/Support/Error.h"
+
+namespace cuahead {
+
+/// The databases in `Folder`, in the folders above it, and in the build folders
+/// of each, nearest first.
+std::vector<std::string> databasesNear(llvm::StringRef Folder);
+
+/// `Path` is the file or its folder. Leaves out other languages, and sources
+/// that are missing, as generated ones are before a build.
+llvm::Expected<std::vector<Command>> readDatabase(llvm::StringRef Path);
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,130 @@
+#include "Driver/Pipeline.h"
+#include "Driver/Configuration.h"
+#include "Driver/Selection.h"
+#include "Edit/Helpers.h"
+#include "Model/Disk.h"
+#include "Model/Path.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/ThreadPool.h"
+#include <atomic>
+
+using namespace llvm;
+
+namespace cuahead {
+namespace {
+
+/// The options that govern the whole run, with the configuration's defaults.
+struct RunSettings {
+  bool WholeProgram, Verify;
+  unsigned Jobs;
+};
+
+Expected<RunSettings> runSettings(const Options &Given) {
+  auto Own = Configurations().governing(Selection(Given).base());
+  if (!Own)
+    return Own.takeError();
+  const Options &Defaults = (*Own)->Defaults;
+  return RunSettings{
+      Given.WholeProgram.value_or(Defaults.WholeProgram.value_or(false)),
+      Given.Verify.value_or(Defaults.Verify.value_or(true)),
+      hardware_concurrency(Given.Jobs ? Given.Jobs : Defaults.Jobs)
+          .compute_thread_count()};
+}
+
+Error readOriginals(PlanRequest &Request, const Files &Unsaved) {
+  std::map<Name, std::string> Digests;
+  for (const Summary *Unit : Request.Units)
+    for (const Dependency &Read : Unit->Dependencies) {
+      auto [Known, New] = Digests.try_emplace(Read.File);
+      if (New) {
+        std::string &Text = Request.Originals[Read.File];
+        if (auto Open = Unsaved.find(Read.File); Open != Unsaved.end())
+          Text = Request.Unsaved[Read.File] = Open->second;
+        else if (Error Failure = readFile(Read.File.text()).moveInto(Text))
+          return Failure;
+        Known->second = digest(Text);
+      }
+      if (Known->second != Read.Digest)
+        return createStringError(displayPath(Read.File.text()) +
+                                 " changed while cuahead read it; run again");
+    }
+  return Error::success();
+}
+
+} // namespace
+
+Expected<Reading> readingFor(const Command &Compile) {
+  auto Own = Configurations().governing(Compile.File);
+  if (!Own)
+    return Own.takeError();
+  return Reading{.UserAllocators = (*Own)->UserAllocators};
+}
+
+Expected<std::vector<Summary>> summarizeAll(ArrayRef<Command> Commands,
+                                            const Options &Given,
+                                            const Progress &Report) {
+  auto Settings = runSettings(Given);
+  if (!Settings)
+    return Settings.takeError();
+  std::vector<Reading> Readings(Commands.size());
+  for (auto [Compile, How] : zip(Commands, Readings))
+    if (Error Failure = readingFor(Compile).moveInto(How))
+      return Failure;
+
+  std::vector<Summary> Units(Commands.size());
+  std::atomic<unsigned> Done = 0;
+  DefaultThreadPool Pool(hardware_concurrency(Settings->Jobs));
+  for (size_t Index = 0; Index < Commands.size(); ++Index)
+    Pool.async([&, Index] {
+      Units[Index] = summarizeIsolated(Commands[Index], Readings[Index]);
+      if (Report)
+        Report("reading", ++Done, Commands.size());
+    });
+  Pool.wait();
+  return Units;
+}
+
+Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
+                                  const Options &Given, const Files &Unsaved) {
+  auto Settings = runSettings(Given);
+  if (!Settings)
+    return Settings.takeError();
+  PlanRequest Request{.Units = std::move(Units),
+                      .WholeProgram = Settings->WholeProgram,
+                      .Verify = Settings->Verify,
+                      .Jobs = Settings->Jobs};
+  if (Error Failure = readOriginals(Request, Unsaved))
+    return Failure;
+
+  // A selected source may be a link to a file elsewhere.
+  Selection Selected(Given);
+  std::set<Name> Sources, Editable;
+  for (const Summary *Unit : Request.Units)
+    if (Selected.contains(Unit->Compile.File))
+      Sources.insert(realPath(Unit->Compile.File));
+
+  Configurations Configured;
+  std::map<Name, std::shared_ptr<const Configuration>> Governing;
+  for (Name File : concat<const Name>(make_first_range(Request.Originals),
+                                      std::as_const(Sources))) {
+    auto &Own = Governing[File];
+    if (Error Failure = Configured.governing(File.text()).moveInto(Own))
+      return Failure;
+    if ((Sources.contains(File) || Selected.contains(File.text())) &&
+        sys::path::filename(File.text()) != HelperHeaderName &&
+        none_of(Own->Excluded,
+                [&](StringRef Root) { return isUnder(File.text(), Root); }))
+      Editable.insert(File);
+  }
+  Request.Editable = [Editable](Name File) { return Editable.contains(File); };
+  Request.PolicyFor = [Governing, Given](Name File, Name Function) {
+    auto Own = Governing.find(File);
+    return Own == Governing.end()
+               ? Configuration().policyFor(Function.text(), Given)
+               : Own->second->policyFor(Function.text(), Given);
+  };
+  return Request;
+}
+
+} // namespace cuahead

@@ -1,0 +1,194 @@
+#include "Nvcc/Flags.h"
+#include "Model/Path.h"
+#include "Nvcc/Arguments.h"
+#include "Nvcc/Toolkit.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+
+namespace cuahead {
+namespace {
+
+/// With the flags that nvcc takes from its environment.
+Arguments argumentsOf(const Command &Compile) {
+  auto Variable = [&](StringRef Spelling) {
+    return Compile.Dialect == Language::Cuda
+               ? splitWords(sys::Process::GetEnv(Spelling).value_or(""))
+               : std::vector<std::string>();
+  };
+  std::vector<std::string> Words = Variable("NVCC_PREPEND_FLAGS");
+  append_range(Words, Compile.Flags);
+  append_range(Words, Variable("NVCC_APPEND_FLAGS"));
+  return expectedToOptional(readNvccArguments(Words, Compile.Directory))
+      .value_or(Arguments());
+}
+
+/// 90 for `compute_90a`.
+unsigned numberOf(StringRef Architecture) {
+  unsigned Number = 0;
+  Architecture.split('_').second.consumeInteger(10, Number);
+  return Number;
+}
+
+void addTargets(StringRef Architecture, StringRef Codes,
+                std::vector<Target> &Targets) {
+  std::string Version = Architecture.trim("\"'").split('_').second.str();
+  if (!numberOf(Architecture))
+    return;
+  SmallVector<StringRef> Listed;
+  SplitString(Codes, Listed, "[]\"'\\, ");
+  erase_if(Listed, [](StringRef Code) { return !Code.starts_with("sm_"); });
+  for (StringRef Code : Listed)
+    Targets.push_back({"compute_" + Version, Code.str()});
+  if (Listed.empty())
+    Targets.push_back({"compute_" + Version, "sm_" + Version});
+}
+
+Language languageOf(StringRef File, const Arguments &Given, bool CxxDriver) {
+  for (const Argument &Each : reverse(Given))
+    if (Each.Option == "-x")
+      return StringRef(*Each.Value).starts_with("cu") ? Language::Cuda
+             : *Each.Value == "c"                     ? Language::C
+                                                      : Language::Cxx;
+  StringRef Extension = sys::path::extension(File);
+  if (Extension == ".cu" || isHeader(File))
+    return Language::Cuda;
+  return Extension == ".c" && !CxxDriver ? Language::C : Language::Cxx;
+}
+
+Command commandFor(StringRef File, const Arguments &Given, StringRef Directory,
+                   bool CxxDriver = false) {
+  Command Compile{.File = absolutePath(File, Directory),
+                  .Directory = absolutePath(Directory),
+                  .Dialect = languageOf(File, Given, CxxDriver)};
+  for (const Argument &Each : Given) {
+    if (is_contained({"-dc", "-dlto"}, Each.Option))
+      Compile.Flags.push_back("-rdc=true");
+    else if (!Each.isInput() && !Each.isAboutOutput() && Each.Option != "-x")
+      Each.spell(Compile.Flags);
+  }
+  return Compile;
+}
+
+} // namespace
+
+unsigned Target::number() const { return numberOf(Real); }
+
+std::vector<Target> targetsOf(const Command &Compile) {
+  std::vector<Target> Targets;
+  std::string Architecture, Codes;
+  for (const Argument &Each : argumentsOf(Compile)) {
+    StringRef Value = Each.Value ? StringRef(*Each.Value) : "";
+    if (Each.Option == "-arch")
+      Architecture = Value;
+    else if (Each.Option == "-code")
+      Codes += "," + Value.str();
+    else if (Each.Option == "-gencode")
+      addTargets(Value.split("arch=").second.split(',').first,
+                 Value.split("code=").second, Targets);
+  }
+  if (!is_contained({"native", "all", "all-major"}, Architecture))
+    addTargets(Architecture, Codes, Targets);
+  else if (auto Cuda = findToolkit(Compile.Compiler))
+    for (unsigned Number : expandArchitectures(*Cuda, Architecture))
+      addTargets("sm_" + utostr(Number), "", Targets);
+  else
+    consumeError(Cuda.takeError());
+  sort(Targets, [](const Target &Left, const Target &Right) {
+    return std::pair(Left.number(), Left) < std::pair(Right.number(), Right);
+  });
+  Targets.erase(unique(Targets), Targets.end());
+  return Targets;
+}
+
+Translation translateFlags(const Command &Compile) {
+  Translation Result;
+  std::vector<std::string> &Flags = Result.ClangFlags;
+  bool Cuda = Compile.Dialect == Language::Cuda;
+  for (const Argument &Each : argumentsOf(Compile)) {
+    StringRef Option = Each.Option;
+    std::string Value = Each.Value.value_or("");
+    if (Option.starts_with("-std")) {
+      // One set of flags may serve both C and C++ files.
+      bool ForCxx = Option.contains("++") || StringRef(Value).contains("++");
+      if (ForCxx == (Compile.Dialect != Language::C))
+        append_range(Flags, Each.hostSpelling());
+    } else if (Option.starts_with("-fopenmp")) {
+      // The pragmas would hide the statements under them from the analysis.
+      Flags.push_back("-D_OPENMP=201511");
+    } else if (Each.ForHost ||
+               is_contained({"-I", "-isystem", "-include", "-D", "-U"},
+                            Option)) {
+      append_range(Flags, Each.hostSpelling());
+    } else if (Option == "-ftemplate-depth") {
+      Flags.push_back("-ftemplate-depth=" + Value);
+    } else if (Option == "-default-stream" && Value == "per-thread") {
+      Flags.push_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    } else if (Option == "-G" && Cuda) {
+      Flags.push_back("-D__CUDACC_DEBUG__");
+    } else if (Option == "-rdc" || Option == "-dc") {
+      Result.Relocatable = Value != "false";
+    } else if (Option.ends_with("-extended-lambda")) {
+      Result.ExtendedLambda = true;
+    } else if (Option == "-expt-relaxed-constexpr") {
+      Result.RelaxedConstexpr = true;
+    }
+  }
+  std::set<unsigned> Virtual;
+  for (const Target &Each : targetsOf(Compile))
+    Virtual.insert(numberOf(Each.Virtual));
+  Result.Architectures.assign(Virtual.begin(), Virtual.end());
+  return Result;
+}
+
+Expected<Command> makeCommand(StringRef File, ArrayRef<std::string> Flags,
+                              StringRef Directory) {
+  auto Given = readNvccArguments(Flags, Directory);
+  if (!Given)
+    return Given.takeError();
+  return commandFor(File, *Given, Directory);
+}
+
+Expected<std::vector<Command>> readCommandLine(ArrayRef<std::string> Words,
+                                               StringRef Directory) {
+  // Launchers, and their own options, come before the compiler.
+  auto IsNvcc = [](StringRef Word) {
+    return sys::path::stem(Word).starts_with("nvcc");
+  };
+  if (!Words.empty() && sys::path::stem(Words.front()) == "cuahead")
+    Words = Words.drop_until(IsNvcc);
+  Words = Words.drop_while([](StringRef Word) {
+    return is_contained({"ccache", "sccache", "distcc", "icecc"},
+                        sys::path::stem(Word));
+  });
+  if (Words.empty())
+    return createStringError("the command names no compiler");
+
+  StringRef Compiler = Words.consume_front();
+  bool Nvcc = IsNvcc(Compiler);
+  auto Given = Nvcc ? readNvccArguments(Words, Directory)
+                    : readHostArguments(Words, Directory);
+  if (!Given)
+    return Given.takeError();
+  std::vector<Command> Commands;
+  for (const Argument &Each : *Given) {
+    if (!Each.isInput())
+      continue;
+    bool Typed = any_of(
+        *Given, [](const Argument &Other) { return Other.Option == "-x"; });
+    if (isHeader(*Each.Value) && !Typed)
+      continue;
+    Commands.push_back(
+        commandFor(*Each.Value, *Given, Directory, Compiler.contains("++")));
+    if (Nvcc)
+      Commands.back().Compiler = Compiler.contains('/')
+                                     ? absolutePath(Compiler, Directory)
+                                     : Compiler.str();
+  }
+  return Commands;
+}
+
+} // namespace cuahead
