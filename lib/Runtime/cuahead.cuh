@@ -15,6 +15,7 @@
 //
 //   prefetch_l2(a[i], &a[i + 4])   a[i], and a hint to fetch the address
 //   get(a, j), at(a, j) += x       a[j] of a small array kept in registers
+//   get(a, i, j), at(a, i, j), at(a, j, &S::x)   the same for a[i][j], a[j].x
 //   get_lane<T>(v, j), lane<T>(v, j) += x        the same for ((T *)&v)[j]
 //
 // Everything outside cuahead::detail is a stable interface.
@@ -598,6 +599,25 @@ template <class T, size_t N> struct ArrayView {
   }
 };
 
+template <class T, class Record, size_t N> struct MemberView {
+  typedef T Item;
+  typedef T Record::*Member;
+  Record (&array)[N];
+  Member member;
+
+  CUAHEAD_INLINE T read(int j) const { return detail::read(array, j).*member; }
+  template <class Change> CUAHEAD_INLINE void update(int j, Change c) const {
+    T members[N];
+    CUAHEAD_UNROLL
+    for (int k = 0; k < static_cast<int>(N); ++k)
+      members[k] = array[k].*member;
+    detail::update(members, j, c);
+    CUAHEAD_UNROLL
+    for (int k = 0; k < static_cast<int>(N); ++k)
+      array[k].*member = members[k];
+  }
+};
+
 template <class T, class Object> struct LaneView {
   typedef T Item;
   static constexpr size_t count = sizeof(Object) / sizeof(T);
@@ -618,25 +638,27 @@ template <class T, class Object> struct LaneView {
 
 // One instruction per element beats a select to read and another to write.
 #define CUAHEAD_IN_PLACE(op)                                                   \
-  template <class V> CUAHEAD_INLINE void operator op(V operand) const {        \
+  template <class V> CUAHEAD_INLINE Item operator op(V operand) const {        \
     view.update(j, [&](Item &element) { element op operand; });                \
+    return view.read(j);                                                       \
   }
 // Dearer operators run once.
 #define CUAHEAD_ON_A_COPY(op)                                                  \
-  template <class V> CUAHEAD_INLINE void operator op(V operand) const {        \
+  template <class V> CUAHEAD_INLINE Item operator op(V operand) const {        \
     Item element = view.read(j);                                               \
     element op operand;                                                        \
-    *this = element;                                                           \
+    return *this = element;                                                    \
   }
 
-/// The target of an assignment statement.
+/// The target of an assignment. Its operators return values, not references.
 template <class View> struct Element {
   typedef typename View::Item Item;
   View view;
   int j;
 
-  CUAHEAD_INLINE void operator=(Item value) const {
+  CUAHEAD_INLINE Item operator=(Item value) const {
     view.update(j, [&](Item &element) { element = value; });
+    return value;
   }
   CUAHEAD_IN_PLACE(+=)
   CUAHEAD_IN_PLACE(-=)
@@ -648,17 +670,23 @@ template <class View> struct Element {
   CUAHEAD_ON_A_COPY(%=)
   CUAHEAD_ON_A_COPY(<<=)
   CUAHEAD_ON_A_COPY(>>=)
-  CUAHEAD_INLINE void operator++() const {
+  CUAHEAD_INLINE Item operator++() const {
     view.update(j, [](Item &element) { ++element; });
+    return view.read(j);
   }
-  CUAHEAD_INLINE void operator--() const {
+  CUAHEAD_INLINE Item operator--() const {
     view.update(j, [](Item &element) { --element; });
+    return view.read(j);
   }
-  CUAHEAD_INLINE void operator++(int) const {
-    view.update(j, [](Item &element) { element++; });
+  CUAHEAD_INLINE Item operator++(int) const {
+    const Item before = view.read(j);
+    ++*this;
+    return before;
   }
-  CUAHEAD_INLINE void operator--(int) const {
-    view.update(j, [](Item &element) { element--; });
+  CUAHEAD_INLINE Item operator--(int) const {
+    const Item before = view.read(j);
+    --*this;
+    return before;
   }
 };
 
@@ -676,6 +704,28 @@ CUAHEAD_INLINE detail::Element<detail::ArrayView<T, N>> at(T (&array)[N], J j) {
   return {{array}, static_cast<int>(j)};
 }
 
+/// `array[j].*member` as such a target.
+template <class Record, size_t N, class J, class T>
+CUAHEAD_INLINE detail::Element<detail::MemberView<T, Record, N>>
+at(Record (&array)[N], J j, T Record::*member) {
+  return {{array, member}, static_cast<int>(j)};
+}
+
+/// The value of `array[i][j]`.
+template <class T, size_t M, size_t N, class I, class J>
+CUAHEAD_INLINE T get(const T (&array)[M][N], I i, J j) {
+  return detail::LaneView<T, const T[M][N]>{array}.read(
+      static_cast<int>(i) * static_cast<int>(N) + static_cast<int>(j));
+}
+
+/// `array[i][j]` as such a target.
+template <class T, size_t M, size_t N, class I, class J>
+CUAHEAD_INLINE detail::Element<detail::LaneView<T, T[M][N]>>
+at(T (&array)[M][N], I i, J j) {
+  return {{array},
+          static_cast<int>(i) * static_cast<int>(N) + static_cast<int>(j)};
+}
+
 /// The value of `((T *)&object)[j]`.
 template <class T, class Object, class J>
 CUAHEAD_INLINE detail::Plain<T> get_lane(const Object &object, J j) {
@@ -685,8 +735,8 @@ CUAHEAD_INLINE detail::Plain<T> get_lane(const Object &object, J j) {
 
 /// `((T *)&object)[j]` as the target of =, a compound assignment, ++ or --.
 template <class T, class Object, class J>
-CUAHEAD_INLINE detail::Element<detail::LaneView<T, Object>> lane(Object &object,
-                                                                 J j) {
+CUAHEAD_INLINE detail::Element<detail::LaneView<detail::Plain<T>, Object>>
+lane(Object &object, J j) {
   return {{object}, static_cast<int>(j)};
 }
 

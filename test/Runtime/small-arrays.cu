@@ -67,6 +67,28 @@ void check_structs_and_pointers() {
   EXPECT(!cuahead::get(pointers, 0) && *cuahead::get(pointers, 1) == 3);
 }
 
+void check_values_of_assignments() {
+  unsigned char a[3] = {1, 255, 3};
+  EXPECT(cuahead::at(a, 1)++ == 255 && ++cuahead::at(a, 1) == 1);
+  EXPECT(cuahead::at(a, 2)-- == 3 && --cuahead::at(a, 2) == 1);
+  EXPECT((cuahead::at(a, 0) += 256) == 1 && (cuahead::at(a, 0) *= 7) == 7);
+  EXPECT((cuahead::at(a, 0) = 9) == 9 && a[0] == 9);
+}
+
+void check_rows_and_members() {
+  int grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
+  cuahead::at(grid, 1, 0u) += 10;
+  EXPECT(grid[1][0] == 14 && cuahead::get(grid, 0, 2) == 3);
+  struct Pair {
+    int key;
+    float value;
+  } pairs[2] = {{1, 2}, {3, 4}};
+  cuahead::at(pairs, 1, &Pair::value) *= 2;
+  cuahead::at(pairs, 0, &Pair::key)++;
+  EXPECT(pairs[0].key == 2 && pairs[0].value == 2);
+  EXPECT(pairs[1].key == 3 && pairs[1].value == 8);
+}
+
 int main() {
   check_integer<unsigned char, 3>();
   check_integer<short, 4>();
@@ -75,4 +97,6 @@ int main() {
   check_integer<long, 8>();
   check_arithmetic<float, 4>();
   check_structs_and_pointers();
+  check_values_of_assignments();
+  check_rows_and_members();
 }
