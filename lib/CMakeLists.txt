@@ -37,7 +37,8 @@ cuahead_embed(helperHeaderText "${CMAKE_CURRENT_SOURCE_DIR}/Runtime/cuahead.cuh"
 cuahead_embed(nvccDialectText "${CMAKE_CURRENT_SOURCE_DIR}/Parse/nvcc-dialect.cuh")
 
 # Only these stages see Clang's AST.
-file(GLOB ast_sources CONFIGURE_DEPENDS Parse/*.cpp Analysis/*.cpp Rules/*.cpp)
+file(GLOB ast_sources CONFIGURE_DEPENDS Parse/*.cpp Analysis/*.cpp Rules/*.cpp
+  Rules/LocalMemory/*.cpp)
 add_library(cuaheadAST OBJECT ${ast_sources})
 target_link_libraries(cuaheadAST PUBLIC cuaheadSettings)
 target_precompile_headers(cuaheadAST PRIVATE

@@ -1,0 +1,75 @@
+// Each thread builds its own copy of an automatic table.
+//
+//   const char step[4] = {3, 1, 4, 1};
+//   static const char step[4] = {3, 1, 4, 1};
+
+#include "Rules/LocalMemory/Rewrites.h"
+
+using namespace clang;
+
+namespace cuahead::local {
+
+static bool isTable(const VarDecl &Variable) {
+  const Expr *Values = Variable.getInit();
+  const ASTContext &Context = Variable.getASTContext();
+  QualType Type = Variable.getType();
+  return !isa<ParmVarDecl>(Variable) && Values && !Type->isScalarType() &&
+         isa<InitListExpr, StringLiteral>(Values->IgnoreImplicit()) &&
+         !holdsPointers(Type) && Type.isTriviallyCopyableType(Context) &&
+         Values->isCXX11ConstantExpr(Context);
+}
+
+/// A lambda cannot name a static variable in its captures.
+static const LambdaExpr *explicitCapture(const Suspect &Found) {
+  return findFirst<LambdaExpr>(
+      Found.Code.Function.getBody(), [&](auto *Lambda) {
+        return llvm::any_of(
+            Lambda->explicit_captures(), [&](const auto &Capture) {
+              return Capture.capturesVariable() &&
+                     Capture.getCapturedVar() == &Found.Variable;
+            });
+      });
+}
+
+static std::optional<Reason> whyNotStatic(const Suspect &Found) {
+  const CXXRecordDecl *Record = Found.Variable.getType()
+                                    ->getBaseElementTypeUnsafe()
+                                    ->getAsCXXRecordDecl();
+  bool Immutable = Found.Variable.getType().isConstant(Found.Code.Context) &&
+                   !(Record && Record->hasMutableFields());
+  if (const LambdaExpr *Lambda = explicitCapture(Found))
+    return Found.reason(Lambda, "a lambda captures it by name");
+  return Immutable ? std::nullopt : whyNotConst(Found);
+}
+
+std::optional<Rewrite> makeTableStatic(const Suspect &Found) {
+  const DeclStmt *Group = Found.Code.declaration(&Found.Variable);
+  bool IsConst = Found.Variable.getType().isConstant(Found.Code.Context);
+  if (!Group || !isTable(Found.Variable) || (Found.Uses.Write && !IsConst))
+    return std::nullopt;
+  if (Found.Code.Function.isConstexprSpecified())
+    return Found.reason("a constexpr function cannot hold a static table");
+  // `static` goes to the whole declaration.
+  for (const Decl *Sibling : Group->decls()) {
+    const auto *Table = dyn_cast<VarDecl>(Sibling);
+    if (!Table || !isTable(*Table) || Table->getStorageClass() != SC_None)
+      return Found.reason("its declaration cannot be made static as a whole");
+    if (auto Why = whyNotStatic({Found.Context, Found.Source, Found.Code,
+                                 *Table, traceUsage(Found.Code, *Table)}))
+      return *Why;
+  }
+  std::optional<Span> First = Found.Source.firstToken(Group->getBeginLoc());
+  if (!First || !Found.Source.span(Group))
+    return Found.reason("its declaration comes from a macro");
+  if (Found.Source.holdsDirective(*Found.Source.span(Group)))
+    return Found.reason("its values depend on the preprocessor");
+
+  Rewrite Result;
+  Result.Message = "make table '" + Found.Variable.getNameAsString() +
+                   "' static, so that threads share one copy";
+  Result.Changes = {
+      {*First, (IsConst ? "static " : "static const ") + Text(*First)}};
+  return Result;
+}
+
+} // namespace cuahead::local

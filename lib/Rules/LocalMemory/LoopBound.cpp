@@ -1,0 +1,216 @@
+// A loop that reaches a new element of an array in every iteration cannot run
+// more often than the array is long. Saying so lets nvcc unroll it.
+//
+//   float a[8];                        float a[8];
+//                                      #pragma unroll
+//   for (int i = 0; i < n; ++i)        for (int i = 0; i < n && i < 8; ++i)
+//     a[i] = in[i];                      a[i] = in[i];
+//
+// The new test comes last, so the old one runs as often as before.
+
+#include "Rules/LocalMemory/Unroll.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+
+namespace cuahead::local {
+
+static constexpr int64_t MaxGuardedTrips = 32;
+
+/// Whether `Node` may end the thread, as a failed assertion does.
+static bool mayStop(const Stmt *Node, llvm::DenseSet<const Decl *> &Seen) {
+  if (const auto *Assembly = dyn_cast<GCCAsmStmt>(Node)) {
+    std::string Code = Assembly->getAsmString();
+    return StringRef(Code).contains("trap") || StringRef(Code).contains("exit");
+  }
+  const auto *Call = dyn_cast<CallExpr>(Node);
+  const auto *Construct = dyn_cast<CXXConstructExpr>(Node);
+  if (!Call && !Construct)
+    return false;
+  const FunctionDecl *Callee =
+      Call ? Call->getDirectCallee() : Construct->getConstructor();
+  if (!Callee || Callee->isNoReturn() || Callee->isVirtualAsWritten())
+    return true;
+  if (!Callee->hasBody())
+    return !Callee->isImplicit() &&
+           (Callee->getReturnType()->isVoidType() ||
+            !Callee->getASTContext().getSourceManager().isInSystemHeader(
+                Callee->getLocation()));
+  return Seen.insert(Callee).second &&
+         findFirst(Callee->getBody(),
+                   [&](const Stmt *Inner) { return mayStop(Inner, Seen); });
+}
+
+/// Whether every iteration of `Loop` that starts also runs `Target`.
+static bool alwaysRuns(const Body &Code, const Stmt *Loop, const Expr *Target) {
+  const Stmt *Whole = Target;
+  for (const Stmt *Node = Target; Node != bare(loopBody(Loop));
+       Node = Code.parent(Node)) {
+    const Stmt *Parent = Code.parent(Node);
+    if (isa<Expr>(Parent))
+      Whole = Parent;
+    if (Code.runsWithParent(Node))
+      continue;
+    // The body of `for (int k = 0; k < 3; ++k)` runs too.
+    const auto *Test =
+        dyn_cast_or_null<BinaryOperator>(bare(loopCondition(Parent)));
+    if (bare(loopBody(Parent)) != Node || !Test || Test->getOpcode() != BO_LT ||
+        constantTrips(Code, Parent) <= 0 ||
+        constantValue(Test->getRHS(), Code.Context) <= 0 ||
+        Test->getLHS()->getType() !=
+            Test->getLHS()->IgnoreImpCasts()->getType() ||
+        counterOf(Code, Parent, namedVariable(Test->getLHS()))->Step < 0)
+      return false;
+  }
+  bool Before = true;
+  llvm::DenseSet<const Decl *> Seen;
+  return !findFirst(loopBody(Loop), [&](const Stmt *Node) {
+    Before &= Node != Target;
+    if (isa<LabelStmt>(Node))
+      return true;
+    return (Before || Code.encloses(Whole, Node)) &&
+           (isa<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt, SwitchCase,
+                CXXThrowExpr>(Node) ||
+            mayStop(Node, Seen));
+  });
+}
+
+/// Whether memory is touched at `Access`; `&a[n]` is valid one past the end.
+static bool touchesMemory(const Body &Code, const Expr *Access) {
+  const Stmt *Parent = Code.parent(Access);
+  if (isLoad(Parent) || assignedBy(Parent) ||
+      isa<CXXConstructExpr, CXXOperatorCallExpr>(Parent))
+    return true;
+  const auto *Part = dyn_cast<Expr>(Parent);
+  if (isa_and_nonnull<MemberExpr>(Part) &&
+      isa<CXXMethodDecl>(cast<MemberExpr>(Part)->getMemberDecl()))
+    return true;
+  return isa_and_nonnull<ImplicitCastExpr, MemberExpr, ArraySubscriptExpr>(
+             Part) &&
+         touchesMemory(Code, Part);
+}
+
+/// Whether `Index` grows with the counter, and could be written in the loop's
+/// condition with the same value.
+static bool risesWith(const Body &Code, const Stmt *Loop, const Expr *Index,
+                      const Counter &Count) {
+  auto IsInvariant = [&](const Expr *Value) {
+    return !findFirst(Value, [&](const Stmt *Node) {
+      const auto *Use = dyn_cast<DeclRefExpr>(Node);
+      const VarDecl *Named = Use ? namedVariable(Use) : nullptr;
+      if (!Named)
+        return accessedPointer(Node) || assignedBy(Node) ||
+               isa<CallExpr, MemberExpr>(Node);
+      std::optional<Expressions> Changes = Code.changes(Named);
+      if (Code.encloses(Loop, Code.declaration(Named)))
+        return true;
+      return !constantValue(Use, Code.Context) &&
+             (!Changes || llvm::any_of(*Changes, [&](auto *Change) {
+               return Code.encloses(Loop, Change);
+             }));
+    });
+  };
+  if (namedVariable(Index) == Count.Variable)
+    return true;
+  const auto *Binary = dyn_cast<BinaryOperator>(Index->IgnoreParenImpCasts());
+  if (!Binary || !Count.InIncrement ||
+      (!Binary->isAdditiveOp() && Binary->getOpcode() != BO_Mul))
+    return false;
+  const Expr *Left = Binary->getLHS(), *Right = Binary->getRHS();
+  return (IsInvariant(Right) && risesWith(Code, Loop, Left, Count)) ||
+         (Binary->getOpcode() != BO_Sub && IsInvariant(Left) &&
+          risesWith(Code, Loop, Right, Count));
+}
+
+/// The test, given that `Place` is reached in every iteration.
+static std::optional<LoopBound> testFor(const SourceText &Source,
+                                        const Body &Code, const Stmt *Loop,
+                                        const Address &Place,
+                                        const Counter &Count) {
+  std::optional<Text> Length = spellCount(Source, Code, Place);
+  if (!Length || Place.Terms.empty() || Place.Terms[0].Subtracted)
+    return std::nullopt;
+  const Expr *Index = Place.Terms[0].Value;
+  std::optional<Span> Written = Source.span(Index);
+  std::optional<int64_t> Start = constantValue(Count.Start, Code.Context);
+  if (Written && Place.Terms.size() == 1 && (Count.InIncrement || Start >= 0) &&
+      risesWith(Code, Loop, Index, Count))
+    return LoopBound{{{}, Text(*Written) + " < " + *Length}, {Index}};
+
+  // Otherwise a walk: the counter numbers the iterations, and another variable
+  // steps to a new element in each.
+  const Expr *Moved = assignedBy(Index->IgnoreParenImpCasts());
+  auto Walker = counterOf(Code, Loop, namedVariable(Moved ? Moved : Index));
+  if (!Walker || Start < 0 || Count.Step != 1 ||
+      Code.encloses(loopCondition(Loop), Count.Change) ||
+      std::abs(Walker->Step) > MaxTrips ||
+      !(Walker->InIncrement || (Code.encloses(loopBody(Loop), Walker->Change) &&
+                                alwaysRuns(Code, Loop, Walker->Change))) ||
+      !llvm::all_of(llvm::drop_begin(Place.Terms), [&](const auto &Term) {
+        return constantValue(Term.Value, Code.Context).has_value();
+      }))
+    return std::nullopt;
+  Text Test = Count.Variable->getNameAsString() + " < " + *Length;
+  if (!isa<IntegerLiteral>(Count.Start->IgnoreParenImpCasts()) ||
+      Count.Start->getBeginLoc().isMacroID())
+    return std::nullopt;
+  if (*Start)
+    Test = Count.Variable->getNameAsString() + " - " + std::to_string(*Start) +
+           " < " + *Length;
+  return LoopBound{{{}, Test}, {}};
+}
+
+std::optional<LoopBound> boundLoop(const SourceText &Source, const Body &Code,
+                                   const Stmt *Loop) {
+  const Expr *Condition = loopCondition(Loop);
+  std::optional<Span> Written =
+      Condition ? Source.span(Condition) : std::nullopt;
+  const auto *For = dyn_cast<ForStmt>(Loop);
+  const auto *While = dyn_cast<WhileStmt>(Loop);
+  if (!Written || !(For || While) ||
+      (For ? For->getConditionVariable() : While->getConditionVariable()) ||
+      Source.holdsDirective(Source.extent(Loop->getSourceRange())))
+    return std::nullopt;
+
+  SmallVector<Counter, 2> Counters;
+  for (const VarDecl *Named : namedVariables(Loop))
+    if (auto Count = counterOf(Code, Loop, Named);
+        Count && Count->Start && Count->Step > 0 &&
+        Named->getType()->isIntegerType())
+      Counters.push_back(*Count);
+
+  // The shortest array decides, so that all variables agree on one edit.
+  std::optional<LoopBound> Best;
+  int64_t Shortest = MaxGuardedTrips + 1;
+  forEach<Expr>(loopBody(Loop), [&](const Expr *Access) {
+    std::optional<Address> Place = addressOfAccess(Code, Access);
+    if (!Place || Place->count() >= Shortest || Place->count() < 2 ||
+        llvm::any_of(namedVariables(Place->Object),
+                     [&](const VarDecl *Named) {
+                       return Code.mayBeHidden(Named) ||
+                              Code.encloses(loopBody(Loop),
+                                            Code.declaration(Named));
+                     }) ||
+        !touchesMemory(Code, Access) || !alwaysRuns(Code, Loop, Access))
+      return;
+    for (const Counter &Count : Counters)
+      if (auto Found = testFor(Source, Code, Loop, *Place, Count)) {
+        Found->Inputs.push_back(Count.Start);
+        Best = std::move(Found);
+        Shortest = Place->count();
+        return;
+      }
+  });
+  if (!Best)
+    return std::nullopt;
+  const Expr *Top = Condition->IgnoreImplicit();
+  const auto *Binary = dyn_cast<BinaryOperator>(Top);
+  bool Loose = isa<AbstractConditionalOperator, CXXOperatorCallExpr>(Top) ||
+               (Binary && Binary->getOpcode() > BO_LAnd);
+  Best->Change = {*Written, (Loose ? "(" + Text(*Written) + ")" : *Written) +
+                                " && " + Best->Change.Replacement};
+  return Best;
+}
+
+} // namespace cuahead::local

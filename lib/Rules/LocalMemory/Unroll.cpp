@@ -1,0 +1,205 @@
+// nvcc gives up on unrolling a loop with a heavy body, and the arrays that its
+// counter subscripts then stay in memory.
+//
+//                                      #pragma unroll
+//   for (int i = 0; i < 32; ++i)       for (int i = 0; i < 32; ++i)
+//     acc[i] += powf(x, in[i]);          acc[i] += powf(x, in[i]);
+//
+// A wrong guess in this file costs speed, never a result.
+
+#include "Rules/LocalMemory/Unroll.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace clang;
+
+namespace cuahead::local {
+namespace {
+
+/// In operations. nvcc 13 unrolled every loop that was tried up to twice this.
+constexpr int64_t UnrolledUnasked = 600;
+constexpr int64_t UnknownTrips = 8, Heaviest = 1 << 20;
+
+int64_t weight(const Body &Code, const Stmt *Node, unsigned Depth = 0);
+
+int64_t callWeight(const Body &Code, const CallExpr *Call, unsigned Depth) {
+  const FunctionDecl *Callee = Call->getDirectCallee();
+  if (!Callee || !Callee->hasBody() || Depth == 3)
+    return 10;
+  if (!Code.Context.getSourceManager().isInSystemHeader(Callee->getLocation()))
+    return weight(Body(*Callee->getDefinition()), Callee->getBody(), Depth + 1);
+  StringRef Called = Callee->getIdentifier() ? Callee->getName() : "";
+  for (StringRef Long : {"pow", "sin", "cos", "tan", "erf", "lgamma", "tgamma",
+                         "fmod", "asin", "acos", "atan", "norm"})
+    if (Called.starts_with(Long))
+      return 80;
+  return Called.starts_with("exp") || Called.starts_with("log") ? 20 : 4;
+}
+
+/// Roughly the number of instructions.
+int64_t weight(const Body &Code, const Stmt *Node, unsigned Depth) {
+  if (!Node || isa<PseudoObjectExpr>(Node))
+    return 0;
+  int64_t Sum = isa<BinaryOperator, UnaryOperator, IfStmt>(Node);
+  if (accessedPointer(Node))
+    Sum = 2;
+  if (const auto *Call = dyn_cast<CallExpr>(Node))
+    Sum = callWeight(Code, Call, Depth);
+  for (const Stmt *Child : Node->children())
+    Sum += weight(Code, Child, Depth);
+  if (loopBody(Node))
+    Sum *= std::clamp<int64_t>(constantTrips(Code, Node).value_or(UnknownTrips),
+                               1, MaxTrips);
+  return std::min(Sum, Heaviest);
+}
+
+/// Collects what makes values constant.
+class Unroller {
+public:
+  Unroller(const SourceText &Source, const Body &Code)
+      : Source(Source), Code(Code) {}
+
+  bool becomesConstant(const Expr *Value);
+  bool unroll(const Stmt *Loop);
+  Edits Changes;
+
+private:
+  bool variable(const VarDecl *Variable, const Expr *Use);
+  bool addPragma(const Stmt *Loop);
+
+  const SourceText &Source;
+  const Body &Code;
+  /// The variables and loops that are done or under way.
+  llvm::SmallSetVector<const void *, 8> Assumed;
+};
+
+bool Unroller::becomesConstant(const Expr *Value) {
+  Value = Value->IgnoreParenCasts();
+  if (constantValue(Value, Code.Context) || Value->getType()->isArrayType())
+    return true;
+  if (const VarDecl *Variable = namedVariable(Value))
+    return variable(Variable, Value);
+  if (const auto *Unary = dyn_cast<UnaryOperator>(Value)) {
+    if (Unary->getOpcode() == UO_AddrOf)
+      return true; // Any subscript under it is an access of its own.
+    if (Unary->getOpcode() == UO_Deref)
+      return false;
+  }
+  return isa<UnaryOperator, BinaryOperator, ConditionalOperator>(Value) &&
+         llvm::all_of(Value->children(), [&](const Stmt *Operand) {
+           return becomesConstant(cast<Expr>(Operand));
+         });
+}
+
+bool Unroller::variable(const VarDecl *Variable, const Expr *Use) {
+  for (const Stmt *Node = Use; Node; Node = Code.parent(Node))
+    if (loopBody(Node))
+      if (auto Count = counterOf(Code, Node, Variable);
+          Count && Count->Start && !Code.encloses(Count->Start, Use))
+        return !Assumed.insert(Count->Change) ||
+               (becomesConstant(Count->Start) && unroll(Node));
+
+  const DeclStmt *Declared = Code.declaration(Variable);
+  std::optional<Expressions> Stores = Code.changes(Variable);
+  if (!Declared || !Stores)
+    return false;
+  if (!Assumed.insert(Variable))
+    return true;
+  if (Variable->getInit() && !becomesConstant(Variable->getInit()))
+    return false;
+  return llvm::all_of(*Stores, [&](const Expr *Store) {
+    for (const Stmt *Node = Store; !Code.encloses(Node, Declared);) {
+      const Stmt *Parent = Code.parent(Node);
+      if (loopBody(Parent) ? !unroll(Parent) : !Code.runsWithParent(Node))
+        return false;
+      Node = Parent;
+    }
+    const auto *Binary = dyn_cast<BinaryOperator>(Store);
+    return !Binary || becomesConstant(Binary->getRHS());
+  });
+}
+
+bool Unroller::addPragma(const Stmt *Loop) {
+  std::optional<Span> Keyword = Source.span(Loop->getBeginLoc());
+  if (!Keyword)
+    return false;
+  Text Break = "\n" + Source.indentation(Keyword->File, Keyword->Begin).str();
+  Edit Change{*Keyword, "#pragma unroll" + Break + *Keyword};
+  if (!Source.startsLine(*Keyword)) {
+    Change.Range.Begin =
+        Source.text({Keyword->File, 0, Keyword->Begin}).rtrim(" \t").size();
+    Change.Replacement = Break + Change.Replacement;
+  }
+  Changes.push_back(std::move(Change));
+  return true;
+}
+
+bool Unroller::unroll(const Stmt *Loop) {
+  if (!Assumed.insert(Loop))
+    return true;
+  std::optional<int64_t> Trips = constantTrips(Code, Loop);
+  int64_t Weight = weight(Code, Loop);
+  if (const auto *Range = dyn_cast<CXXForRangeStmt>(Loop)) {
+    const auto *Array =
+        Code.Context.getAsConstantArrayType(Range->getRangeInit()->getType());
+    if (!Array)
+      return false;
+    Trips = Array->getSExtSize();
+    Weight = weight(Code, Range->getBody()) * *Trips;
+  }
+
+  const LoopHintAttr *Hint = nullptr;
+  if (const auto *Marked = dyn_cast_or_null<AttributedStmt>(Code.parent(Loop)))
+    for (const Attr *Attribute : Marked->getAttrs())
+      if (isa<LoopHintAttr>(Attribute))
+        Hint = cast<LoopHintAttr>(Attribute);
+  // The author's own count stands.
+  if (Hint &&
+      (Hint->getState() == LoopHintAttr::Disable ||
+       (Hint->getValue() && constantValue(Hint->getValue(), Code.Context) <
+                                Trips.value_or(MaxTrips))))
+    return false;
+
+  auto HasConstantTest = [&](const Expr *Test) {
+    size_t Edited = Changes.size(), Known = Assumed.size();
+    if (!constantValue(Test, Code.Context) && becomesConstant(Test))
+      return true;
+    Changes.resize(Edited);
+    while (Assumed.size() > Known)
+      Assumed.pop_back();
+    return false;
+  };
+  if (Trips ? Hint || *Trips <= MaxTrips
+            : llvm::any_of(conjuncts(loopCondition(Loop)), HasConstantTest))
+    return Hint || Weight <= UnrolledUnasked || addPragma(Loop);
+
+  std::optional<LoopBound> Bound = boundLoop(Source, Code, Loop);
+  if (!Bound || !llvm::all_of(Bound->Inputs, [&](const Expr *Input) {
+        return becomesConstant(Input);
+      }))
+    return false;
+  Changes.push_back(Bound->Change);
+  return Hint || addPragma(Loop);
+}
+
+} // namespace
+
+std::optional<Edits> unrollFor(const SourceText &Source, const Body &Code,
+                               const Expr *Access) {
+  Unroller Plan(Source, Code);
+  const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Access);
+  if (!Plan.becomesConstant(accessedPointer(Access)) ||
+      (Subscript && !Plan.becomesConstant(Subscript->getIdx())))
+    return std::nullopt;
+  return std::move(Plan.Changes);
+}
+
+std::optional<Edits> unrollRange(const SourceText &Source, const Body &Code,
+                                 const Stmt *Loop) {
+  Unroller Plan(Source, Code);
+  return Plan.unroll(Loop) ? std::optional(Plan.Changes) : std::nullopt;
+}
+
+} // namespace cuahead::local
