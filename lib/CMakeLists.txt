@@ -33,6 +33,9 @@ target_precompile_headers(cuaheadCore PRIVATE
   <map> <set> <mutex> <llvm/ADT/STLExtras.h> <llvm/ADT/StringExtras.h>
   <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h>
   <llvm/Support/JSON.h> <llvm/Support/Path.h>)
+# dtl 1.20 has a member function, unused here, that does not compile.
+set_source_files_properties(Edit/Diff.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+  "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
 cuahead_embed(helperHeaderText "${CMAKE_CURRENT_SOURCE_DIR}/Runtime/cuahead.cuh")
 cuahead_embed(nvccDialectText "${CMAKE_CURRENT_SOURCE_DIR}/Parse/nvcc-dialect.cuh")
 

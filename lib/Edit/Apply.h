@@ -3,6 +3,7 @@
 #define CUAHEAD_EDIT_APPLY_H
 
 #include "Model/Finding.h"
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
 namespace cuahead {
@@ -16,6 +17,26 @@ bool conflict(const Edit &First, const Edit &Second);
 /// beside it unless it is there and current. `Originals` holds every edited
 /// file. Fails if edits conflict.
 llvm::Expected<Files> applyEdits(const Files &Originals, const Edits &Changes);
+
+/// The bytes [Begin, End) become `Text`, exactly.
+struct Splice {
+  unsigned Begin = 0, End = 0;
+  std::string Text;
+};
+
+struct Splicing {
+  /// In order, and apart from each other.
+  std::map<Name, std::vector<Splice>> Changed;
+  /// Copies of the helper header.
+  Files Added;
+};
+
+/// What `applyEdits` does, for formats that carry plain replacements.
+llvm::Expected<Splicing> spliceEdits(const Files &Originals,
+                                     const Edits &Changes);
+/// `Source` from offset `From` on, with the splices made.
+std::string applySplices(llvm::StringRef Source, llvm::ArrayRef<Splice> Splices,
+                         unsigned From = 0);
 
 } // namespace cuahead
 

@@ -1,0 +1,32 @@
+// `cuahead check`: reports, and changes nothing.
+#include "Report.h"
+#include "Subcommands.h"
+
+using namespace llvm;
+
+namespace cuahead {
+
+Expected<int> runCheck(CommandLine &Line) {
+  Reporter Output(Line);
+  auto Given = Line.parse();
+  if (!Given)
+    return Given.takeError();
+  if (Error Failure = Output.validate())
+    return Failure;
+  auto Found = analyze(*Given);
+  if (!Found)
+    return Found.takeError();
+  if (Error Failure = Output.print(*Found, outs()))
+    return Failure;
+
+  size_t Rewrites = Found->count(Outcome::Rewrite);
+  Output.conclude(*Found, Rewrites ? counted(Rewrites, "rewrite") +
+                                         " found; 'cuahead fix --diff' shows "
+                                         "the patch, 'cuahead fix' applies it"
+                                   : "nothing to rewrite");
+  if (Found->failed())
+    return Failed;
+  return Rewrites || Found->count(Outcome::Fault) ? FoundSomething : Done;
+}
+
+} // namespace cuahead

@@ -1,0 +1,120 @@
+#include "Report.h"
+#include "Driver/Selection.h"
+#include "Driver/Settings.h"
+#include "Model/Path.h"
+#include "ProgressLine.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace cuahead {
+
+std::string counted(size_t Count, StringRef Noun) {
+  return formatv("{0} {1}{2}", Count, Noun, Count == 1 ? "" : "s");
+}
+
+size_t Report::count(Outcome Result) const {
+  return count_if(Planned.Findings,
+                  [&](const Finding &Each) { return Each.Result == Result; });
+}
+
+bool Report::failed() const {
+  return any_of(Failures, [](const UnitFailure &Each) { return Each.Fatal; });
+}
+
+static UnitFailure describeFailure(const Summary &Unit,
+                                   const PlanRequest &Request,
+                                   const Selection &Selected) {
+  const Command &Compile = Unit.Compile;
+  UnitFailure Failure{realPath(Compile.File), Unit.Errors};
+  Failure.Fatal =
+      Request.Editable(Failure.File) &&
+      (Compile.Dialect == Language::Cuda || Selected.names(Compile.File));
+  for (const Reason &Each : Unit.Errors)
+    if (StringRef Text = Each.Text; Text.contains("' file not found"))
+      Failure.Advice = formatv("name the folder that holds '{0}': -- -I DIR",
+                               Text.split('\'').second.split('\'').first);
+  if (Failure.Advice.empty() && isHeader(Compile.File))
+    Failure.Advice = "if this header cannot be compiled alone, also name a "
+                     "source file that includes it";
+  return Failure;
+}
+
+Expected<Report> analyze(const Options &Given) {
+  auto Commands = findCommands(Given);
+  if (!Commands)
+    return Commands.takeError();
+  Report Found;
+  ProgressLine Line;
+  if (Error Failure = summarizeAll(*Commands, Given,
+                                   std::bind_front(&ProgressLine::show, &Line))
+                          .moveInto(Found.Units))
+    return Failure;
+
+  std::vector<const Summary *> Units;
+  append_range(Units, make_pointer_range(Found.Units));
+  auto Request = requestPlan(std::move(Units), Given);
+  if (!Request)
+    return Request.takeError();
+  Selection Selected(Given);
+  for (const Summary &Unit : Found.Units)
+    if (Unit.failed())
+      Found.Failures.push_back(describeFailure(Unit, *Request, Selected));
+  Request->Progress =
+      std::bind_front(&ProgressLine::show, &Line, "checking with nvcc");
+  Found.Planned = makePlan(*Request);
+  Found.Verified = Request->Verify;
+  Found.Originals = std::move(Request->Originals);
+  return Found;
+}
+
+Reporter::Reporter(CommandLine &Line)
+    : Explain("explain", cl::desc("Also report what was left alone, and why"),
+              Line.own()),
+      FormatName("format", cl::desc("text, json or sarif"),
+                 cl::value_desc("FORM"), cl::init("text"), Line.own()) {}
+
+Error Reporter::validate() {
+  auto Index = chooseFrom({"text", "json", "sarif"}, FormatName, "format");
+  if (Index)
+    Chosen = static_cast<Format>(*Index);
+  return Index.takeError();
+}
+
+Error Reporter::print(const Report &Found, raw_ostream &Out) const {
+  std::vector<const Finding *> Shown;
+  for (const Finding &Each : Found.Planned.Findings)
+    if (Explain || Each.Result != Outcome::LeftAlone)
+      Shown.push_back(&Each);
+  printText(Found, Shown, Out);
+  return Error::success();
+}
+
+void Reporter::conclude(const Report &Found, const Twine &Outcome) const {
+  outs().flush();
+  if (Found.Units.empty()) {
+    errs() << "cuahead: found no CUDA source files\n";
+    return;
+  }
+  errs() << "cuahead: " << Outcome << '\n';
+  if (size_t Faults = Found.count(Outcome::Fault))
+    errs() << "cuahead: " << counted(Faults, "fault")
+           << " in the source must be mended by hand\n";
+  if (!Found.Failures.empty())
+    errs() << formatv("cuahead: {0} of {1} could not be read\n",
+                      Found.Failures.size(),
+                      counted(Found.Units.size(), "file"));
+  if (size_t Left = Found.count(Outcome::LeftAlone); Left && !Explain)
+    errs() << "cuahead: " << counted(Left, "place")
+           << " left alone; --explain says why\n";
+  size_t Unseen = count_if(Found.Planned.Findings, [](const Finding &Each) {
+    return Each.Result == Outcome::LeftAlone && Each.WantsPromise;
+  });
+  if (Unseen)
+    errs() << "cuahead: " << Unseen
+           << " of those left alone depend on code that was not seen; pass "
+              "--whole-program or --assume-no-alias if either is true\n";
+}
+
+} // namespace cuahead

@@ -1,0 +1,67 @@
+// What `check` and `fix` found, and the forms that it is printed in.
+#ifndef CUAHEAD_TOOL_REPORT_H
+#define CUAHEAD_TOOL_REPORT_H
+
+#include "CommandLine.h"
+#include "Driver/Pipeline.h"
+
+namespace cuahead {
+
+/// A translation unit that could not be analysed.
+struct UnitFailure {
+  Name File;
+  std::vector<Reason> Errors;
+  /// Otherwise it is a warning: the unit holds nothing that the user asked to
+  /// have rewritten, and the proof allows for what it might launch.
+  bool Fatal = true;
+  /// What to do about it, if that is known.
+  std::string Advice;
+};
+
+struct Report {
+  std::vector<Summary> Units;
+  std::vector<UnitFailure> Failures;
+  Files Originals;
+  Plan Planned;
+  bool Verified = true;
+
+  size_t count(Outcome Result) const;
+  bool failed() const;
+};
+
+/// Runs the pipeline, and shows its progress if there is a terminal.
+llvm::Expected<Report> analyze(const Options &Given);
+
+enum class Format : uint8_t { Text, Json, Sarif };
+
+/// The options that say how a report is printed.
+class Reporter {
+public:
+  explicit Reporter(CommandLine &Line);
+  llvm::Error validate();
+  /// Text reports send errors to standard error.
+  llvm::Error print(const Report &Found, llvm::raw_ostream &Out) const;
+  /// A line on standard error that begins with `Outcome`, then what to try.
+  void conclude(const Report &Found, const llvm::Twine &Outcome) const;
+
+private:
+  llvm::cl::opt<bool> Explain;
+  llvm::cl::opt<std::string> FormatName;
+  Format Chosen = Format::Text;
+};
+
+using ShownFindings = llvm::ArrayRef<const Finding *>;
+
+void printText(const Report &Found, ShownFindings Shown,
+               llvm::raw_ostream &Out);
+llvm::Error printJson(const Report &Found, ShownFindings Shown,
+                      llvm::raw_ostream &Out);
+llvm::Error printSarif(const Report &Found, ShownFindings Shown,
+                       llvm::raw_ostream &Out);
+
+/// `1 file`, `2 files`.
+std::string counted(size_t Count, llvm::StringRef Noun);
+
+} // namespace cuahead
+
+#endif

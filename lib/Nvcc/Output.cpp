@@ -1,0 +1,211 @@
+#include "Nvcc/Output.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace cuahead {
+namespace {
+
+struct PtxFunction {
+  bool IsKernel = false;
+  Resources Own;
+  std::set<StringRef> Callees;
+};
+using PtxFunctions = std::map<StringRef, PtxFunction>;
+
+/// The name in `.func (.param .b32 result) name(`.
+StringRef declaredName(StringRef Rest) {
+  Rest = Rest.ltrim();
+  if (Rest.starts_with("("))
+    Rest = Rest.split(')').second.ltrim();
+  return Rest.take_until([](char C) { return C == '(' || isSpace(C); });
+}
+
+void countStatement(StringRef Statement, Resources &Uses) {
+  Statement = Statement.ltrim("{} \t");
+  if (Statement.starts_with("@"))
+    Statement = getToken(Statement).second.ltrim();
+  StringRef Opcode = getToken(Statement).first;
+  if (Opcode.empty() || !isLower(Opcode.front()))
+    return;
+  ++Uses.Instructions;
+  bool Load = Opcode.starts_with("ld.");
+  Uses.ReadOnlyLoads += Load && Opcode.contains(".nc");
+  Uses.Prefetches += Opcode.starts_with("prefetch");
+  Uses.LocalAccesses +=
+      (Load || Opcode.starts_with("st.")) && Opcode.contains(".local");
+}
+
+/// The product of a directive's dimensions.
+unsigned threadCount(StringRef Dimensions) {
+  unsigned Product = 1;
+  for (StringRef Each : split(Dimensions, ','))
+    if (unsigned Size; to_integer(Each.trim(), Size))
+      Product *= Size;
+  return Product;
+}
+
+PtxFunctions readPtx(StringRef Ptx) {
+  PtxFunctions Functions;
+  PtxFunction *Current = nullptr;
+  bool InCall = false;
+  for (StringRef Raw : split(Ptx, '\n')) {
+    StringRef Line = Raw.split("//").first.trim();
+    if (Raw.starts_with(".") &&
+        (Line.contains(".entry ") || Line.contains(".func "))) {
+      bool IsKernel = Line.contains(".entry ");
+      Current = &Functions[declaredName(
+          Line.split(IsKernel ? ".entry " : ".func ").second)];
+      Current->IsKernel = IsKernel && !Line.starts_with(".extern");
+    } else if (!Current) {
+      continue;
+    } else if (Line.consume_front(".maxntid") ||
+               Line.consume_front(".reqntid")) {
+      Current->Own.MaxThreads = threadCount(Line);
+    } else if (InCall || Line.starts_with("call") || Line.contains(" call")) {
+      // A call may take several lines.
+      SmallVector<StringRef> Words;
+      SplitString(Line, Words, " \t,();");
+      for (StringRef Word : Words)
+        if (Functions.contains(Word))
+          Current->Callees.insert(Word);
+      InCall = !Line.contains(';');
+      Current->Own.Instructions += !InCall;
+    } else {
+      for (; Line.contains(';'); Line = Line.split(';').second)
+        countStatement(Line.split(';').first, Current->Own);
+    }
+  }
+  return Functions;
+}
+
+/// The number that `Unit` follows in the line.
+unsigned amount(StringRef Line, StringRef Unit) {
+  unsigned Number = 0;
+  if (Line.contains(Unit))
+    to_integer(Line.split(Unit).first.rtrim().rsplit(' ').second, Number);
+  return Number;
+}
+
+void readPtxasLog(StringRef Log, PtxFunctions &Functions) {
+  Resources Unknown, *Described = &Unknown, *Entry = &Unknown;
+  auto Find = [&](StringRef Symbol) {
+    auto Found = Functions.find(Symbol);
+    return Found == Functions.end() ? &Unknown : &Found->second.Own;
+  };
+  for (StringRef Line : split(Log, '\n')) {
+    if (Line.contains("Compiling entry function '")) {
+      Entry = Find(Line.split('\'').second.split('\'').first);
+    } else if (Line.contains("Function properties for ")) {
+      Described = Find(Line.split(" for ").second.trim());
+    } else if (Line.contains("bytes stack frame")) {
+      Described->Stack =
+          std::max(Described->Stack, amount(Line, "bytes stack frame"));
+      Described->Spills =
+          std::max(Described->Spills, amount(Line, "bytes spill stores") +
+                                          amount(Line, "bytes spill loads"));
+    } else if (Line.contains(": Used ")) {
+      Entry->Registers = amount(Line, "registers");
+    }
+  }
+}
+
+Resources withCallees(const PtxFunctions &Functions, StringRef Kernel) {
+  Resources Total = Functions.at(Kernel).Own;
+  std::vector<StringRef> Reached = {Kernel};
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    for (StringRef Callee : Functions.at(Reached[Next]).Callees) {
+      const PtxFunction &Called = Functions.at(Callee);
+      if (Called.IsKernel || is_contained(Reached, Callee))
+        continue;
+      Reached.push_back(Callee);
+      for (auto Figure : {&Resources::Stack, &Resources::Spills,
+                          &Resources::ReadOnlyLoads, &Resources::Prefetches,
+                          &Resources::LocalAccesses, &Resources::Instructions})
+        Total.*Figure += Called.Own.*Figure;
+    }
+  return Total;
+}
+
+std::string without(StringRef Text, StringRef Unwanted) {
+  return join(split(Text, Unwanted), "");
+}
+
+CompiledKernel identify(StringRef Symbol) {
+  // With -rdc, a static kernel's symbol has a prefix that differs by file.
+  if (Symbol.starts_with("__nv_static_"))
+    Symbol = Symbol.substr(Symbol.find("__Z") + 1);
+  ItaniumPartialDemangler Demangler;
+  std::string Terminated = Symbol.str();
+  if (Demangler.partialDemangle(Terminated.c_str()) || !Demangler.isFunction())
+    return {Name(Symbol), Terminated};
+  auto Take = [](char *Allocated) {
+    std::string Text = without(Allocated, "(anonymous namespace)::");
+    std::free(Allocated);
+    return Text;
+  };
+  std::string Scope =
+      Take(Demangler.getFunctionDeclContextName(nullptr, nullptr));
+  std::string Plain =
+      without((Scope.empty() ? "" : Scope + "::") +
+                  Take(Demangler.getFunctionBaseName(nullptr, nullptr)),
+              "(anonymous namespace)::");
+  std::string Parameters =
+      Take(Demangler.getFunctionParameters(nullptr, nullptr));
+  return {Name(Plain), Take(Demangler.getFunctionName(nullptr, nullptr)) +
+                           without(without(Parameters, " const"), " restrict")};
+}
+
+} // namespace
+
+std::vector<CompiledKernel> readKernels(StringRef Ptx, StringRef Log,
+                                        unsigned Architecture) {
+  PtxFunctions Functions = readPtx(Ptx);
+  readPtxasLog(Log, Functions);
+  std::vector<CompiledKernel> Kernels;
+  for (const auto &[Symbol, Function] : Functions) {
+    if (!Function.IsKernel)
+      continue;
+    CompiledKernel &Added = Kernels.emplace_back(identify(Symbol));
+    Added.Architecture = Architecture;
+    Added.Uses = withCallees(Functions, Symbol);
+  }
+  return Kernels;
+}
+
+void readDiagnostics(StringRef Log, function_ref<Name(StringRef)> FileOf,
+                     Compiled &Result) {
+  // nvcc's front end, then the host compiler, then ptxas and nvcc itself.
+  static const Regex Located(
+      "^(.+)(\\(([0-9]+)\\)|:([0-9]+):[0-9]+): "
+      "(catastrophic |fatal )?(error|warning|Error|Warning)[^:]*: (.*)$");
+  static const Regex Unlocated(
+      "^(ptxas|nvcc|cc1|cc1plus|gcc|<command-line>).*(error|fatal|warning) *: "
+      "(.*)$");
+  for (StringRef Line : split(Log, '\n')) {
+    if (Line.starts_with(" ") || Line.starts_with("ptxas info"))
+      continue;
+    SmallVector<StringRef> Parts;
+    Reason Found;
+    StringRef Severity;
+    if (Located.match(Line, &Parts)) {
+      Found = {{.File = FileOf(Parts[1]), .Column = 1}, Parts[7].str()};
+      to_integer(Parts[3].empty() ? Parts[4] : Parts[3], Found.Where.Line);
+      Severity = Parts[6];
+    } else if (Unlocated.match(Line, &Parts)) {
+      Found.Text = (Parts[1] + ": " + Parts[3]).str();
+      Severity = Parts[2];
+    } else {
+      continue;
+    }
+    auto &List = Severity.equals_insensitive("warning") ? Result.Warnings
+                                                        : Result.Errors;
+    if (!is_contained(List, Found))
+      List.push_back(std::move(Found));
+  }
+}
+
+} // namespace cuahead

@@ -1,0 +1,21 @@
+// Reads what nvcc produces: PTX, ptxas's figures and diagnostics.
+#ifndef CUAHEAD_NVCC_OUTPUT_H
+#define CUAHEAD_NVCC_OUTPUT_H
+
+#include "Nvcc/Trial.h"
+
+namespace cuahead {
+
+/// `Log` is what `ptxas -v` printed for `Ptx`.
+std::vector<CompiledKernel>
+readKernels(llvm::StringRef Ptx, llvm::StringRef Log, unsigned Architecture);
+
+/// Adds each error and warning that `Result` lacks. `FileOf` maps a printed
+/// path to the user's.
+void readDiagnostics(llvm::StringRef Log,
+                     llvm::function_ref<Name(llvm::StringRef)> FileOf,
+                     Compiled &Result);
+
+} // namespace cuahead
+
+#endif
