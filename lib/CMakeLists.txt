@@ -38,6 +38,7 @@ set_source_files_properties(Edit/Diff.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON 
   "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
 cuahead_embed(helperHeaderText "${CMAKE_CURRENT_SOURCE_DIR}/Runtime/cuahead.cuh")
 cuahead_embed(nvccDialectText "${CMAKE_CURRENT_SOURCE_DIR}/Parse/nvcc-dialect.cuh")
+include(Tune/EmbedRunner.cmake)
 
 # Only these stages see Clang's AST.
 file(GLOB ast_sources CONFIGURE_DEPENDS Parse/*.cpp Analysis/*.cpp Rules/*.cpp

@@ -1,0 +1,147 @@
+#include "Tune/Candidates.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace cuahead {
+namespace {
+
+std::vector<Prefetching> strategiesToTry() {
+  std::vector<Prefetching> All;
+  for (unsigned Distance : {2, 4, 8, 12, 16, 24, 32, 48, 64})
+    All.push_back({PrefetchInto::Registers, Distance});
+  for (unsigned Distance : {4, 8, 16, 24, 32, 48, 64})
+    All.push_back({PrefetchInto::Registers, Distance, /*Wide=*/true});
+  // L1 is left out: it measures the same as L2.
+  for (unsigned Distance : {2, 8, 32})
+    All.push_back({PrefetchInto::L2, Distance});
+  return All;
+}
+
+bool isTunableLoop(const Finding &Found) {
+  return (Found.CanUseRegisters || Found.CanUseCache) && !Found.Kernels.empty();
+}
+
+/// The choice that is closest to `Wanted` among those that `Loop` allows.
+Choice choiceFor(const Finding &Loop, Prefetching Wanted) {
+  bool Allowed = Wanted.Into == PrefetchInto::Registers ? Loop.CanUseRegisters
+                                                        : Loop.CanUseCache;
+  if (!Allowed)
+    return {.Apply = false};
+  Wanted.Wide &= Loop.CanWiden;
+  return {.Strategy = Wanted};
+}
+
+class SiteCollector {
+public:
+  explicit SiteCollector(const PlanRequest &Request) {
+    for (const Summary *Unit : Request.Units)
+      for (const Proposal &Proposed : Unit->Proposals) {
+        if (!Proposed.Declarations.empty())
+          Parameters.insert(Proposed.Where);
+        if (Proposed.Shape)
+          Bodies[Proposed.Where] = Proposed.Shape->Body;
+      }
+  }
+
+  /// A candidate keeps the edits of the first plan that has it.
+  void add(const Plan &Planned, bool Default) {
+    std::set<const Candidate *> New;
+    for (const Finding &Found : Planned.Findings) {
+      if (Found.Result != Outcome::Rewrite || Found.Kernels.empty())
+        continue;
+      Site &Owner = siteOf(Found);
+      auto [Entry, Added] = Owner.Candidates.try_emplace(Found.Strategy);
+      if (Added)
+        New.insert(&Entry->second);
+      if (!New.contains(&Entry->second))
+        continue;
+      Owner.Proposals[Found.Key] = Found.Fingerprint;
+      Owner.Kernels.insert(Found.Kernels.begin(), Found.Kernels.end());
+      Entry->second.Default = Default;
+      append_range(Entry->second.Changes, Found.Changes);
+    }
+  }
+
+  /// Loops of one depth never contain each other, so one plan can try them all.
+  std::map<unsigned, std::vector<const Finding *>>
+  loopsByDepth(const Plan &Planned) const {
+    std::multimap<Name, Span> Enclosing;
+    for (const Finding &Found :
+         make_filter_range(Planned.Findings, isTunableLoop))
+      if (auto Body = Bodies.find(Found.Where); Body != Bodies.end())
+        Enclosing.emplace(Found.Key.Function, Body->second);
+    std::map<unsigned, std::vector<const Finding *>> Layers;
+    for (const Finding &Found :
+         make_filter_range(Planned.Findings, isTunableLoop)) {
+      auto Others = make_range(Enclosing.equal_range(Found.Key.Function));
+      Layers[count_if(Others, [&](const auto &Other) {
+        return Other.second.contains(Found.Where);
+      })].push_back(&Found);
+    }
+    return Layers;
+  }
+
+  std::vector<Site> take() {
+    std::vector<Site> All;
+    for (Site &Found : make_second_range(Sites))
+      All.push_back(std::move(Found));
+    return All;
+  }
+
+private:
+  /// Restrict on one parameter changes the loads through the others, so a
+  /// kernel's parameters are one site.
+  Site &siteOf(const Finding &Found) {
+    ProposalKey Key = Found.Key;
+    std::string Label = Key.Subject;
+    if (Key.Origin == Rule::Restrict && Parameters.contains(Found.Where)) {
+      Key.Subject.clear();
+      Label = spelling(Key.Origin);
+    } else if (!Found.Strategy) {
+      Label = (spelling(Key.Origin) + " on " + Key.Subject).str();
+    }
+    if (!Found.Kernels.contains(Key.Function))
+      Label += " in " + Key.Function.str();
+    return Sites.try_emplace(Key, Site{Key.Origin, Label}).first->second;
+  }
+
+  std::set<Location> Parameters;
+  std::map<Location, Span> Bodies;
+  std::map<ProposalKey, Site> Sites;
+};
+
+} // namespace
+
+std::vector<Site> findSites(PlanRequest Request,
+                            function_ref<void(unsigned, unsigned)> Report) {
+  Request.Chosen.clear();
+  const Plan Untuned = makePlan(Request);
+  SiteCollector Collector(Request);
+  Collector.add(Untuned, /*Default=*/true);
+
+  const auto Layers = Collector.loopsByDepth(Untuned);
+  const std::vector<Prefetching> Strategies = strategiesToTry();
+  Choices NoLoops;
+  for (const Finding &Loop : make_filter_range(Untuned.Findings, isTunableLoop))
+    NoLoops[Loop.Key].Apply = false;
+  unsigned Done = 0, Total = 1 + Layers.size() * Strategies.size();
+  auto Try = [&](Choices Chosen) {
+    Request.Chosen = std::move(Chosen);
+    Collector.add(makePlan(Request), /*Default=*/false);
+    Report(++Done, Total);
+  };
+
+  // This finds the rewrites that give way to a loop's.
+  Try(NoLoops);
+  for (const auto &Loops : make_second_range(Layers))
+    for (const Prefetching &Wanted : Strategies) {
+      Choices Chosen = NoLoops;
+      for (const Finding *Loop : Loops)
+        Chosen[Loop->Key] = choiceFor(*Loop, Wanted);
+      Try(std::move(Chosen));
+    }
+  return Collector.take();
+}
+
+} // namespace cuahead

@@ -1,0 +1,176 @@
+"""Times candidates for all groups of kernels at once, and keeps what wins beyond the noise."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import median, median_low
+
+from candidates import UNCHANGED, Selection, Site, describe
+from commands import TuneError
+from kernel_times import Run
+from search_space import Group, find_groups
+
+Measure = Callable[[Selection, str], Run]
+"""Builds and runs a selection. Asked again with the same label, it gives the same run."""
+Trial = dict[Group, Selection]
+"""What one build holds."""
+
+FIRST_ROUNDS, LATER_ROUNDS = (6, 3), 2
+FINAL_REPEATS = 5
+LEAST_GAIN = 0.02
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Nanoseconds in each run, of the original and of the rewritten code."""
+
+    before: Sequence[float]
+    after: Sequence[float]
+
+    @property
+    def ratio(self) -> float:
+        return median(self.before) / median(self.after)
+
+    @property
+    def spread(self) -> float:
+        """The two ranges together. Each loses its slowest run: interference only adds time."""
+        sides = [sorted(times)[:-1] for times in (self.before, self.after)]
+        return sum((times[-1] - times[0]) / median(times) for times in sides)
+
+    @property
+    def is_gain(self) -> bool:
+        return self.ratio - 1 > max(LEAST_GAIN, self.spread)
+
+
+@dataclass
+class Verdict:
+    group: Group
+    kernels: dict[str, Comparison]
+    """Those of the group's kernels that the run launches."""
+    kept: Selection = UNCHANGED
+    total: Comparison | None = None
+    """For the group's best candidate, kept or not."""
+
+
+def selection_of(trial: Trial) -> Selection:
+    return UNCHANGED.union(*trial.values())
+
+
+class Search:
+    """Deterministic, so that it resumes by being replayed on the runs already made."""
+
+    def __init__(
+        self, sites: list[Site], measure: Measure, report: Callable[[str], None], repeats: int
+    ) -> None:
+        self.measure, self.report, self.repeats = measure, report, repeats
+        self.original = measure(UNCHANGED, "first")
+        self.all_groups = find_groups(sites)
+        self.groups = [group for group in self.all_groups if self.launched(group)]
+        self.failed: dict[Selection, str] = {}
+        if not self.groups:
+            raise TuneError(
+                "the run launches none of the kernels that cuahead can rewrite, such as "
+                f"{self.all_groups[0].kernels[0]}; it launches {', '.join(self.original.kernels)}"
+            )
+
+    def launched(self, group: Group) -> list[str]:
+        return [name for name in group.kernels if name in self.original.kernels]
+
+    def times(self, runs: list[Run], kernels: list[str]) -> list[float]:
+        """Scaled to the original's launches, since a program need not repeat their number."""
+
+        def scaled(run: Run, name: str) -> float:
+            nanoseconds, launches = run.kernels[name]
+            return nanoseconds / launches * self.original.kernels[name][1]
+
+        return [sum(scaled(run, name) for name in kernels) for run in runs]
+
+    def run(self, trial: Trial, label: str) -> Run | None:
+        selection = selection_of(trial)
+        if selection in self.failed:
+            return None
+        run = self.measure(selection, label)
+        missing = [k for g in self.groups for k in self.launched(g) if k not in run.kernels]
+        if not run.failure and not missing:
+            return run
+        if not selection:
+            raise TuneError(f"{missing[0]} is launched by some runs and not by others")
+        self.failed[selection] = run.failure or f"the run no longer launches {missing[0]}"
+        return None
+
+    def passing_part(self, good: Trial, doubtful: Trial, label: str) -> Trial:
+        """Adds to `good` what it can of `doubtful`, and finds the culprits by bisection."""
+        both = good | doubtful
+        if not doubtful or self.run(both, label):
+            return both
+        items = list(doubtful.items())
+        if len(items) == 1:
+            group, selection = items[0]
+            group.failures[selection] = self.failed[selection_of(both)]
+            names = ", ".join(group.kernels)
+            self.report(f"rejected {names} with {describe(selection)}: {group.failures[selection]}")
+            return good
+        half = len(items) // 2
+        good = self.passing_part(good, dict(items[:half]), label)
+        return self.passing_part(good, dict(items[half:]), label)
+
+    def interleave(
+        self, trials: list[Trial], stage: str, repeats: int
+    ) -> tuple[list[Run], list[tuple[Trial, list[Run]]]]:
+        """Runs the original and the trials in turn. Returns the runs of each."""
+        trials = [{}, *trials]
+        while True:
+            trials = [self.passing_part({}, trial, f"{stage}, run 1") for trial in trials]
+            runs: list[list[Run]] = [[] for _ in trials]
+            for repeat in range(repeats):
+                # Back and forth, so that a drifting clock favours no build.
+                for trial, own in list(zip(trials, runs, strict=True))[:: -1 if repeat % 2 else 1]:
+                    if run := self.run(trial, f"{stage}, run {repeat + 1}"):
+                        own.append(run)
+            if all(len(own) == repeats for own in runs):
+                return runs[0], list(zip(trials[1:], runs[1:], strict=True))
+
+    def explore(self, builds: int) -> None:
+        sizes, done, rounds = iter(FIRST_ROUNDS), 0, 0
+        while done < builds:
+            size = min(next(sizes, LATER_ROUNDS), builds - done)
+            proposed = {group: group.propose(size) for group in self.groups}
+            trials = [
+                {group: own[index] for group, own in proposed.items() if index < len(own)}
+                for index in range(max(map(len, proposed.values())))
+            ]
+            if not trials:
+                return
+            rounds += 1
+            self.report(f"round {rounds}: builds {done + 1} to {done + len(trials)} of {builds}")
+            done += len(trials)
+            originals, results = self.interleave(trials, f"round {rounds}", self.repeats)
+            for trial, runs in results:
+                for group, selection in trial.items():
+                    kernels = self.launched(group)
+                    before = median_low(self.times(originals, kernels))
+                    group.scores[selection] = median_low(self.times(runs, kernels)) / before
+
+    def confirm(self) -> list[Verdict]:
+        """Judges each group's best on fresh runs: the best of many scores is partly luck."""
+        self.report("measuring the best candidates again")
+        best = {group: choice for group in self.groups if (choice := group.best())}
+        originals, [(best, runs)] = self.interleave(
+            [best], "final", max(FINAL_REPEATS, self.repeats)
+        )
+
+        def compare(kernels: list[str]) -> Comparison:
+            return Comparison(self.times(originals, kernels), self.times(runs, kernels))
+
+        totals = {group: compare(self.launched(group)) for group in best}
+        gains = {group: best[group] for group, total in totals.items() if total.is_gain}
+        # What is stored has itself been built and checked.
+        kept = self.passing_part({}, gains, "final, run 1")
+        return [
+            Verdict(
+                group,
+                {name: compare([name]) for name in self.launched(group)},
+                kept.get(group, UNCHANGED),
+                totals.get(group),
+            )
+            for group in self.all_groups
+        ]
