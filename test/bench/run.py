@@ -4,6 +4,7 @@
   run.py                     both steps, on a machine with cuahead and a GPU
   run.py rewrite --to DIR    needs cuahead and nvcc, but no GPU
   run.py measure DIR         needs nvcc and a GPU, but no cuahead
+  run.py chart DIR           draws the results that `measure` left in DIR
 
 The exit status is 1 if a variant fails or computes something else.
 """
@@ -22,8 +23,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import chart
+
 HERE = Path(__file__).resolve().parent
-BASELINE = "plain"
+BASELINE, TUNED = "plain", "tune"
 
 GROUPS = {
     "Loops": [
@@ -74,9 +77,21 @@ VARIANTS = {
     BASELINE: Variant(),
     "restrict": Variant(nvcc=["-restrict"]),
     "fix": Variant(cuahead=["fix"]),
+    TUNED: Variant(),
     "asm": Variant(cuahead=["fix", "--prefetch-into=l2"]),
     "hand": Variant(folder="hand"),
 }
+CHARTED = {"restrict": "nvcc -restrict", "fix": "cuahead fix", TUNED: "cuahead tune"}
+
+# The workloads are tuned as one project. Starting CUDA takes longer than any of them does, so
+# they are built as libraries and run in one process.
+TUNING_MAKEFILE = """\
+all: $(patsubst %.cu,%.so,$(wildcard */*.cu))
+%.so: %.cu
+\tnvcc {flags} -shared -Xcompiler=-fPIC $< -o $@
+"""
+TUNING_BUILD = "make -j$(nproc)"
+TUNING_RUN = "python3 -c 'import ctypes, sys; [ctypes.CDLL(p).main() for p in sys.argv[1:]]' */*.so"
 
 
 @dataclass
@@ -106,11 +121,16 @@ class StepError(Exception):
     """A command failed; the message holds the command and its output."""
 
 
-def execute(command: Sequence[str | Path]) -> str:
+def execute(command: Sequence[str | Path], folder: Path | None = None) -> str:
     """Runs a command and returns everything it printed."""
     try:
         done = subprocess.run(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+            command,
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            check=False,
         )
     except OSError as error:
         raise StepError(f"{command[0]}: {error.strerror}") from error
@@ -126,6 +146,31 @@ def copy_with_headers(source: Path, folder: Path) -> None:
         shutil.copy(source, folder)
     for header in re.findall(r'^#include "(.+)"', source.read_text(), re.MULTILINE):
         copy_with_headers(HERE / "workloads" / header, folder)
+
+
+def export_tuning(programs: Sequence[Program], root: Path, cuahead: Path) -> None:
+    """Writes ROOT/tuning/project, and its candidates to ROOT/tuning/bundle."""
+    shutil.rmtree(root / "tuning", ignore_errors=True)
+    project, flags = root / "tuning" / "project", programs[0].flags
+    for program in programs:
+        source = HERE / "workloads" / f"{program.workload}.cu"
+        copy_with_headers(source, project / program.workload)
+        # Some workloads share a kernel, and the tuner tells kernels apart by name.
+        [kernel] = re.findall(r"(\w+)<<<", source.read_text())
+        for file in (project / program.workload).iterdir():
+            file.write_text(re.sub(rf"\b{kernel}(?=\(|<<<)", program.workload, file.read_text()))
+    (project / "Makefile").write_text(TUNING_MAKEFILE.format(flags=" ".join(flags)))
+    options = ["--export=../bundle", "--build", TUNING_BUILD, "--run", TUNING_RUN]
+    execute([cuahead.resolve(), "tune", *options, "--whole-program", "--", *flags], project)
+
+
+def tune(root: Path) -> None:
+    """Runs the exported search, and writes the tuned programs to ROOT/tune."""
+    project, tuned = root / "tuning" / "project", root / TUNED
+    shutil.rmtree(tuned, ignore_errors=True)
+    shutil.copytree(project, tuned)
+    log = execute([sys.executable, "../bundle", "--out", tuned], project)
+    tuned.with_suffix(".log").write_text(log)
 
 
 def rewrite(root: Path, options: argparse.Namespace) -> None:
@@ -153,7 +198,9 @@ def rewrite(root: Path, options: argparse.Namespace) -> None:
         if source_of(workload, variant).exists()
     ]
     with ThreadPoolExecutor(options.jobs) as pool:
-        list(pool.map(prepare, programs))
+        list(pool.map(prepare, (p for p in programs if p.variant != TUNED)))
+    if tuned := [program for program in programs if program.variant == TUNED]:
+        export_tuning(tuned, root, options.cuahead)
     (root / "programs.json").write_text(json.dumps([asdict(p) for p in programs], indent=1))
 
 
@@ -172,6 +219,8 @@ def time_and_digest(binary: Path) -> tuple[float, str]:
 
 def measure(root: Path, jobs: int, binaries: Path) -> list[Result]:
     programs = [Program(**entry) for entry in json.loads((root / "programs.json").read_text())]
+    if any(program.variant == TUNED for program in programs):
+        tune(root)
     # Nothing is timed until the compilers are done.
     with ThreadPoolExecutor(jobs) as pool:
         builds = [pool.submit(build, program, root, binaries) for program in programs]
@@ -262,12 +311,24 @@ def report(root: Path, options: argparse.Namespace) -> int:
     return 0 if all(result.output.startswith("equal") for result in results) else 1
 
 
+def draw(root: Path, options: argparse.Namespace) -> None:
+    record = json.loads((options.json or root / "results.json").read_text())
+    found = {(r["workload"], r["variant"]): r["speedup"] for r in record["results"]}
+    found |= {(chart.MEAN, v): mean for v, mean in record["geometric_means"]["Loops"].items()}
+    rows = {
+        name: {label: found[name, v] for v, label in CHARTED.items() if found.get((name, v))}
+        for name in [*GROUPS["Loops"], chart.MEAN]
+    }
+    title = f"Speed-up over plain nvcc, {record['gpu']}"
+    options.chart.write_text(chart.render(title, {name: row for name, row in rows.items() if row}))
+
+
 def parse_options() -> argparse.Namespace:
     build_folder = HERE.parents[1] / "build"
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("step", nargs="?", choices=["rewrite", "measure"])
+    parser.add_argument("step", nargs="?", choices=["rewrite", "measure", "chart"])
     parser.add_argument("folder", nargs="?", type=Path, help="what `rewrite` wrote")
     parser.add_argument("--to", type=Path, default=build_folder / "bench")
     parser.add_argument("--cuahead", type=Path, default=build_folder / "bin" / "cuahead")
@@ -277,6 +338,7 @@ def parse_options() -> argparse.Namespace:
         "--workloads", nargs="+", choices=WORKLOADS, default=WORKLOADS, metavar="NAME"
     )
     parser.add_argument("--json", type=Path, help="where the results go (DIR/results.json)")
+    parser.add_argument("--chart", type=Path, default=HERE.parents[1] / "docs" / "speedups.svg")
     parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count())
     return parser.parse_args()
 
@@ -285,6 +347,9 @@ def main() -> int:
     options = parse_options()
     root = (options.folder or options.to).resolve()
     try:
+        if options.step == "chart":
+            draw(root, options)
+            return 0
         if options.step != "measure":
             rewrite(root, options)
         return 0 if options.step == "rewrite" else report(root, options)
