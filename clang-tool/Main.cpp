@@ -19,6 +19,7 @@ struct Subcommand {
 const Subcommand Subcommands[] = {
     {"check", "Report what can be made faster, and change nothing", runCheck},
     {"fix", "Rewrite in place, print a patch, or write a copy", runFix},
+    {"tune", "Measure on a GPU, and store what wins", runTune},
 };
 
 void printUsage(raw_ostream &Out) {

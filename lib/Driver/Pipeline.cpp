@@ -4,6 +4,7 @@
 #include "Edit/Helpers.h"
 #include "Model/Disk.h"
 #include "Model/Path.h"
+#include "Tune/TuningFile.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/ThreadPool.h"
@@ -95,6 +96,8 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
                       .Verify = Settings->Verify,
                       .Jobs = Settings->Jobs};
   if (Error Failure = readOriginals(Request, Unsaved))
+    return Failure;
+  if (Error Failure = loadTuning(Request.Units).moveInto(Request.Chosen))
     return Failure;
 
   // A selected source may be a link to a file elsewhere.

@@ -1,5 +1,7 @@
 #include "Tune/Bundle.h"
 #include "Edit/Apply.h"
+#include "Edit/Helpers.h"
+#include "Model/Disk.h"
 #include "Model/Path.h"
 #include "Nvcc/Toolkit.h"
 #include "Tune/TuningFile.h"
@@ -23,31 +25,37 @@ namespace {
 constexpr StringLiteral CandidatesFile = "candidates.json";
 
 /// What a file gains with its first edit that calls the helpers.
-struct HelperInclusion {
+struct HelperAdditions {
   Edits Directive;
-  Files Header;
+  /// Copies of the helper header.
+  Files Headers;
 };
 
-/// Learns it from what `applyEdits` adds to an edit that changes nothing.
-Expected<HelperInclusion> findInclusion(const Files &Originals,
-                                        const Span &FirstUse) {
-  Name File = FirstUse.File;
-  StringRef Before = Originals.at(File);
-  Edit Same{{File, FirstUse.Begin, FirstUse.Begin + 1},
-            Before.substr(FirstUse.Begin, 1).str(),
-            /*UsesHelpers=*/true};
-  Expected<Files> Changed = applyEdits(Originals, {Same});
-  if (!Changed)
-    return Changed.takeError();
-  HelperInclusion Added;
-  if (auto Entry = Changed->extract(File)) {
-    StringRef After = Entry.mapped();
-    unsigned At = mismatch(Before, After).first - Before.begin();
-    Added.Directive.push_back(
-        {{File, At, At}, After.substr(At, After.size() - Before.size()).str()});
+/// Learns it from what is added to edits that change nothing. `Uses` are the
+/// first and the last place in one file that may call the helpers.
+Expected<HelperAdditions> findInclusion(const PlanRequest &Request,
+                                        ArrayRef<Span> Uses) {
+  Name File = Uses.front().File;
+  Edits Unchanging;
+  for (const Span &Use : Uses) {
+    Span Start{File, Use.Begin, Use.Begin + 1};
+    Unchanging.push_back({Start, Start, /*UsesHelpers=*/true});
   }
-  Added.Header = std::move(*Changed);
-  return Added;
+  Expected<Splicing> Spliced = spliceEdits(Request.Originals, Unchanging);
+  if (!Spliced)
+    return Spliced.takeError();
+  HelperAdditions Gained{.Headers = std::move(Spliced->Added)};
+  for (const Splice &Each : Spliced->Changed[File])
+    if (Each.Begin == Each.End)
+      Gained.Directive.push_back({{File, Each.Begin, Each.End}, Each.Text});
+
+  Gained.Headers[File] =
+      applySplices(Request.Originals.at(File), Spliced->Changed[File]);
+  for (const Summary *Unit : Request.Units)
+    if (Error Failure = provideHelpersForLinks(*Unit, Gained.Headers))
+      return Failure;
+  Gained.Headers.erase(File);
+  return Gained;
 }
 
 /// Builds the contents of candidates.json, which runner/candidates.py reads.
@@ -75,7 +83,7 @@ public:
     json::Object Sources;
     json::Array Editable, Described;
     for (const auto &[File, Contents] : Request.Originals) {
-      if (!isInside(File))
+      if (!isInside(File) || !json::isUTF8(path(File)))
         continue;
       Sources[path(File)] = toHex(SHA256::hash(arrayRefFromStringRef(Contents)),
                                   /*LowerCase=*/true);
@@ -91,7 +99,7 @@ public:
         {"editable", std::move(Editable)},
         {"includers", includers()},
         {"proposals", proposals()},
-        {"helper_text", encodeBase64(HelperText)},
+        {"helper_text", encodeBase64(helperHeaderText())},
         {"sites", std::move(Described)}};
   }
 
@@ -108,22 +116,24 @@ private:
   }
 
   Error prepare(Name File, ArrayRef<Use> Uses) {
+    if (!json::isUTF8(path(File)))
+      return createStringError("tune cannot store the name " + File.text() +
+                               ", which is not UTF-8");
     if (!isInside(File))
       return createStringError(
           File.text() + " is outside the current folder, which is all that "
                         "tune copies: run it from a folder above both");
-    std::optional<Span> FirstHelperUse;
+    std::set<Span> HelperUses;
     for (const Use &One : Uses) {
-      const Span &Range = One.Change->Range;
       if (One.Change->UsesHelpers)
-        FirstHelperUse = std::min(FirstHelperUse.value_or(Range), Range);
+        HelperUses.insert(One.Change->Range);
       for (const Use &Other : Uses)
         if (One.Owner != Other.Owner && conflict(*One.Change, *Other.Change))
           Conflicts[One.Option].insert(Numbers.at(Other.Option));
     }
-    if (!FirstHelperUse)
+    if (HelperUses.empty())
       return Error::success();
-    return findInclusion(Request.Originals, *FirstHelperUse)
+    return findInclusion(Request, {*HelperUses.begin(), *HelperUses.rbegin()})
         .moveInto(Inclusions[File]);
   }
 
@@ -151,10 +161,9 @@ private:
       // This text already has the file's own line endings.
       for (const Edit &Directive : Inclusions.at(File).Directive)
         Changes.push_back(describe(Directive, "\n"));
-      for (const auto &[Header, Contents] : Inclusions.at(File).Header) {
-        Helpers.push_back(path(Header));
-        HelperText = Contents;
-      }
+      for (Name Header : make_first_range(Inclusions.at(File).Headers))
+        if (isInside(Header))
+          Helpers.push_back(path(Header));
     }
     return json::Object{{"number", Numbers.at(&Option)},
                         {"default", Option.Default},
@@ -228,18 +237,19 @@ private:
   std::map<const Candidate *, unsigned> Numbers;
   std::map<const Candidate *, std::set<unsigned>> Conflicts;
   std::map<Name, std::vector<Use>> EditsByFile;
-  std::map<Name, HelperInclusion> Inclusions;
-  std::string HelperText;
+  std::map<Name, HelperAdditions> Inclusions;
 };
 
-Error writeFile(StringRef Folder, StringRef Entry, StringRef Contents) {
-  return writeToOutput(joinPath(Folder, Entry), [&](raw_ostream &Out) {
-    Out << Contents;
-    return Error::success();
-  });
-}
-
 } // namespace
+
+Error checkBundleFolder(StringRef Folder) {
+  std::error_code Ignored;
+  if (!sys::fs::exists(Folder) ||
+      std::filesystem::is_empty(Folder.str(), Ignored) ||
+      sys::fs::exists(joinPath(Folder, CandidatesFile)))
+    return Error::success();
+  return createStringError(Folder + " holds other files: name a new folder");
+}
 
 Error writeBundle(const BundleRequest &Bundle, const PlanRequest &Request,
                   ArrayRef<Site> Sites) {
@@ -247,24 +257,17 @@ Error writeBundle(const BundleRequest &Bundle, const PlanRequest &Request,
       Exporter(Bundle.Root, Request, Sites).run();
   if (!Candidates)
     return Candidates.takeError();
-
-  StringRef Folder = Bundle.Folder;
-  if (std::error_code Failure = sys::fs::create_directories(Folder))
-    return createFileError(Folder, Failure);
-  std::error_code Ignored;
-  if (!std::filesystem::is_empty(Bundle.Folder, Ignored) &&
-      !sys::fs::exists(joinPath(Folder, CandidatesFile)))
-    return createStringError(Folder + " is in use: export to a new folder");
-
+  auto Write = [&](StringRef Entry, StringRef Contents) {
+    return writeFile(joinPath(Bundle.Folder, Entry), Contents);
+  };
   if (Error Failure =
-          writeFile(Folder, CandidatesFile,
-                    formatv("{0}", json::Value(std::move(*Candidates))).str()))
+          Write(CandidatesFile,
+                formatv("{0}", json::Value(std::move(*Candidates))).str()))
     return Failure;
   for (auto [Entry, Contents] : tuneRunnerFiles())
-    if (Error Failure = writeFile(Folder, Entry, Contents))
+    if (Error Failure = Write(Entry, Contents))
       return Failure;
-  return writeFile(Folder, "arguments",
-                   join(Bundle.Arguments, StringRef("\0", 1)));
+  return Write("arguments", join(Bundle.Arguments, StringRef("\0", 1)));
 }
 
 } // namespace cuahead

@@ -18,8 +18,11 @@ struct BundleRequest {
   std::vector<std::string> Arguments;
 };
 
-/// Keeps an interrupted run's work in the folder. Fails if the folder holds
-/// anything but a bundle, or if a site lies outside the root.
+/// Fails if the folder holds anything but an earlier bundle.
+llvm::Error checkBundleFolder(llvm::StringRef Folder);
+
+/// Keeps an interrupted run's work in the folder. Fails if a site lies outside
+/// the root.
 llvm::Error writeBundle(const BundleRequest &Bundle, const PlanRequest &Request,
                         llvm::ArrayRef<Site> Sites);
 

@@ -1,11 +1,11 @@
 #include "Tune/TuningFile.h"
+#include "Model/Disk.h"
 #include "Model/Path.h"
 #include "Nvcc/Flags.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -102,10 +102,10 @@ Expected<TuningFile> readTuningFile(StringRef Folder) {
   std::string Path = joinPath(Folder, TuningFileName);
   if (!sys::fs::exists(Path))
     return TuningFile();
-  auto Buffer = MemoryBuffer::getFile(Path);
-  if (!Buffer)
-    return createFileError(displayPath(Path), Buffer.getError());
-  Expected<TuningFile> File = parseTuningFile((*Buffer)->getBuffer());
+  Expected<std::string> Contents = readFile(Path);
+  if (!Contents)
+    return Contents.takeError();
+  Expected<TuningFile> File = parseTuningFile(*Contents);
   if (!File)
     return createFileError(displayPath(Path), File.takeError());
   return File;

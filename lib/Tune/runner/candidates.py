@@ -28,6 +28,11 @@ class Edit(NamedTuple):
     pieces: tuple[tuple[bytes, int, int], ...]
     """Literal text, each followed by a range of the original, inside which other edits apply."""
 
+    def rank(self) -> tuple[int, bool, int, bool]:
+        """An edit sorts before those that it copies, and an insertion before its neighbour."""
+        copies_all = any(begin <= self.begin and self.end <= end for _, begin, end in self.pieces)
+        return self.begin, self.begin != self.end, -self.end, not copies_all
+
 
 @dataclass(eq=False)
 class Site:
@@ -141,7 +146,7 @@ class Bundle:
         """The files under `root` that the selection changes or adds."""
         edits = sorted(
             {edit for option in selection for edit in option.edits},
-            key=lambda edit: (edit.begin, edit.begin != edit.end, -edit.end, edit.pieces),
+            key=lambda edit: (edit.rank(), edit),
         )
         files = {name: self.helper_text for option in selection for name in option.helpers}
         for name in {edit.file for edit in edits}:
