@@ -1,4 +1,5 @@
 // `cuahead check`: reports, and changes nothing.
+#include "Model/Path.h"
 #include "Report.h"
 #include "Subcommands.h"
 
@@ -8,6 +9,9 @@ namespace cuahead {
 
 Expected<int> runCheck(CommandLine &Line) {
   Reporter Output(Line);
+  cl::opt<std::string> Exported(
+      "export-fixes", cl::desc("Write the edits for clang-apply-replacements"),
+      cl::value_desc("FILE.yaml"), Line.own());
   auto Given = Line.parse();
   if (!Given)
     return Given.takeError();
@@ -18,6 +22,15 @@ Expected<int> runCheck(CommandLine &Line) {
     return Found.takeError();
   if (Error Failure = Output.print(*Found, outs()))
     return Failure;
+  if (!Exported.empty()) {
+    auto Helpers = exportFixes(*Found, Exported);
+    if (!Helpers)
+      return Helpers.takeError();
+    for (const auto &Added : *Helpers)
+      errs() << "cuahead: the exported edits need the output of 'cuahead "
+                "helpers' in "
+             << displayPath(Added.first.text()) << '\n';
+  }
 
   size_t Rewrites = Found->count(Outcome::Rewrite);
   Output.conclude(*Found, Rewrites ? counted(Rewrites, "rewrite") +

@@ -11,6 +11,7 @@ using namespace cuahead;
 
 namespace {
 
+/// One with no summary is hidden.
 struct Subcommand {
   StringRef Spelling, Summary;
   Expected<int> (*Run)(CommandLine &);
@@ -20,6 +21,12 @@ const Subcommand Subcommands[] = {
     {"check", "Report what can be made faster, and change nothing", runCheck},
     {"fix", "Rewrite in place, print a patch, or write a copy", runFix},
     {"tune", "Measure on a GPU, and store what wins", runTune},
+    {"launch", "Rewrite a copy and compile it: cuahead launch nvcc ARGS...",
+     runLaunch},
+    {"helpers", "Print the header that rewritten code includes", runHelpers},
+    {"build-summary", "", runSummaryStep},
+    {"build-plan", "", runPlanStep},
+    {"build-compile", "", runCompileStep},
 };
 
 void printUsage(raw_ostream &Out) {
@@ -27,7 +34,7 @@ void printUsage(raw_ostream &Out) {
          "usage: cuahead COMMAND [PATH...] [options] [-- NVCC_FLAGS...]\n\n";
   for (const Subcommand &Each : Subcommands)
     if (!Each.Summary.empty())
-      Out << formatv("  {0,-8}{1}\n", Each.Spelling, Each.Summary);
+      Out << formatv("  {0,-9}{1}\n", Each.Spelling, Each.Summary);
   Out << "\n'cuahead COMMAND --help' lists a command's options.\n";
 }
 

@@ -41,6 +41,28 @@ static UnitFailure describeFailure(const Summary &Unit,
   return Failure;
 }
 
+Error plan(Report &Found, const Options &Given, bool KeepSymbols) {
+  std::vector<const Summary *> Units;
+  append_range(Units, make_pointer_range(Found.Units));
+  auto Request = requestPlan(std::move(Units), Given);
+  if (!Request)
+    return Request.takeError();
+  Selection Selected(Given);
+  for (const Summary &Unit : Found.Units)
+    if (Unit.failed())
+      Found.Failures.push_back(describeFailure(Unit, *Request, Selected));
+  ProgressLine Line;
+  // A build shows its own progress.
+  if (!Given.EditsEverything)
+    Request->Progress =
+        std::bind_front(&ProgressLine::show, &Line, "checking with nvcc");
+  Request->KeepSymbols = KeepSymbols;
+  Found.Planned = makePlan(*Request);
+  Found.Verified = Request->Verify;
+  Found.Originals = std::move(Request->Originals);
+  return Error::success();
+}
+
 Expected<Report> analyze(const Options &Given) {
   auto Commands = findCommands(Given);
   if (!Commands)
@@ -51,21 +73,8 @@ Expected<Report> analyze(const Options &Given) {
                                    std::bind_front(&ProgressLine::show, &Line))
                           .moveInto(Found.Units))
     return Failure;
-
-  std::vector<const Summary *> Units;
-  append_range(Units, make_pointer_range(Found.Units));
-  auto Request = requestPlan(std::move(Units), Given);
-  if (!Request)
-    return Request.takeError();
-  Selection Selected(Given);
-  for (const Summary &Unit : Found.Units)
-    if (Unit.failed())
-      Found.Failures.push_back(describeFailure(Unit, *Request, Selected));
-  Request->Progress =
-      std::bind_front(&ProgressLine::show, &Line, "checking with nvcc");
-  Found.Planned = makePlan(*Request);
-  Found.Verified = Request->Verify;
-  Found.Originals = std::move(Request->Originals);
+  if (Error Failure = plan(Found, Given))
+    return Failure;
   return Found;
 }
 
@@ -87,6 +96,10 @@ Error Reporter::print(const Report &Found, raw_ostream &Out) const {
   for (const Finding &Each : Found.Planned.Findings)
     if (Explain || Each.Result != Outcome::LeftAlone)
       Shown.push_back(&Each);
+  if (Chosen == Format::Json)
+    return printJson(Found, Shown, Out);
+  if (Chosen == Format::Sarif)
+    return printSarif(Found, Shown, Out);
   printText(Found, Shown, Out);
   return Error::success();
 }

@@ -32,6 +32,9 @@ struct Report {
 /// Runs the pipeline, and shows its progress if there is a terminal.
 llvm::Expected<Report> analyze(const Options &Given);
 
+/// Its second half: fills in a report that has its units.
+llvm::Error plan(Report &Found, const Options &Given, bool KeepSymbols = false);
+
 enum class Format : uint8_t { Text, Json, Sarif };
 
 /// The options that say how a report is printed.
@@ -39,6 +42,7 @@ class Reporter {
 public:
   explicit Reporter(CommandLine &Line);
   llvm::Error validate();
+  bool wasAskedFor() const { return Explain || FormatName.getNumOccurrences(); }
   /// Text reports send errors to standard error.
   llvm::Error print(const Report &Found, llvm::raw_ostream &Out) const;
   /// A line on standard error that begins with `Outcome`, then what to try.
@@ -59,6 +63,11 @@ llvm::Error printJson(const Report &Found, ShownFindings Shown,
 llvm::Error printSarif(const Report &Found, ShownFindings Shown,
                        llvm::raw_ostream &Out);
 
+/// The form that `clang-apply-replacements` reads. Returns the copies of the
+/// helper header that it needs, since that tool cannot add files.
+llvm::Expected<Files> exportFixes(const Report &Found, llvm::StringRef Path);
+
+std::string validUtf8(llvm::StringRef Text);
 /// `1 file`, `2 files`.
 std::string counted(size_t Count, llvm::StringRef Noun);
 

@@ -10,6 +10,13 @@ namespace cuahead {
 llvm::Expected<int> runCheck(CommandLine &Line);
 llvm::Expected<int> runFix(CommandLine &Line);
 llvm::Expected<int> runTune(CommandLine &Line);
+llvm::Expected<int> runLaunch(CommandLine &Line);
+llvm::Expected<int> runHelpers(CommandLine &Line);
+
+/// The CMake plugin's steps, which are private to one release.
+llvm::Expected<int> runSummaryStep(CommandLine &Line);
+llvm::Expected<int> runPlanStep(CommandLine &Line);
+llvm::Expected<int> runCompileStep(CommandLine &Line);
 
 } // namespace cuahead
 

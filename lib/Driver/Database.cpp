@@ -25,7 +25,8 @@ std::vector<std::string> databasesNear(StringRef Folder) {
   return Found;
 }
 
-Expected<std::vector<Command>> readDatabase(StringRef Path) {
+Expected<std::vector<Command>>
+readDatabase(StringRef Path, function_ref<bool(ArrayRef<std::string>)> Wanted) {
   std::string File = absolutePath(
       sys::fs::is_directory(Path) ? joinPath(Path, DatabaseName) : Path.str());
   auto Text = readFile(File);
@@ -40,6 +41,8 @@ Expected<std::vector<Command>> readDatabase(StringRef Path) {
 
   std::set<Command> Commands;
   for (const auto &Entry : Database->getAllCompileCommands()) {
+    if (Wanted && !Wanted(Entry.CommandLine))
+      continue;
     std::string Directory =
         absolutePath(Entry.Directory, sys::path::parent_path(File));
     std::string Source = inRealFolder(absolutePath(Entry.Filename, Directory));

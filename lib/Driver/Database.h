@@ -12,8 +12,11 @@ namespace cuahead {
 std::vector<std::string> databasesNear(llvm::StringRef Folder);
 
 /// `Path` is the file or its folder. Leaves out other languages, and sources
-/// that are missing, as generated ones are before a build.
-llvm::Expected<std::vector<Command>> readDatabase(llvm::StringRef Path);
+/// that are missing, as generated ones are before a build. `Wanted`, if given,
+/// chooses among the command lines.
+llvm::Expected<std::vector<Command>>
+readDatabase(llvm::StringRef Path,
+             llvm::function_ref<bool(llvm::ArrayRef<std::string>)> Wanted = {});
 
 } // namespace cuahead
 

@@ -21,6 +21,8 @@ struct Options {
   std::string Database;
   /// A folder under `Paths` that holds output rather than sources.
   std::string OutputFolder;
+  /// Files outside `Paths` are rewritten too, as a build's copies are.
+  bool EditsEverything = false;
   /// 0 for all cores.
   unsigned Jobs = 0;
   std::optional<bool> WholeProgram, Verify;

@@ -114,7 +114,8 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
     auto &Own = Governing[File];
     if (Error Failure = Configured.governing(File.text()).moveInto(Own))
       return Failure;
-    if ((Sources.contains(File) || Selected.contains(File.text())) &&
+    if ((Given.EditsEverything || Sources.contains(File) ||
+         Selected.contains(File.text())) &&
         sys::path::filename(File.text()) != HelperHeaderName &&
         none_of(Own->Excluded,
                 [&](StringRef Root) { return isUnder(File.text(), Root); }))

@@ -36,13 +36,20 @@ StringRef newlineAt(StringRef Source, unsigned Offset) {
                                                                       : "\n";
 }
 
-std::string withNewlines(StringRef Literal, StringRef Newline) {
-  std::string Result;
+void append(Splice &Whole, const Splice &Part) {
+  Whole.Text += Part.Text;
+  append_range(Whole.Origins, Part.Origins);
+}
+
+/// An insertion, with the line endings of the file.
+Splice literalAt(StringRef Source, unsigned Offset, StringRef Literal) {
+  Splice Result{Offset, Offset};
   for (char Letter : Literal)
-    if (Letter == '\n' && !Result.ends_with('\r'))
-      Result += Newline;
+    if (Letter == '\n' && !Result.Text.ends_with('\r'))
+      Result.Text += newlineAt(Source, Offset);
     else
-      Result += Letter;
+      Result.Text += Letter;
+  Result.Origins.assign(Result.Text.size(), {Offset});
   return Result;
 }
 
@@ -92,20 +99,19 @@ private:
       const Span &Range = (*Next)->Range;
       if (Range.Begin < Begin || Range.End > End || is_contained(Open, *Next))
         continue;
-      Found.push_back({Range.Begin, Range.End, render(**Next)});
+      Found.push_back(render(**Next));
       Begin = Range.End;
     }
     return Found;
   }
 
-  std::string render(const Edit &Change) {
+  Splice render(const Edit &Change) {
     Open.push_back(&Change);
-    std::string Result;
+    Splice Result{Change.Range.Begin, Change.Range.End};
     for (const Piece &Part : Change.Replacement.Pieces) {
-      Result +=
-          withNewlines(Part.Literal, newlineAt(Source, Change.Range.Begin));
-      Result += applySplices(Source.take_front(Part.End),
-                             splicesIn(Part.Begin, Part.End), Part.Begin);
+      append(Result, literalAt(Source, Result.Begin, Part.Literal));
+      append(Result, joinSplices(Source, splicesIn(Part.Begin, Part.End),
+                                 Part.Begin, Part.End));
     }
     Open.pop_back();
     return Result;
@@ -125,15 +131,21 @@ bool conflict(const Edit &First, const Edit &Second) {
          First != Second && !carries(First, Second) && !carries(Second, First);
 }
 
-std::string applySplices(StringRef Source, ArrayRef<Splice> Splices,
-                         unsigned From) {
-  std::string Result;
+Splice joinSplices(StringRef Source, ArrayRef<Splice> Splices, unsigned Begin,
+                   unsigned End) {
+  Splice Result{Begin, End};
+  auto CopyUpTo = [&](unsigned Limit) {
+    Result.Text += Source.slice(Begin, Limit);
+    for (; Begin < Limit; ++Begin)
+      Result.Origins.push_back({Begin, /*Copied=*/true});
+  };
   for (const Splice &Each : Splices) {
-    Result += Source.slice(From, Each.Begin);
-    Result += Each.Text;
-    From = Each.End;
+    CopyUpTo(Each.Begin);
+    append(Result, Each);
+    Begin = Each.End;
   }
-  return Result += Source.substr(From);
+  CopyUpTo(End);
+  return Result;
 }
 
 Expected<Splicing> spliceEdits(const Files &Originals, const Edits &Changes) {
@@ -167,8 +179,7 @@ Expected<Splicing> spliceEdits(const Files &Originals, const Edits &Changes) {
         return Each.End <= Line->Offset;
       });
       unsigned At = std::min(Line->Offset, Next->Begin);
-      Splices.insert(Next,
-                     {At, At, withNewlines(Line->Text, newlineAt(Source, At))});
+      Splices.insert(Next, literalAt(Source, At, Line->Text));
     }
     if (Beside)
       if (Error Failure =
@@ -183,10 +194,12 @@ Expected<Files> applyEdits(const Files &Originals, const Edits &Changes) {
   if (!Spliced)
     return Spliced.takeError();
   Files Result = std::move(Spliced->Added);
-  for (const auto &[File, Splices] : Spliced->Changed)
-    if (std::string Text = applySplices(Originals.at(File), Splices);
-        Text != Originals.at(File))
+  for (const auto &[File, Splices] : Spliced->Changed) {
+    StringRef Source = Originals.at(File);
+    std::string Text = joinSplices(Source, Splices, 0, Source.size()).Text;
+    if (Text != Source)
       Result[File] = std::move(Text);
+  }
   return Result;
 }
 

@@ -18,10 +18,18 @@ bool conflict(const Edit &First, const Edit &Second);
 /// file. Fails if edits conflict.
 llvm::Expected<Files> applyEdits(const Files &Originals, const Edits &Changes);
 
+/// The byte of the file that a byte of new text copies, or stands in for.
+struct ByteOrigin {
+  unsigned Offset = 0;
+  bool Copied = false;
+};
+
 /// The bytes [Begin, End) become `Text`, exactly.
 struct Splice {
   unsigned Begin = 0, End = 0;
   std::string Text;
+  /// One for each byte of `Text`.
+  std::vector<ByteOrigin> Origins;
 };
 
 struct Splicing {
@@ -34,9 +42,9 @@ struct Splicing {
 /// What `applyEdits` does, for formats that carry plain replacements.
 llvm::Expected<Splicing> spliceEdits(const Files &Originals,
                                      const Edits &Changes);
-/// `Source` from offset `From` on, with the splices made.
-std::string applySplices(llvm::StringRef Source, llvm::ArrayRef<Splice> Splices,
-                         unsigned From = 0);
+/// The bytes [Begin, End) of `Source`, with the splices in them made.
+Splice joinSplices(llvm::StringRef Source, llvm::ArrayRef<Splice> Splices,
+                   unsigned Begin, unsigned End);
 
 } // namespace cuahead
 

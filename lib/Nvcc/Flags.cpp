@@ -152,14 +152,15 @@ Expected<Command> makeCommand(StringRef File, ArrayRef<std::string> Flags,
   return commandFor(File, *Given, Directory);
 }
 
+bool isNvcc(StringRef Program) {
+  return sys::path::stem(Program).starts_with("nvcc");
+}
+
 Expected<std::vector<Command>> readCommandLine(ArrayRef<std::string> Words,
                                                StringRef Directory) {
   // Launchers, and their own options, come before the compiler.
-  auto IsNvcc = [](StringRef Word) {
-    return sys::path::stem(Word).starts_with("nvcc");
-  };
   if (!Words.empty() && sys::path::stem(Words.front()) == "cuahead")
-    Words = Words.drop_until(IsNvcc);
+    Words = Words.drop_until(isNvcc);
   Words = Words.drop_while([](StringRef Word) {
     return is_contained({"ccache", "sccache", "distcc", "icecc"},
                         sys::path::stem(Word));
@@ -168,7 +169,7 @@ Expected<std::vector<Command>> readCommandLine(ArrayRef<std::string> Words,
     return createStringError("the command names no compiler");
 
   StringRef Compiler = Words.consume_front();
-  bool Nvcc = IsNvcc(Compiler);
+  bool Nvcc = isNvcc(Compiler);
   auto Given = Nvcc ? readNvccArguments(Words, Directory)
                     : readHostArguments(Words, Directory);
   if (!Given)

@@ -38,6 +38,8 @@ llvm::Expected<Command> makeCommand(llvm::StringRef File,
                                     llvm::ArrayRef<std::string> Flags,
                                     llvm::StringRef Directory);
 
+bool isNvcc(llvm::StringRef Program);
+
 /// A command for each source file that a compiler's whole command line names.
 /// The compiler may be nvcc, GCC or Clang, and may follow ccache or its like.
 llvm::Expected<std::vector<Command>>

@@ -45,10 +45,9 @@ void Shadow::mirror(StringRef Path, unsigned Links) {
   }
 }
 
-Error Shadow::build(const Summary &Unit, const Files &Changed) {
+Error Shadow::build(ArrayRef<Dependency> Dependencies, const Files &Changed) {
   mirror("/.");
-  mirror(Unit.Compile.File);
-  for (const Dependency &Read : Unit.Dependencies) {
+  for (const Dependency &Read : Dependencies) {
     mirror(Read.File.text());
     for (const std::string &Spelling : Read.Spellings)
       mirror(Spelling);
@@ -69,6 +68,15 @@ Error Shadow::build(const Summary &Unit, const Files &Changed) {
     }
   }
   return Failure ? createFileError(Folder, Failure) : Error::success();
+}
+
+void Shadow::dropLinks() {
+  std::error_code Ignored;
+  for (const std::string &Each : Opened)
+    for (fs::directory_iterator Entry(Root + Each, Ignored), End; Entry != End;
+         Entry.increment(Ignored))
+      if (Entry->is_symlink(Ignored))
+        fs::remove(Entry->path(), Ignored);
 }
 
 std::string Shadow::mirrorOf(StringRef Path) {

@@ -14,8 +14,14 @@ public:
   /// `Folder` is a real path, and is empty or missing.
   explicit Shadow(llvm::StringRef Folder);
 
-  /// Mirrors every path by which `Unit` reads a file.
-  llvm::Error build(const Summary &Unit, const Files &Changed);
+  /// Mirrors every path by which one of `Dependencies` is read.
+  llvm::Error build(llvm::ArrayRef<Dependency> Dependencies,
+                    const Files &Changed);
+  /// Leaves only the changed files, so that nothing walks into a cycle.
+  void dropLinks();
+
+  /// With an absolute path after it, the mirror of that path.
+  const std::string &root() const { return Root; }
 
   /// A path to the mirror of `Path`, free of characters that nvcc's shell
   /// commands and comma lists would act on.

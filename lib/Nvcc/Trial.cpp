@@ -109,7 +109,9 @@ Expected<Compiled> runNvcc(const Summary &Unit, const Files &Changed,
   if (!Folder)
     return Folder.takeError();
   Shadow Mirror(Folder->path());
-  if (Error Failure = Mirror.build(Unit, Changed))
+  std::vector<Dependency> Read = Unit.Dependencies;
+  Read.push_back({realPath(Unit.Compile.File), {Unit.Compile.File}});
+  if (Error Failure = Mirror.build(Read, Changed))
     return Failure;
   auto Common = mirroredWords(Unit.Compile, Mirror);
   if (!Common)

@@ -1,0 +1,2 @@
+include("${CMAKE_CURRENT_LIST_DIR}/cuahead-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/cuahead-optimize.cmake")

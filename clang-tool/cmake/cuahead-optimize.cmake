@@ -1,0 +1,154 @@
+# cuahead_optimize(TARGET [OPTION...])
+#
+# Compiles rewritten copies of TARGET's CUDA sources, and leaves the sources as
+# they are. The options are those of `cuahead launch`.
+include_guard(GLOBAL)
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.20...3.25)
+
+function(cuahead_optimize target)
+  if(CMAKE_VERSION VERSION_LESS 3.25)
+    message(FATAL_ERROR "cuahead_optimize needs CMake 3.25 or later")
+  elseif(NOT CMAKE_GENERATOR MATCHES "^(Ninja|Unix Makefiles)")
+    message(FATAL_ERROR "cuahead_optimize needs a Ninja or Makefile generator")
+  elseif(NOT CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
+    message(FATAL_ERROR "cuahead_optimize needs the CUDA language enabled, with nvcc")
+  elseif(NOT TARGET "${target}")
+    message(FATAL_ERROR "cuahead_optimize: there is no target named '${target}'")
+  endif()
+  get_target_property(home "${target}" BINARY_DIR)
+  get_property(again TARGET "${target}" PROPERTY CUAHEAD_OPTIONS SET)
+  if(NOT home STREQUAL CMAKE_CURRENT_BINARY_DIR OR again)
+    message(FATAL_ERROR "call cuahead_optimize(${target}) once, in the directory that creates it")
+  endif()
+  set_property(TARGET "${target}" PROPERTY CUAHEAD_OPTIONS "${ARGN}")
+  # Sources and libraries may be added after this call.
+  cmake_language(EVAL CODE "
+    cmake_language(DEFER CALL _cuahead_add_steps [[${target}]])
+    cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL _cuahead_decide_closed [[${target}]])")
+endfunction()
+
+# Sets `compiled` to the target's C, C++ and CUDA files, and `generated` to the
+# other files of its that the build makes, such as headers.
+function(_cuahead_list_sources target)
+  set(compiled "")
+  set(generated "")
+  get_property(sources TARGET "${target}" PROPERTY SOURCES)
+  string(GENEX_STRIP "${sources}" sources)
+  foreach(source IN LISTS sources)
+    get_source_file_property(path "${source}" LOCATION)
+    get_source_file_property(language "${source}" LANGUAGE)
+    get_source_file_property(is_generated "${source}" GENERATED)
+    if(language MATCHES "^(CUDA|CXX|C)$")
+      list(APPEND compiled "${path}")
+    elseif(is_generated)
+      list(APPEND generated "${path}")
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES compiled)
+  set(compiled "${compiled}" PARENT_SCOPE)
+  set(generated "${generated}" PARENT_SCOPE)
+endfunction()
+
+function(_cuahead_add_steps target)
+  _cuahead_list_sources("${target}")
+  get_property(options TARGET "${target}" PROPERTY CUAHEAD_OPTIONS)
+  get_property(several_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.cuahead")
+  set(objects "CMakeFiles/${target}.dir/")
+  if(several_configurations)
+    string(APPEND folder "/$<CONFIG>")
+    string(APPEND objects "$<CONFIG>/")
+  endif()
+  # The steps take each source's exact flags from the compilation database.
+  set_property(TARGET "${target}" PROPERTY EXPORT_COMPILE_COMMANDS ON)
+  set(database "${CMAKE_BINARY_DIR}/compile_commands.json")
+  set(which "--folder=${folder}" "--objects=${objects}" -p "${database}")
+  list(JOIN compiled "\n" listing)
+  file(GENERATE OUTPUT "${folder}/sources" CONTENT "${listing}\n")
+
+  set(summaries "")
+  set(overlays "")
+  foreach(source IN LISTS compiled)
+    # As BuildTarget::fileFor names it.
+    cmake_path(GET source FILENAME name)
+    string(MD5 hash "${source}")
+    string(SUBSTRING "${hash}" 0 8 hash)
+    set(stem "${folder}/${name}-${hash}")
+    add_custom_command(OUTPUT "${stem}.summary"
+      COMMAND cuahead::cuahead build-summary ${which} "${source}"
+      DEPENDS cuahead::cuahead "${source}" "${database}" ${generated}
+      DEPFILE "${stem}.summary.d"
+      COMMENT "cuahead: reading ${name}" VERBATIM)
+    list(APPEND summaries "${stem}.summary")
+    list(APPEND overlays "${stem}.overlay")
+  endforeach()
+
+  add_custom_command(OUTPUT "${folder}/planned" BYPRODUCTS ${overlays}
+    COMMAND cuahead::cuahead build-plan ${which} ${options}
+            "--closed=$<BOOL:$<TARGET_PROPERTY:${target},CUAHEAD_CLOSED>>"
+            "${CMAKE_CURRENT_SOURCE_DIR}"
+    COMMAND "${CMAKE_COMMAND}" -E touch "${folder}/planned"
+    DEPENDS cuahead::cuahead "${database}" ${summaries}
+    COMMENT "cuahead: proving ${target}" VERBATIM)
+  target_sources("${target}" PRIVATE "${folder}/planned")
+
+  # Each compile adds its overlay to its own dependency file.
+  list(FILTER options INCLUDE REGEX "^--?strict")
+  get_property(launcher TARGET "${target}" PROPERTY CUDA_COMPILER_LAUNCHER)
+  set_property(TARGET "${target}" PROPERTY CUDA_COMPILER_LAUNCHER
+    "$<TARGET_FILE:cuahead::cuahead>" build-compile "--folder=${folder}" ${options} ${launcher})
+  # Makefiles rebuild when flags change, but not when a launcher comes or goes.
+  target_compile_definitions("${target}" PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:CUAHEAD_OPTIMIZED>")
+endfunction()
+
+# An executable is closed if no code but its own sources can call into them.
+function(_cuahead_decide_closed target)
+  get_target_property(type "${target}" TYPE)
+  get_target_property(exports "${target}" ENABLE_EXPORTS)
+  if(NOT type STREQUAL "EXECUTABLE" OR exports)
+    return()
+  endif()
+
+  get_property(sources TARGET "${target}" PROPERTY SOURCES)
+  if(sources MATCHES "TARGET_OBJECTS|\\.(o|obj|a|s|S|asm|[fF][0-9]*|hip)(;|>|$)")
+    return()
+  endif()
+
+  get_target_property(home "${target}" BINARY_DIR)
+  get_directory_property(flags DIRECTORY "${home}" DEFINITION CMAKE_EXE_LINKER_FLAGS)
+  foreach(property LINK_FLAGS LINK_OPTIONS)
+    get_property(more TARGET "${target}" PROPERTY ${property})
+    list(APPEND flags ${more})
+  endforeach()
+
+  # These never call a program's functions by name.
+  set(harmless "^((-l)?(m|dl|rt|pthread|stdc\\+\\+|cuda|cudart(_static)?|cudadevrt|cublas(Lt)?|cufft|curand|cusolver|cusparse)|-pthread|CUDA::.*|Threads::Threads|OpenMP::.*|::@.*)$")
+  get_property(pending TARGET "${target}" PROPERTY LINK_LIBRARIES)
+  set(seen "")
+  while(NOT pending STREQUAL "" AND DEFINED pending)
+    list(POP_FRONT pending library)
+    if(library MATCHES "${harmless}" OR library IN_LIST seen)
+      continue()
+    elseif(NOT TARGET "${library}")
+      return()
+    endif()
+    list(APPEND seen "${library}")
+    get_target_property(type "${library}" TYPE)
+    get_target_property(adds_sources "${library}" INTERFACE_SOURCES)
+    get_target_property(adds_libraries "${library}" INTERFACE_LINK_LIBRARIES_DIRECT)
+    if(NOT type STREQUAL "INTERFACE_LIBRARY" OR adds_sources OR adds_libraries)
+      return()
+    endif()
+    get_property(more TARGET "${library}" PROPERTY INTERFACE_LINK_LIBRARIES)
+    list(APPEND pending ${more})
+    get_property(more TARGET "${library}" PROPERTY INTERFACE_LINK_OPTIONS)
+    list(APPEND flags ${more})
+  endwhile()
+
+  if(NOT flags MATCHES "rdynamic|export-dynamic|dynamic-list|(^|[ ;,:])-(l|E)|\\.(a|o|so)([ ;,.>]|$)")
+    set_property(TARGET "${target}" PROPERTY CUAHEAD_CLOSED ON)
+  endif()
+endfunction()
+
+cmake_policy(POP)

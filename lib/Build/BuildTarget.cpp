@@ -1,0 +1,131 @@
+#include "Build/BuildTarget.h"
+#include "Build/DependencyFile.h"
+#include "Driver/Configuration.h"
+#include "Driver/Database.h"
+#include "Driver/Pipeline.h"
+#include "Driver/Selection.h"
+#include "Model/Disk.h"
+#include "Model/Path.h"
+#include "Tune/TuningFile.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MD5.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cuahead {
+namespace {
+
+/// None, if the source is not compiled in this configuration.
+using SourceSummaries = std::vector<Summary>;
+
+Expected<std::vector<Command>> commandsOf(const BuildTarget &Target) {
+  return readDatabase(Target.Database, [&](ArrayRef<std::string> Words) {
+    return any_of(Words, [&](StringRef Word) {
+      return Word.starts_with(Target.Objects) ||
+             Word.contains("/" + Target.Objects);
+    });
+  });
+}
+
+Expected<std::vector<std::string>> sourcesOf(const BuildTarget &Target) {
+  auto List = readFile(joinPath(Target.Folder, "sources"));
+  if (!List)
+    return List.takeError();
+  SmallVector<StringRef> Lines;
+  SplitString(*List, Lines, "\n");
+  return std::vector<std::string>(Lines.begin(), Lines.end());
+}
+
+/// The files that it read, and the settings that may govern them.
+std::vector<std::string> inputsOf(const Summary &Unit) {
+  std::vector<std::string> Inputs;
+  std::set<StringRef> Folders;
+  for (const Dependency &Each : Unit.Dependencies) {
+    append_range(Inputs, Each.Spellings);
+    for (StringRef Folder = Each.File.text(); !Folder.empty();
+         Folder = sys::path::parent_path(Folder))
+      Folders.insert(Folder);
+  }
+  for (Name Header : Unit.SystemHeaders)
+    Inputs.push_back(Header.str());
+  for (StringRef Folder : Folders)
+    for (StringRef Settings : {ConfigurationName, TuningFileName})
+      Inputs.push_back(joinPath(Folder, Settings));
+  erase_if(Inputs, [](StringRef Path) { return !sys::fs::exists(Path); });
+  return Inputs;
+}
+
+} // namespace
+
+std::string BuildTarget::fileFor(StringRef Source, StringRef Extension) const {
+  auto Hash = MD5::hash(arrayRefFromStringRef(Source)).digest();
+  return joinPath(Folder, sys::path::filename(Source) + "-" +
+                              Hash.str().take_front(8) + Extension);
+}
+
+Error BuildTarget::writeSummary(StringRef Source) const {
+  auto Commands = commandsOf(*this);
+  if (!Commands)
+    return Commands.takeError();
+  erase_if(*Commands, [File = inRealFolder(Source)](const Command &Each) {
+    return Each.File != File;
+  });
+  auto Units = summarizeAll(*Commands, {.Paths = {Source.str()}, .Jobs = 1});
+  if (!Units)
+    return Units.takeError();
+  std::vector<std::string> Inputs = {Source.str()};
+  for (const Summary &Unit : *Units)
+    append_range(Inputs, inputsOf(Unit));
+  std::string Path = fileFor(Source, ".summary");
+  if (Error Failure = writeDependencyFile(Path + ".d", Path, Inputs))
+    return Failure;
+  return writeFile(Path, encode<SourceSummaries>(*Units));
+}
+
+Expected<BuildTarget::Summaries> BuildTarget::readSummaries() const {
+  auto Sources = sourcesOf(*this);
+  if (!Sources)
+    return Sources.takeError();
+  Summaries Result;
+  for (const std::string &Source : *Sources) {
+    std::string Path = fileFor(Source, ".summary");
+    auto Bytes = readFile(Path);
+    if (!Bytes)
+      return Bytes.takeError();
+    auto Units = decode<SourceSummaries>(*Bytes);
+    if (!Units) {
+      std::ignore = sys::fs::remove(Path);
+      return createStringError(Path + " was damaged; build again");
+    }
+    move(*Units, std::back_inserter(Result.Units));
+  }
+  auto Commands = commandsOf(*this);
+  if (!Commands)
+    return Commands.takeError();
+  Result.Complete = Commands->size() == Result.Units.size();
+  return Result;
+}
+
+Error BuildTarget::writeOverlays(ArrayRef<Summary> Units,
+                                 const Files &Rewritten) const {
+  auto Sources = sourcesOf(*this);
+  if (!Sources)
+    return Sources.takeError();
+  std::map<std::string, std::vector<const Summary *>> BySource;
+  for (const Summary &Unit : Units)
+    BySource[Unit.Compile.File].push_back(&Unit);
+  for (const std::string &Source : *Sources) {
+    std::string Path = fileFor(Source, ".overlay");
+    std::string Bytes =
+        encode(overlayFor(BySource[inRealFolder(Source)], Rewritten));
+    if (expectedToOptional(readFile(Path)) != Bytes)
+      if (Error Failure = writeFile(Path, Bytes))
+        return Failure;
+  }
+  return Error::success();
+}
+
+} // namespace cuahead
