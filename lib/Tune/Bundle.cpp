@@ -58,13 +58,19 @@ Expected<HelperAdditions> findInclusion(const PlanRequest &Request,
   return Gained;
 }
 
+bool areNested(const Site &First, const Site &Second) {
+  return First.Extent && Second.Extent &&
+         (First.Extent->contains(*Second.Extent) ||
+          Second.Extent->contains(*First.Extent));
+}
+
 /// Builds the contents of candidates.json, which runner/candidates.py reads.
 class Exporter {
 public:
   Exporter(Name Root, const PlanRequest &Request, ArrayRef<Site> Sites)
       : Root(Root), Request(Request), Sites(Sites) {
     for (const Site &Owner : Sites)
-      for (const Candidate &Option : make_second_range(Owner.Candidates)) {
+      for (const SiteOption &Option : make_second_range(Owner.Options)) {
         Numbers.try_emplace(&Option, Numbers.size());
         for (const Edit &Change : Option.Changes)
           EditsByFile[Change.Range.File].push_back({&Owner, &Option, &Change});
@@ -106,7 +112,7 @@ public:
 private:
   struct Use {
     const Site *Owner;
-    const Candidate *Option;
+    const SiteOption *Option;
     const Edit *Change;
   };
 
@@ -128,7 +134,8 @@ private:
       if (One.Change->UsesHelpers)
         HelperUses.insert(One.Change->Range);
       for (const Use &Other : Uses)
-        if (One.Owner != Other.Owner && conflict(*One.Change, *Other.Change))
+        if (One.Owner != Other.Owner && (areNested(*One.Owner, *Other.Owner) ||
+                                         conflict(*One.Change, *Other.Change)))
           Conflicts[One.Option].insert(Numbers.at(Other.Option));
     }
     if (HelperUses.empty())
@@ -150,7 +157,7 @@ private:
                         {"pieces", std::move(Pieces)}};
   }
 
-  json::Object describe(const Candidate &Option) {
+  json::Object describe(const SiteOption &Option) {
     json::Array Changes, Helpers;
     for (const Edit &Change : Option.Changes) {
       Name File = Change.Range.File;
@@ -187,7 +194,7 @@ private:
       Kernels.push_back(Kernel.text());
     for (const auto &[Key, Fingerprint] : Owner.Proposals)
       Entries.push_back(describe(Key, Fingerprint));
-    for (const auto &[Strategy, Option] : Owner.Candidates) {
+    for (const auto &[Strategy, Option] : Owner.Options) {
       json::Object Described = describe(Option);
       if (Strategy)
         Described["strategy"] = json::Object{{"into", spelling(Strategy->Into)},
@@ -234,8 +241,8 @@ private:
   Name Root;
   const PlanRequest &Request;
   ArrayRef<Site> Sites;
-  std::map<const Candidate *, unsigned> Numbers;
-  std::map<const Candidate *, std::set<unsigned>> Conflicts;
+  std::map<const SiteOption *, unsigned> Numbers;
+  std::map<const SiteOption *, std::set<unsigned>> Conflicts;
   std::map<Name, std::vector<Use>> EditsByFile;
   std::map<Name, HelperAdditions> Inclusions;
 };

@@ -32,54 +32,49 @@ Choice choiceFor(const Finding &Loop, Prefetching Wanted) {
   return {.Strategy = Wanted};
 }
 
+/// Loops of one depth never contain each other, so one plan can try them all.
+std::map<unsigned, std::vector<const Finding *>>
+loopsByDepth(const Plan &Planned) {
+  std::map<unsigned, std::vector<const Finding *>> Layers;
+  std::vector<Span> Open;
+  for (const Finding &Loop :
+       make_filter_range(Planned.Findings, isTunableLoop)) {
+    while (!Open.empty() && !Open.back().contains(Loop.Range))
+      Open.pop_back();
+    Layers[Open.size()].push_back(&Loop);
+    Open.push_back(Loop.Range);
+  }
+  return Layers;
+}
+
 class SiteCollector {
 public:
   explicit SiteCollector(const PlanRequest &Request) {
     for (const Summary *Unit : Request.Units)
-      for (const Proposal &Proposed : Unit->Proposals) {
+      for (const Proposal &Proposed : Unit->Proposals)
         if (!Proposed.Declarations.empty())
           Parameters.insert(Proposed.Where);
-        if (Proposed.Shape)
-          Bodies[Proposed.Where] = Proposed.Shape->Body;
-      }
   }
 
   /// A candidate keeps the edits of the first plan that has it.
   void add(const Plan &Planned, bool Default) {
-    std::set<const Candidate *> New;
+    std::set<const SiteOption *> New;
     for (const Finding &Found : Planned.Findings) {
       if (Found.Result != Outcome::Rewrite || Found.Kernels.empty())
         continue;
       Site &Owner = siteOf(Found);
-      auto [Entry, Added] = Owner.Candidates.try_emplace(Found.Strategy);
+      auto [Entry, Added] = Owner.Options.try_emplace(Found.Strategy);
       if (Added)
         New.insert(&Entry->second);
       if (!New.contains(&Entry->second))
         continue;
+      if (Found.Strategy)
+        Owner.Extent = Found.Range;
       Owner.Proposals[Found.Key] = Found.Fingerprint;
       Owner.Kernels.insert(Found.Kernels.begin(), Found.Kernels.end());
       Entry->second.Default = Default;
       append_range(Entry->second.Changes, Found.Changes);
     }
-  }
-
-  /// Loops of one depth never contain each other, so one plan can try them all.
-  std::map<unsigned, std::vector<const Finding *>>
-  loopsByDepth(const Plan &Planned) const {
-    std::multimap<Name, Span> Enclosing;
-    for (const Finding &Found :
-         make_filter_range(Planned.Findings, isTunableLoop))
-      if (auto Body = Bodies.find(Found.Where); Body != Bodies.end())
-        Enclosing.emplace(Found.Key.Function, Body->second);
-    std::map<unsigned, std::vector<const Finding *>> Layers;
-    for (const Finding &Found :
-         make_filter_range(Planned.Findings, isTunableLoop)) {
-      auto Others = make_range(Enclosing.equal_range(Found.Key.Function));
-      Layers[count_if(Others, [&](const auto &Other) {
-        return Other.second.contains(Found.Where);
-      })].push_back(&Found);
-    }
-    return Layers;
   }
 
   std::vector<Site> take() {
@@ -107,7 +102,6 @@ private:
   }
 
   std::set<Location> Parameters;
-  std::map<Location, Span> Bodies;
   std::map<ProposalKey, Site> Sites;
 };
 
@@ -120,7 +114,7 @@ std::vector<Site> findSites(PlanRequest Request,
   SiteCollector Collector(Request);
   Collector.add(Untuned, /*Default=*/true);
 
-  const auto Layers = Collector.loopsByDepth(Untuned);
+  const auto Layers = loopsByDepth(Untuned);
   const std::vector<Prefetching> Strategies = strategiesToTry();
   Choices NoLoops;
   for (const Finding &Loop : make_filter_range(Untuned.Findings, isTunableLoop))

@@ -8,7 +8,7 @@
 namespace cuahead {
 
 /// One way to rewrite a site.
-struct Candidate {
+struct SiteOption {
   Edits Changes;
   /// What `fix` does untuned.
   bool Default = false;
@@ -19,11 +19,13 @@ struct Site {
   Rule Origin = Rule::Restrict;
   /// For progress and results: `restrict`, `loop 2`.
   std::string Label;
+  /// For a loop. Of two nested loops, a plan rewrites only one.
+  std::optional<Span> Extent;
   /// The proposals that it decides, with their fingerprints.
   std::map<ProposalKey, std::string> Proposals;
   std::set<Name> Kernels;
   /// By strategy for a loop. Any other site has one, without a strategy.
-  std::map<std::optional<Prefetching>, Candidate> Candidates;
+  std::map<std::optional<Prefetching>, SiteOption> Options;
 };
 
 /// Ignores `Request.Chosen`. Makes a number of plans that depends on how deeply
