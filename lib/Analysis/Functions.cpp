@@ -1,6 +1,7 @@
 #include "Analysis/Functions.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/Expr.h"
 #include "clang/Index/USRGeneration.h"
 
 using namespace clang;
@@ -42,10 +43,43 @@ public:
     return true;
   }
 
+  bool VisitCallExpr(const CallExpr *Call) override {
+    ignoreType(Call->getCallee());
+    // The runtime's functions take a kernel of any type.
+    if (const FunctionDecl *Callee = Call->getDirectCallee();
+        Callee && Source.isSystem(*Callee) && Callee->getIdentifier() &&
+        Callee->getName().starts_with("cuda"))
+      llvm::for_each(Call->arguments(), [&](const Expr *Each) { ignoreType(Each); });
+    return true;
+  }
+
+  bool VisitCastExpr(const CastExpr *Cast) override {
+    if (Cast->getType()->isVoidPointerType())
+      ignoreType(Cast->getSubExpr());
+    return true;
+  }
+
+  bool VisitDeclRefExpr(const DeclRefExpr *Use) override {
+    const auto *Function = dyn_cast<FunctionDecl>(Use->getDecl());
+    if (Function && !Untyped.contains(Use))
+      Found.TypedAddresses.try_emplace(
+          writtenFunction(*Function).getCanonicalDecl(), Use->getLocation());
+    return true;
+  }
+
   UserDeclarations Found;
 
 private:
+  void ignoreType(const Expr *Value) {
+    Value = Value->IgnoreParenImpCasts();
+    if (const auto *Address = dyn_cast<UnaryOperator>(Value))
+      Value = Address->getSubExpr()->IgnoreParens();
+    if (isa<DeclRefExpr>(Value))
+      Untyped.insert(Value);
+  }
+
   const SourceText &Source;
+  llvm::DenseSet<const Expr *> Untyped;
   llvm::DenseSet<const Decl *> Seen;
 };
 

@@ -14,6 +14,10 @@ struct UserDeclarations {
   /// Every declaration of a kernel, or of a kernel template, as written.
   std::vector<const clang::FunctionDecl *> Kernels;
   std::vector<const clang::VarDecl *> Globals;
+  /// Functions as written, and where one's address is kept with its type.
+  llvm::DenseMap<const clang::Decl *, clang::SourceLocation> TypedAddresses;
+  /// Other translation units may call its device functions.
+  bool Relocatable = false;
 };
 
 UserDeclarations findUserDeclarations(const SourceText &Source);

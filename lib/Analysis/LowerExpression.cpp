@@ -1,5 +1,6 @@
 // Scalar values and addresses.
 #include "Analysis/Lowering.h"
+#include "clang/AST/ExprConcepts.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;

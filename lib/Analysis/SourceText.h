@@ -5,6 +5,7 @@
 #include "Model/Edit.h"
 #include "Model/Path.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/Basic/SourceManager.h"
 
 namespace cuahead {
 

@@ -88,6 +88,15 @@ int64_t sizeOf(QualType Type, const ASTContext &Context) {
   return Context.getTypeSizeInChars(Type).getQuantity();
 }
 
+bool isPackedMember(const Expr *Object) {
+  return findFirst<MemberExpr>(Object, [](const MemberExpr *Member) {
+    const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
+    return Field && (Field->hasAttr<PackedAttr>() ||
+                     Field->getParent()->hasAttr<PackedAttr>() ||
+                     Field->getParent()->hasAttr<MaxFieldAlignmentAttr>());
+  });
+}
+
 bool holdsPointers(QualType Type) {
   const clang::Type *Element = Type->getBaseElementTypeUnsafe();
   if (Element->isPointerType() || Element->isReferenceType())

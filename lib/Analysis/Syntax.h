@@ -20,6 +20,17 @@ void forEach(const clang::Stmt *Root, Visit &&Action) {
     forEach<Node>(Child, Action);
 }
 
+/// As forEach. A lambda is a function of its own.
+template <class Node = clang::Stmt, class Visit>
+void forEachOutsideLambdas(const clang::Stmt *Root, Visit &&Action) {
+  if (!Root || llvm::isa<clang::LambdaExpr>(Root))
+    return;
+  if (const auto *Match = llvm::dyn_cast<Node>(Root))
+    Action(Match);
+  for (const clang::Stmt *Child : Root->children())
+    forEachOutsideLambdas<Node>(Child, Action);
+}
+
 template <class Node = clang::Stmt, class Test>
 const Node *findFirst(const clang::Stmt *Root, Test &&Accepts) {
   const Node *Found = nullptr;
@@ -46,6 +57,8 @@ std::optional<int64_t> constantValue(const clang::Expr *Value,
                                      const clang::ASTContext &Context);
 /// 0 for a type of no fixed size.
 int64_t sizeOf(clang::QualType Type, const clang::ASTContext &Context);
+/// Whether the object may lie below its type's alignment.
+bool isPackedMember(const clang::Expr *Object);
 bool holdsPointers(clang::QualType Type);
 bool runsOnDevice(const clang::FunctionDecl &Function);
 bool runsOnHost(const clang::FunctionDecl &Function);

@@ -25,11 +25,14 @@ struct IndexLocal {
 struct Walker {
   std::string Spelling;
   Span Update;
-  /// The update is a statement of the body, or else part of the `for` header.
+  /// Set if the update is a statement of the body, rather than a part of a load
+  /// or of the `for` header.
   std::optional<Span> Removal;
   std::vector<Span> Uses;
+  /// Declares its value `ahead` iterations on.
+  std::string Ahead;
   auto operator<=>(const Walker &) const = default;
-  CUAHEAD_FIELDS(Spelling, Update, Removal, Uses)
+  CUAHEAD_FIELDS(Spelling, Update, Removal, Uses, Ahead)
 };
 
 /// A load whose address changes from one iteration to the next.
@@ -47,14 +50,11 @@ struct Stream {
   Text Load;
   std::set<unsigned> Locals, Walkers;
   /// The address, `ahead` iterations on.
-  Text AddressAhead;
+  std::string AddressAhead;
   /// Why the load cannot move into a register, or cannot be prefetched.
   std::optional<Reason> Unmovable, Unfetchable;
   /// Streams with equal `Line`s are neighbours in memory.
   Polynomial Line;
-  /// For loads through one pointer, how far each runs ahead of the others.
-  Polynomial Lead;
-  std::string Base;
   bool Contiguous = false, Gather = false, Guarded = false;
   /// Every thread of a warp reads the same address.
   bool Broadcast = false;
@@ -62,13 +62,15 @@ struct Stream {
   auto operator<=>(const Stream &) const = default;
   CUAHEAD_FIELDS(Spelling, Site, Inputs, Uses, Variable, Type, Size, Load,
                  Locals, Walkers, AddressAhead, Unmovable, Unfetchable, Line,
-                 Lead, Base, Contiguous, Gather, Guarded, Broadcast)
+                 Contiguous, Gather, Guarded, Broadcast)
 };
 
 struct Loop {
-  /// From the keyword, or a `#pragma unroll` above it, to the body.
+  /// From the keyword to the closing parenthesis.
   Span Header;
   Span Body;
+  /// The line of a `#pragma unroll` above it.
+  std::optional<Span> Pragma;
   bool Braced = false;
   /// White space before the loop, and one level more.
   std::string Indent, IndentStep;
@@ -76,15 +78,13 @@ struct Loop {
   std::vector<Span> Comments;
   /// Other declarations and expressions of a `for` initialiser.
   Text Preamble;
-  /// The loop is the only statement of an `if` or another loop.
-  bool Unbraced = false;
 
   std::string Counter, CounterType, AheadName, LoadedName;
   /// `cuahead::from<int>(0)`, and `.below(n).by(2)`.
   Text Start, Limit;
   std::vector<Span> CounterUses, Continues;
-  /// What takes the counter's update out of the body.
-  Edits Unstepping;
+  /// The counter's update, if the body ends with it.
+  std::optional<Span> Unstepping;
 
   std::vector<IndexLocal> Locals;
   std::vector<Walker> Walkers;
@@ -103,7 +103,7 @@ struct Loop {
 
   auto operator<=>(const Loop &) const = default;
   CUAHEAD_FIELDS(Header, Body, Braced, Indent, IndentStep, Comments, Preamble,
-                 Unbraced, Counter, CounterType, AheadName, LoadedName, Start,
+                 Pragma, Counter, CounterType, AheadName, LoadedName, Start,
                  Limit, CounterUses, Continues, Unstepping, Locals, Walkers,
                  Streams, Unbatchable, Extent, Step, Uniform, Irregular, Work)
 };

@@ -37,7 +37,9 @@ struct DeviceFunction {
   Directives Comments;
   /// Calls that give it a stack frame of their own.
   std::vector<Reason> FrameCalls;
-  CUAHEAD_FIELDS(Spelling, Where, Comments, FrameCalls)
+  /// Why an unseen instance of this template could behave unlike the seen ones.
+  std::optional<Reason> OpenCall;
+  CUAHEAD_FIELDS(Spelling, Where, Comments, FrameCalls, OpenCall)
 };
 
 struct Summary {
@@ -58,11 +60,12 @@ struct Summary {
   bool Relocatable = false;
   /// Its host and device passes read different text.
   bool DependsOnPass = false;
+  std::vector<Reason> Warnings;
 
   bool failed() const { return !Errors.empty(); }
   CUAHEAD_FIELDS(Compile, Errors, Dependencies, SystemHeaders, Modules,
                  Mentions, Proposals, Redeclarations, DeviceFunctions,
-                 Relocatable, DependsOnPass)
+                 Relocatable, DependsOnPass, Warnings)
 };
 
 } // namespace cuahead

@@ -1,0 +1,122 @@
+// Read before every CUDA file, so that Clang accepts what nvcc does. It is only
+// parsed: declarations are enough, and Analysis/Api.cpp says what they do.
+#pragma clang system_header
+
+// nvcc's built-in variables are plain structs, which programs copy.
+#define threadIdx __clang_threadIdx
+#define blockIdx __clang_blockIdx
+#define blockDim __clang_blockDim
+#define gridDim __clang_gridDim
+#include <__clang_cuda_runtime_wrapper.h>
+#undef threadIdx
+#undef blockIdx
+#undef blockDim
+#undef gridDim
+extern const __device__ uint3 threadIdx, blockIdx;
+extern const __device__ dim3 blockDim, gridDim;
+
+#undef __CUDACC__
+#define __CUDACC__ 1
+#undef __managed__
+#define __managed__ __attribute__((device))
+#undef __grid_constant__
+#define __grid_constant__ __attribute__((annotate("grid_constant")))
+#undef __cluster_dims__
+#define __cluster_dims__(...)
+#undef __block_size__
+#define __block_size__(...)
+#undef __maxnreg__
+#define __maxnreg__(...)
+#undef __inline_hint__
+#define __inline_hint__
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+
+// nvcc includes these by itself.
+#include <assert.h>
+#include <ctype.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <time.h>
+
+#define CUAHEAD_MIN_MAX(Result, Left, Right)                                   \
+  __host__ Result min(Left, Right);                                            \
+  __host__ Result max(Left, Right);
+#define CUAHEAD_INTEGER_MIN_MAX(T)                                             \
+  CUAHEAD_MIN_MAX(T, T, T)                                                     \
+  CUAHEAD_MIN_MAX(unsigned T, unsigned T, unsigned T)                          \
+  CUAHEAD_MIN_MAX(unsigned T, T, unsigned T)                                   \
+  CUAHEAD_MIN_MAX(unsigned T, unsigned T, T)
+CUAHEAD_INTEGER_MIN_MAX(int)
+CUAHEAD_INTEGER_MIN_MAX(long)
+CUAHEAD_INTEGER_MIN_MAX(long long)
+CUAHEAD_MIN_MAX(float, float, float)
+CUAHEAD_MIN_MAX(double, double, double)
+CUAHEAD_MIN_MAX(double, float, double)
+CUAHEAD_MIN_MAX(double, double, float)
+#undef CUAHEAD_INTEGER_MIN_MAX
+#undef CUAHEAD_MIN_MAX
+__host__ float rsqrtf(float);
+__host__ double rsqrt(double);
+
+#define CUAHEAD_LOAD(name) template <class T> __device__ T name(const T *);
+#define CUAHEAD_STORE(name)                                                    \
+  template <class T, class U> __device__ void name(T *, U);
+CUAHEAD_LOAD(__ldca)
+CUAHEAD_LOAD(__ldcg)
+CUAHEAD_LOAD(__ldcs)
+CUAHEAD_LOAD(__ldcv)
+CUAHEAD_LOAD(__ldlu)
+CUAHEAD_STORE(__stcg)
+CUAHEAD_STORE(__stcs)
+CUAHEAD_STORE(__stwb)
+CUAHEAD_STORE(__stwt)
+#undef CUAHEAD_LOAD
+#undef CUAHEAD_STORE
+
+enum {
+  __NV_ATOMIC_RELAXED,
+  __NV_ATOMIC_CONSUME,
+  __NV_ATOMIC_ACQUIRE,
+  __NV_ATOMIC_RELEASE,
+  __NV_ATOMIC_ACQ_REL,
+  __NV_ATOMIC_SEQ_CST
+};
+enum {
+  __NV_THREAD_SCOPE_THREAD,
+  __NV_THREAD_SCOPE_BLOCK,
+  __NV_THREAD_SCOPE_CLUSTER,
+  __NV_THREAD_SCOPE_DEVICE,
+  __NV_THREAD_SCOPE_SYSTEM
+};
+#define CUAHEAD_ATOMIC(name)                                                   \
+  template <class T, class... Rest> __device__ T __nv_atomic_##name(T *, Rest...);
+CUAHEAD_ATOMIC(load)
+CUAHEAD_ATOMIC(load_n)
+CUAHEAD_ATOMIC(store)
+CUAHEAD_ATOMIC(store_n)
+CUAHEAD_ATOMIC(exchange)
+CUAHEAD_ATOMIC(exchange_n)
+CUAHEAD_ATOMIC(compare_exchange)
+CUAHEAD_ATOMIC(compare_exchange_n)
+#define CUAHEAD_ATOMIC_UPDATE(name)                                            \
+  CUAHEAD_ATOMIC(name) CUAHEAD_ATOMIC(fetch_##name)
+CUAHEAD_ATOMIC_UPDATE(add)
+CUAHEAD_ATOMIC_UPDATE(sub)
+CUAHEAD_ATOMIC_UPDATE(min)
+CUAHEAD_ATOMIC_UPDATE(max)
+CUAHEAD_ATOMIC_UPDATE(and)
+CUAHEAD_ATOMIC_UPDATE(or)
+CUAHEAD_ATOMIC_UPDATE(xor)
+#undef CUAHEAD_ATOMIC_UPDATE
+#undef CUAHEAD_ATOMIC
+__device__ void __nv_atomic_thread_fence(int, int = 0);
+
+__device__ float2 atomicAdd(float2 *, float2);
+__device__ float4 atomicAdd(float4 *, float4);
+__device__ unsigned short atomicCAS(unsigned short *, unsigned short,
+                                    unsigned short);
+__device__ void __nanosleep(unsigned);
+__device__ unsigned __isGridConstant(const void *);

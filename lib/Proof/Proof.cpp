@@ -17,7 +17,7 @@ static ArrayRef<const Entry *>
 lookup(const std::map<Location, std::vector<const Entry *>> &Index,
        Location Key) {
   auto Found = Index.find(Key);
-  return Found == Index.end() ? ArrayRef<const Entry *>() : Found->second;
+  return Found == Index.end() ? ArrayRef<const Entry *>() : ArrayRef(Found->second);
 }
 
 Proof::Proof(ArrayRef<const Summary *> Units, bool WholeProgram,

@@ -57,8 +57,12 @@ bool State::join(const State &Other) {
     else if (Mine->second != Theirs.second)
       Changed |= unshare(Mine->second).join(*Theirs.second);
   }
-  auto Middle = Objects.insert(Objects.end(), Missing.begin(), Missing.end());
-  std::ranges::inplace_merge(Objects, Middle, {}, &Entry::first);
+  if (!Missing.empty()) {
+    decltype(Objects) Merged;
+    std::ranges::merge(Objects, Missing, std::back_inserter(Merged), {},
+                       &Entry::first, &Entry::first);
+    Objects = std::move(Merged);
+  }
   return Changed || !Missing.empty();
 }
 
