@@ -11,13 +11,17 @@ Polynomial Formulas::opaque(const Expr *Value) const {
   std::string Spelling = "?" + Source.quote(Value);
   if (Needs From = Values.ofValue(Value); From.Obstacle || From.varies())
     Spelling += "@";
-  bool AcrossWarp = findFirst<DeclRefExpr>(Value, [&](const DeclRefExpr *Mention) {
-    const VarDecl *Variable = namedVariable(Mention);
-    const Expr *Fixed = Uses.fixedValue(Variable);
-    return Variable && Variable->hasLocalStorage() && !isUniform(Variable, Mention) &&
-           (!Fixed || --Budget < 0 || ofValue(Fixed).mentions("threadIdx.x"));
-  });
-  return Polynomial::variable(Name(AcrossWarp ? Spelling + "threadIdx.x" : Spelling));
+  bool AcrossWarp =
+      findFirst<DeclRefExpr>(Value, [&](const DeclRefExpr *Mention) {
+        const VarDecl *Variable = namedVariable(Mention);
+        const Expr *Fixed = Uses.fixedValue(Variable);
+        return Variable && Variable->hasLocalStorage() &&
+               !isUniform(Variable, Mention) &&
+               (!Fixed || --Budget < 0 ||
+                ofValue(Fixed).mentions("threadIdx.x"));
+      });
+  return Polynomial::variable(
+      Name(AcrossWarp ? Spelling + "threadIdx.x" : Spelling));
 }
 
 Polynomial Formulas::ofValue(const Expr *Value) const {
@@ -27,8 +31,11 @@ Polynomial Formulas::ofValue(const Expr *Value) const {
   if (const auto *Binary = dyn_cast<BinaryOperator>(Value)) {
     const Expr *Left = Binary->getLHS(), *Right = Binary->getRHS();
     auto Scaled = [&](const Expr *Operand) {
-      return Value->getType()->isPointerType() && !Operand->getType()->isPointerType()
-                 ? ofValue(Operand) * Polynomial::constant(sizeOf(Value->getType()->getPointeeType(), Source.Context))
+      return Value->getType()->isPointerType() &&
+                     !Operand->getType()->isPointerType()
+                 ? ofValue(Operand) *
+                       Polynomial::constant(sizeOf(
+                           Value->getType()->getPointeeType(), Source.Context))
                  : ofValue(Operand);
     };
     std::optional<int64_t> Shift = constantValue(Right, Source.Context);
@@ -43,7 +50,8 @@ Polynomial Formulas::ofValue(const Expr *Value) const {
     if (Binary->getOpcode() == BO_Shl && Shift && *Shift >= 0 && *Shift < 32)
       return ofValue(Left) * Polynomial::constant(int64_t(1) << *Shift);
   }
-  if (const auto *Address = dyn_cast<UnaryOperator>(Value); Address && Address->getOpcode() == UO_AddrOf)
+  if (const auto *Address = dyn_cast<UnaryOperator>(Value);
+      Address && Address->getOpcode() == UO_AddrOf)
     return ofAddress(Address->getSubExpr());
   const auto *Cast = dyn_cast<CastExpr>(Value);
   if (!Cast)
@@ -52,7 +60,8 @@ Polynomial Formulas::ofValue(const Expr *Value) const {
   if (Cast->getCastKind() == CK_ArrayToPointerDecay)
     return ofAddress(Operand);
   if (Cast->getCastKind() != CK_LValueToRValue)
-    return llvm::is_contained({CK_NoOp, CK_BitCast, CK_IntegralCast}, Cast->getCastKind()) &&
+    return llvm::is_contained({CK_NoOp, CK_BitCast, CK_IntegralCast},
+                              Cast->getCastKind()) &&
                    sizeOf(Cast->getType(), Source.Context) >= 4
                ? ofValue(Operand)
                : opaque(Value);
@@ -60,14 +69,18 @@ Polynomial Formulas::ofValue(const Expr *Value) const {
   if (Variable == Loop.Counter.Variable)
     return counter();
   if (const Expr *Fixed = Uses.fixedValue(Variable); Fixed && --Budget > 0)
-    if (Polynomial Expanded = ofValue(Fixed); Values.declarationOf(Variable) || !Expanded.mentions("@"))
+    if (Polynomial Expanded = ofValue(Fixed);
+        Values.declarationOf(Variable) || !Expanded.mentions("@"))
       return Expanded;
   const VarDecl *Whole = namedVariable(wholeObject(Operand));
   if ((Whole && Source.isSystem(*Whole)) ||
-      (isa_and_nonnull<ParmVarDecl>(Variable) && Uses.isPlain(Variable) && Uses[Variable].Changes.empty() &&
+      (isa_and_nonnull<ParmVarDecl>(Variable) && Uses.isPlain(Variable) &&
+       Uses[Variable].Changes.empty() &&
        Uses.Function.hasAttr<CUDAGlobalAttr>()))
-    return Polynomial::variable(Name(Variable ? Variable->getNameAsString()
-                                              : Whole->getNameAsString() + "." + Source.quote(Operand).back()));
+    return Polynomial::variable(Name(Variable
+                                         ? Variable->getNameAsString()
+                                         : Whole->getNameAsString() + "." +
+                                               Source.quote(Operand).back()));
   return opaque(Value);
 }
 
@@ -75,7 +88,8 @@ Polynomial Formulas::ofAddress(const Expr *Object) const {
   Object = Object->IgnoreParenImpCasts();
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Object))
     return ofValue(Element->getBase()) +
-           ofValue(Element->getIdx()) * Polynomial::constant(sizeOf(Element->getType(), Source.Context));
+           ofValue(Element->getIdx()) *
+               Polynomial::constant(sizeOf(Element->getType(), Source.Context));
   if (const Expr *Pointer = accessedPointer(Object))
     return ofValue(Pointer);
   if (const auto *Member = dyn_cast<MemberExpr>(Object))
@@ -84,7 +98,8 @@ Polynomial Formulas::ofAddress(const Expr *Object) const {
 }
 
 Polynomial Formulas::step() const {
-  Polynomial Amount = Loop.Counter.Amount ? ofValue(Loop.Counter.Amount) : Polynomial::constant(1);
+  Polynomial Amount = Loop.Counter.Amount ? ofValue(Loop.Counter.Amount)
+                                          : Polynomial::constant(1);
   return Loop.Negated ? Polynomial() - Amount : Amount;
 }
 
@@ -104,8 +119,10 @@ bool Formulas::advancesBy(const Polynomial &Address, int64_t Bytes) const {
   QualType Type = Loop.Counter.Variable->getType();
   bool Pointer = Type->isPointerType();
   return !Loop.Counter.Down && step().asConstant() == 1 &&
-         (Pointer ? sizeOf(Type->getPointeeType(), Source.Context) == Bytes : sizeOf(Type, Source.Context) >= 4) &&
-         !(Address - counter() * Polynomial::constant(Pointer ? 1 : Bytes)).mentions("@");
+         (Pointer ? sizeOf(Type->getPointeeType(), Source.Context) == Bytes
+                  : sizeOf(Type, Source.Context) >= 4) &&
+         !(Address - counter() * Polynomial::constant(Pointer ? 1 : Bytes))
+              .mentions("@");
 }
 
 bool Formulas::isUniform(const VarDecl *Variable, const Stmt *At) const {
@@ -113,7 +130,8 @@ bool Formulas::isUniform(const VarDecl *Variable, const Stmt *At) const {
     return false;
   if (!Variable->hasLocalStorage())
     return Variable->getName() != "threadIdx" &&
-           (Variable->getType().isConstQualified() || Variable->hasAttr<CUDAConstantAttr>());
+           (Variable->getType().isConstQualified() ||
+            Variable->hasAttr<CUDAConstantAttr>());
   if (isa<ParmVarDecl>(Variable))
     return Uses.Function.hasAttr<CUDAGlobalAttr>() &&
            (Variable->getType().isConstQualified() ||
@@ -121,8 +139,10 @@ bool Formulas::isUniform(const VarDecl *Variable, const Stmt *At) const {
   if (const Expr *Fixed = Uses.fixedValue(Variable))
     return isUniform(Fixed);
   for (const Stmt *Inner = At; Inner; Inner = Uses.Parents.getParent(Inner))
-    if (const Stmt *Outer = Uses.Parents.getParent(Inner); Outer && loopBody(Outer) == Inner)
-      if (auto Counted = asCountedLoop(Outer, Uses); Counted && Counted->Counter.Variable == Variable)
+    if (const Stmt *Outer = Uses.Parents.getParent(Inner);
+        Outer && loopBody(Outer) == Inner)
+      if (auto Counted = asCountedLoop(Outer, Uses);
+          Counted && Counted->Counter.Variable == Variable)
         return isUniform(*Counted);
   return false;
 }
@@ -131,8 +151,10 @@ bool Formulas::isUniform(const Expr *Value) const {
   return !findFirst<Expr>(Value, [&](const Expr *Part) {
     if (const auto *Call = dyn_cast<CallExpr>(Part))
       return !isPureCall(*Call, Source) || isa<CXXMemberCallExpr>(Call) ||
-             !Source.isSystem(*Call->getDirectCallee()) || Call->getNumArgs() == 0;
-    const VarDecl *Variable = isa<DeclRefExpr>(Part) ? namedVariable(Part) : nullptr;
+             !Source.isSystem(*Call->getDirectCallee()) ||
+             Call->getNumArgs() == 0;
+    const VarDecl *Variable =
+        isa<DeclRefExpr>(Part) ? namedVariable(Part) : nullptr;
     return isa<CXXThisExpr>(Part) || (Variable && !isUniform(Variable, Part));
   });
 }
@@ -142,16 +164,20 @@ bool Formulas::isUniform(const CountedLoop &Counted) const {
   const VarDecl *Counter = Counted.Counter.Variable;
   // A counter declared beside its loop, which alone changes it.
   if (!First && Counter->isLocalVarDecl() && Uses[Counter].Changes.size() == 1)
-    if (const auto *Block = dyn_cast_or_null<CompoundStmt>(Uses.Parents.getParent(Counted.Node)))
+    if (const auto *Block = dyn_cast_or_null<CompoundStmt>(
+            Uses.Parents.getParent(Counted.Node)))
       for (const Stmt *Sibling : Block->body())
         if (const auto *Statement = dyn_cast<DeclStmt>(Sibling);
             Statement && llvm::is_contained(Statement->decls(), Counter))
           First = Counter->getInit();
-  return First && isUniform(First) && isUniform(Counted.Bound) && isUniform(Counted.Counter.Amount);
+  return First && isUniform(First) && isUniform(Counted.Bound) &&
+         isUniform(Counted.Counter.Amount);
 }
 
-static Workload workOf(const Stmt *Node, const SourceText &Source, const VariableUses &Uses, int Depth) {
-  constexpr int64_t Division = 8, LibraryCall = 10, UnknownTrips = 64, Most = 1 << 20;
+static Workload workOf(const Stmt *Node, const SourceText &Source,
+                       const VariableUses &Uses, int Depth) {
+  constexpr int64_t Division = 8, LibraryCall = 10, UnknownTrips = 64,
+                    Most = 1 << 20;
   Workload Total;
   if (!Node)
     return Total;
@@ -163,17 +189,23 @@ static Workload workOf(const Stmt *Node, const SourceText &Source, const Variabl
     Add(workOf(Child, Source, Uses, Depth));
   if (loopBody(Node)) {
     std::optional<int64_t> Trips;
-    if (std::optional<CountedLoop> Inner = Depth == 0 ? asCountedLoop(Node, Uses) : std::nullopt) {
+    if (std::optional<CountedLoop> Inner =
+            Depth == 0 ? asCountedLoop(Node, Uses) : std::nullopt) {
       LoopValues Values(Source, Uses, *Inner);
       Formulas Shape(Source, Uses, *Inner, Values);
-      if (auto Extent = Shape.extent().asConstant(), Step = Shape.step().asConstant(); Extent && Step > 0)
+      if (auto Extent = Shape.extent().asConstant(),
+          Step = Shape.step().asConstant();
+          Extent && Step > 0)
         Trips = std::clamp<int64_t>(*Extent / *Step, 1, Most);
     }
-    return {std::min(Total.Operations * Trips.value_or(UnknownTrips), Most), Total.Irregular || !Trips};
+    return {std::min(Total.Operations * Trips.value_or(UnknownTrips), Most),
+            Total.Irregular || !Trips};
   }
   if (const auto *Binary = dyn_cast<BinaryOperator>(Node)) {
-    bool Divides = llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign}, Binary->getOpcode()) &&
-                   !constantValue(Binary->getRHS(), Source.Context);
+    bool Divides =
+        llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign},
+                           Binary->getOpcode()) &&
+        !constantValue(Binary->getRHS(), Source.Context);
     Add({Divides ? Division : 1, Divides});
   } else if (const auto *Call = dyn_cast<CallExpr>(Node)) {
     const FunctionDecl *Callee = Call->getDirectCallee();
@@ -187,7 +219,8 @@ static Workload workOf(const Stmt *Node, const SourceText &Source, const Variabl
   return Total;
 }
 
-Workload workOf(const Stmt *Body, const SourceText &Source, const VariableUses &Uses) {
+Workload workOf(const Stmt *Body, const SourceText &Source,
+                const VariableUses &Uses) {
   return workOf(Body, Source, Uses, 0);
 }
 

@@ -49,7 +49,8 @@ public:
     if (const FunctionDecl *Callee = Call->getDirectCallee();
         Callee && Source.isSystem(*Callee) && Callee->getIdentifier() &&
         Callee->getName().starts_with("cuda"))
-      llvm::for_each(Call->arguments(), [&](const Expr *Each) { ignoreType(Each); });
+      llvm::for_each(Call->arguments(),
+                     [&](const Expr *Each) { ignoreType(Each); });
     return true;
   }
 

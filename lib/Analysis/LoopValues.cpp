@@ -26,7 +26,8 @@ static const Expr *enclosingObject(const Expr *Part) {
                ? Member->getBase()->IgnoreParenImpCasts()
                : nullptr;
   const auto *Element = dyn_cast<ArraySubscriptExpr>(Part);
-  const Expr *Array = Element ? Element->getBase()->IgnoreParenImpCasts() : nullptr;
+  const Expr *Array =
+      Element ? Element->getBase()->IgnoreParenImpCasts() : nullptr;
   return Array && Array->getType()->isArrayType() ? Array : nullptr;
 }
 
@@ -37,20 +38,26 @@ const Expr *wholeObject(const Expr *Object) {
   return Object;
 }
 
-static bool isIndexFormula(const FunctionDecl &Function, const SourceText &Source) {
+static bool isIndexFormula(const FunctionDecl &Function,
+                           const SourceText &Source) {
   const auto *Body = dyn_cast_or_null<CompoundStmt>(Function.getBody());
   if (!Body || Body->size() != 1 || isa<CXXMethodDecl>(Function) ||
-      !llvm::all_of(Function.parameters(), [](const ParmVarDecl *Each) {
-        return Each->getType()->isIntegerType();
-      }) || Source.holdsDirective(Source.extent(Body->getSourceRange())))
+      !llvm::all_of(Function.parameters(),
+                    [](const ParmVarDecl *Each) {
+                      return Each->getType()->isIntegerType();
+                    }) ||
+      Source.holdsDirective(Source.extent(Body->getSourceRange())))
     return false;
-  return isa<ReturnStmt>(Body->body_front()) && !findFirst<Expr>(Body, [](const Expr *Part) {
-    const VarDecl *Variable = namedVariable(Part);
-    return isa<CallExpr, CXXConstructExpr, StmtExpr>(Part) || accessedPointer(Part) ||
-           Part->getType()->isFloatingType() || assignedBy(Part) ||
-           (Variable && !isa<ParmVarDecl>(Variable) &&
-            (!Variable->getType().isConstQualified() || Variable->getType().isVolatileQualified()));
-  });
+  return isa<ReturnStmt>(Body->body_front()) &&
+         !findFirst<Expr>(Body, [](const Expr *Part) {
+           const VarDecl *Variable = namedVariable(Part);
+           return isa<CallExpr, CXXConstructExpr, StmtExpr>(Part) ||
+                  accessedPointer(Part) || Part->getType()->isFloatingType() ||
+                  assignedBy(Part) ||
+                  (Variable && !isa<ParmVarDecl>(Variable) &&
+                   (!Variable->getType().isConstQualified() ||
+                    Variable->getType().isVolatileQualified()));
+         });
 }
 
 bool isPureCall(const CallExpr &Call, const SourceText &Source) {
@@ -60,13 +67,16 @@ bool isPureCall(const CallExpr &Call, const SourceText &Source) {
   if (!Source.isSystem(*Callee))
     return isIndexFormula(*Callee, Source);
   if (StringRef(plainName(*Callee)).starts_with("cooperative_groups::"))
-    return llvm::is_contained({"size", "num_threads", "thread_rank"}, Callee->getName());
+    return llvm::is_contained({"size", "num_threads", "thread_rank"},
+                              Callee->getName());
   return Call.isPRValue() &&
-         llvm::is_contained({"min", "max", "abs", "umin", "umax", "__mul24", "__umul24",
-                             "__popc", "__clz", "__ffs", "__brev"}, Callee->getName());
+         llvm::is_contained({"min", "max", "abs", "umin", "umax", "__mul24",
+                             "__umul24", "__popc", "__clz", "__ffs", "__brev"},
+                            Callee->getName());
 }
 
-LoopValues::LoopValues(const SourceText &Source, const VariableUses &Uses, const CountedLoop &Loop)
+LoopValues::LoopValues(const SourceText &Source, const VariableUses &Uses,
+                       const CountedLoop &Loop)
     : Source(Source), Uses(Uses), Loop(Loop), Continues(continuesOf(Loop.Body)),
       Quiet(changesOnlyOwnVariables()) {
   forEach<DeclStmt>(Loop.Body, [&](const DeclStmt *Statement) {
@@ -81,17 +91,19 @@ bool LoopValues::changesOnlyOwnVariables() const {
     if (const Expr *Target = assignedBy(Node))
       return !Uses.isPlain(namedVariable(wholeObject(Target)));
     if (const auto *Construct = dyn_cast<CXXConstructExpr>(Node))
-      return !Construct->getConstructor()->isTrivial() || Construct->getType().isDestructedType();
+      return !Construct->getConstructor()->isTrivial() ||
+             Construct->getType().isDestructedType();
     const auto *Call = dyn_cast<CallExpr>(Node);
     if (!Call)
-      return isa<AsmStmt, AtomicExpr, CXXNewExpr, CXXDeleteExpr, CXXBindTemporaryExpr>(Node);
+      return isa<AsmStmt, AtomicExpr, CXXNewExpr, CXXDeleteExpr,
+                 CXXBindTemporaryExpr>(Node);
     const FunctionDecl *Callee = Call->getDirectCallee();
     if (!Callee || !Source.isSystem(*Callee))
       return !isPureCall(*Call, Source);
     std::optional<ApiModel> Model = apiModel(plainName(*Callee));
     return !isPureCall(*Call, Source) &&
-           (isa<CXXMethodDecl>(Callee) || Callee->getReturnType()->isVoidType() ||
-            (Model && Model->Causes) ||
+           (isa<CXXMethodDecl>(Callee) ||
+            Callee->getReturnType()->isVoidType() || (Model && Model->Causes) ||
             llvm::any_of(Callee->parameters(), [](const ParmVarDecl *Each) {
               return !Each->getType()->isArithmeticType();
             }));
@@ -103,18 +115,22 @@ bool LoopValues::isCertain(const Stmt *Node) const {
     const Stmt *Outer = Uses.Parents.getParent(Inner);
     const auto *Binary = dyn_cast_or_null<BinaryOperator>(Outer);
     if (!Outer || !isa<Expr, DeclStmt, CompoundStmt>(Outer) ||
-        isa<AbstractConditionalOperator, LambdaExpr, StmtExpr, UnaryExprOrTypeTraitExpr>(Outer) ||
+        isa<AbstractConditionalOperator, LambdaExpr, StmtExpr,
+            UnaryExprOrTypeTraitExpr>(Outer) ||
         (Binary && Binary->isLogicalOp()))
       return false;
     Inner = Outer;
   }
   return Continues.empty() ||
-         Source.Sources.isBeforeInTranslationUnit(Node->getEndLoc(), Continues.front()->getBeginLoc());
+         Source.Sources.isBeforeInTranslationUnit(
+             Node->getEndLoc(), Continues.front()->getBeginLoc());
 }
 
 std::vector<const Expr *> LoopValues::changesOf(const VarDecl *Variable) const {
   std::vector<const Expr *> Changes = Uses.changesIn(Variable, Loop.Node);
-  llvm::erase_if(Changes, [&](const Expr *Change) { return Loop.Init && Uses.isInside(Change, Loop.Init); });
+  llvm::erase_if(Changes, [&](const Expr *Change) {
+    return Loop.Init && Uses.isInside(Change, Loop.Init);
+  });
   return Changes;
 }
 
@@ -125,20 +141,28 @@ std::optional<Advance> LoopValues::walkOf(const VarDecl *Variable) const {
   std::optional<Advance> Walk = advanceOf(Changes.front());
   if (!Walk || Walk->Variable != Variable)
     return std::nullopt;
-  bool InHeader = llvm::any_of(Loop.Walkers, [&](const Advance &Each) { return Each.Update == Walk->Update; });
+  bool InHeader = llvm::any_of(Loop.Walkers, [&](const Advance &Each) {
+    return Each.Update == Walk->Update;
+  });
   bool Statement = llvm::is_contained(Loop.statements(), Walk->Update);
-  if (!InHeader && !(isCertain(Walk->Update) && (Statement || (!Walk->Amount && Walk->Update->isPRValue()))))
+  if (!InHeader &&
+      !(isCertain(Walk->Update) &&
+        (Statement || (!Walk->Amount && Walk->Update->isPRValue()))))
     return std::nullopt;
-  if (Walk->Amount && (llvm::any_of(namedVariables(Walk->Amount), [&](const VarDecl *Each) {
-        return !changesOf(Each).empty() || declarationOf(Each);
-      }) || !ofValue(Walk->Amount).invariant() || ofValue(Walk->Amount).MayFault))
+  if (Walk->Amount &&
+      (llvm::any_of(namedVariables(Walk->Amount),
+                    [&](const VarDecl *Each) {
+                      return !changesOf(Each).empty() || declarationOf(Each);
+                    }) ||
+       !ofValue(Walk->Amount).invariant() || ofValue(Walk->Amount).MayFault))
     return std::nullopt;
   return Walk;
 }
 
 Needs LoopValues::ofVariable(const DeclRefExpr *Mention) const {
   const auto *Variable = dyn_cast<VarDecl>(Mention->getDecl());
-  if (!Variable || Variable->getType().getNonReferenceType().isVolatileQualified())
+  if (!Variable ||
+      Variable->getType().getNonReferenceType().isVolatileQualified())
     return {Mention};
   if (Variable == Loop.Counter.Variable)
     return {nullptr, true};
@@ -155,7 +179,8 @@ Needs LoopValues::ofVariable(const DeclRefExpr *Mention) const {
     Local.Locals.insert(Variable);
     return Known[Variable] = Local;
   }
-  if ((Mention->getType().isConstant(Source.Context) && !Variable->getType()->isReferenceType()) ||
+  if ((Mention->getType().isConstant(Source.Context) &&
+       !Variable->getType()->isReferenceType()) ||
       Variable->hasAttr<CUDAConstantAttr>())
     return {};
   if (!Uses.isPlain(Variable)) {
@@ -178,10 +203,15 @@ Needs LoopValues::ofAddress(const Expr *Object) const {
     return All |= ofAddress(Outer);
   const auto *Member = dyn_cast<MemberExpr>(Object);
   if (const Expr *Pointer = accessedPointer(Object);
-      Pointer && !(Member && Member->getMemberDecl()->getType()->isReferenceType()))
+      Pointer &&
+      !(Member && Member->getMemberDecl()->getType()->isReferenceType()))
     return All |= ofValue(Pointer);
-  const VarDecl *Variable = isa<DeclRefExpr>(Object) ? namedVariable(Object) : nullptr;
-  return {Variable && !declarationOf(Variable) && Variable != Loop.Counter.Variable ? nullptr : Object};
+  const VarDecl *Variable =
+      isa<DeclRefExpr>(Object) ? namedVariable(Object) : nullptr;
+  return {Variable && !declarationOf(Variable) &&
+                  Variable != Loop.Counter.Variable
+              ? nullptr
+              : Object};
 }
 
 Needs LoopValues::ofRead(const Expr *Object) const {
@@ -198,7 +228,8 @@ Needs LoopValues::ofRead(const Expr *Object) const {
   Needs All = ofAddress(Object);
   const Expr *Whole = wholeObject(Object);
   const Expr *Pointer = accessedPointer(Whole);
-  All.MayFault |= Pointer || findFirst<ArraySubscriptExpr>(Object, [](auto *) { return true; });
+  All.MayFault |= Pointer || findFirst<ArraySubscriptExpr>(
+                                 Object, [](auto *) { return true; });
   if (const auto *Mention = dyn_cast<DeclRefExpr>(Whole))
     return All |= ofVariable(Mention);
   if (!Pointer || (isa<CXXThisExpr>(Pointer->IgnoreParenImpCasts()) && !Quiet))
@@ -217,40 +248,48 @@ Needs LoopValues::ofOperands(const Expr *Value) const {
 
 Needs LoopValues::ofValue(const Expr *Value) const {
   Value = Value->IgnoreParens();
-  if (isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr, CXXNullPtrLiteralExpr,
-          GNUNullExpr, SubstNonTypeTemplateParmExpr, CXXThisExpr>(Value) ||
+  if (isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr,
+          CXXNullPtrLiteralExpr, GNUNullExpr, SubstNonTypeTemplateParmExpr,
+          CXXThisExpr>(Value) ||
       (isa<DeclRefExpr>(Value) && Value->isPRValue()) ||
       (isa<UnaryExprOrTypeTraitExpr>(Value) &&
-       llvm::none_of(namedVariables(Value), [&](const VarDecl *Each) { return declarationOf(Each); })))
+       llvm::none_of(namedVariables(Value),
+                     [&](const VarDecl *Each) { return declarationOf(Each); })))
     return {};
   if (const auto *Cast = dyn_cast<CastExpr>(Value)) {
     if (Cast->getCastKind() == CK_LValueToRValue)
       return ofRead(Cast->getSubExpr());
     if (Cast->getCastKind() == CK_ArrayToPointerDecay)
       return ofAddress(Cast->getSubExpr());
-    return Cast->isPRValue() && !Cast->getConversionFunction() ? ofOperands(Cast) : Needs{Value};
+    return Cast->isPRValue() && !Cast->getConversionFunction()
+               ? ofOperands(Cast)
+               : Needs{Value};
   }
   if (const auto *Unary = dyn_cast<UnaryOperator>(Value)) {
     if (Unary->getOpcode() == UO_AddrOf)
       return ofAddress(Unary->getSubExpr());
     if (!Unary->isPostfix())
       return Unary->isArithmeticOp() ? ofOperands(Unary) : Needs{Value};
-    const auto *Mention = dyn_cast<DeclRefExpr>(Unary->getSubExpr()->IgnoreParens());
+    const auto *Mention =
+        dyn_cast<DeclRefExpr>(Unary->getSubExpr()->IgnoreParens());
     Needs Walking = Mention ? ofVariable(Mention) : Needs{Value};
     Walking.Advances = true;
-    return Walking.Walkers.size() == 1 && Walking.Locals.empty() ? Walking : Needs{Value};
+    return Walking.Walkers.size() == 1 && Walking.Locals.empty() ? Walking
+                                                                 : Needs{Value};
   }
   // nvcc may round a second copy of a floating-point formula differently.
   if (const auto *Binary = dyn_cast<BinaryOperator>(Value);
-      Binary && !Binary->isAssignmentOp() && !Binary->isCommaOp() && !Binary->isPtrMemOp() &&
-      !Binary->getType()->isFloatingType()) {
+      Binary && !Binary->isAssignmentOp() && !Binary->isCommaOp() &&
+      !Binary->isPtrMemOp() && !Binary->getType()->isFloatingType()) {
     Needs All = ofOperands(Binary);
     if (Binary->getOpcode() == BO_Div || Binary->getOpcode() == BO_Rem)
-      All.MayFault |= constantValue(Binary->getRHS(), Source.Context).value_or(0) <= 0;
+      All.MayFault |=
+          constantValue(Binary->getRHS(), Source.Context).value_or(0) <= 0;
     return All;
   }
-  if (Value->isPRValue() && (isa<ConditionalOperator, FullExpr>(Value) ||
-                             (isa<InitListExpr>(Value) && Value->getType()->isScalarType())))
+  if (Value->isPRValue() &&
+      (isa<ConditionalOperator, FullExpr>(Value) ||
+       (isa<InitListExpr>(Value) && Value->getType()->isScalarType())))
     return ofOperands(Value);
   const auto *Call = dyn_cast<CallExpr>(Value);
   if (!Call || !isPureCall(*Call, Source))
@@ -259,7 +298,8 @@ Needs LoopValues::ofValue(const Expr *Value) const {
   All.MayFault = !Source.isSystem(*Call->getDirectCallee());
   for (const VarDecl *Group : namedVariables(Call->getCallee()))
     if (declarationOf(Group) || !changesOf(Group).empty() ||
-        plainName(*Call->getDirectCallee()).find("coalesced") != std::string::npos)
+        plainName(*Call->getDirectCallee()).find("coalesced") !=
+            std::string::npos)
       return {Value};
   for (const Expr *Argument : Call->arguments())
     All |= ofValue(Argument);

@@ -30,7 +30,8 @@ struct Needs {
 
 class LoopValues {
 public:
-  LoopValues(const SourceText &Source, const VariableUses &Uses, const CountedLoop &Loop);
+  LoopValues(const SourceText &Source, const VariableUses &Uses,
+             const CountedLoop &Loop);
 
   Needs ofValue(const clang::Expr *Value) const;
   Needs ofAddress(const clang::Expr *Object) const;
@@ -47,7 +48,8 @@ private:
   Needs ofRead(const clang::Expr *Object) const;
   Needs ofVariable(const clang::DeclRefExpr *Mention) const;
   Needs ofOperands(const clang::Expr *Value) const;
-  std::vector<const clang::Expr *> changesOf(const clang::VarDecl *Variable) const;
+  std::vector<const clang::Expr *>
+  changesOf(const clang::VarDecl *Variable) const;
   bool changesOnlyOwnVariables() const;
 
   const SourceText &Source;

@@ -12,16 +12,19 @@ const Expr *outermostPart(const Expr *Object, const ParentMap &Parents) {
     const auto *Member = dyn_cast_or_null<MemberExpr>(Parent);
     const auto *Cast = dyn_cast_or_null<ImplicitCastExpr>(Parent);
     if (isa_and_nonnull<ParenExpr>(Parent) ||
-        (Member && !Member->isArrow() && isa<FieldDecl>(Member->getMemberDecl()) &&
+        (Member && !Member->isArrow() &&
+         isa<FieldDecl>(Member->getMemberDecl()) &&
          !Member->getMemberDecl()->getType()->isReferenceType()) ||
-        (Cast && Cast->isGLValue() && Cast->getCastKind() == CK_UncheckedDerivedToBase &&
+        (Cast && Cast->isGLValue() &&
+         Cast->getCastKind() == CK_UncheckedDerivedToBase &&
          isa_and_nonnull<MemberExpr>(Parents.getParent(Cast)))) {
       Object = cast<Expr>(Parent);
       continue;
     }
     if (!Cast || Cast->getCastKind() != CK_ArrayToPointerDecay)
       return Object;
-    const auto *Element = dyn_cast_or_null<ArraySubscriptExpr>(Parents.getParent(Cast));
+    const auto *Element =
+        dyn_cast_or_null<ArraySubscriptExpr>(Parents.getParent(Cast));
     if (!Element)
       return Object;
     Object = Element;
@@ -35,8 +38,9 @@ static bool takesOnlyValue(const FunctionDecl *Callee) {
     return true;
   QualType Result = Callee->getReturnType();
   const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
-  bool Assigns = Method && Method->isOverloadedOperator() &&
-                 CXXOperatorCallExpr::isAssignmentOp(Method->getOverloadedOperator());
+  bool Assigns =
+      Method && Method->isOverloadedOperator() &&
+      CXXOperatorCallExpr::isAssignmentOp(Method->getOverloadedOperator());
   bool MayKeep = isa<CXXConstructorDecl>(Callee) &&
                  holdsPointers(Method->getFunctionObjectParameterType());
   return Callee->getASTContext().getSourceManager().isInSystemHeader(
@@ -75,7 +79,8 @@ bool isDiscarded(const Expr *Value, const ParentMap &Parents) {
   return User && !isa<Expr, DeclStmt, ReturnStmt, AsmStmt>(User);
 }
 
-VariableUses::VariableUses(const FunctionDecl &Function, const ParentMap &Parents)
+VariableUses::VariableUses(const FunctionDecl &Function,
+                           const ParentMap &Parents)
     : Function(Function), Parents(Parents) {
   forEach<DeclRefExpr>(Function.getBody(), [&](const DeclRefExpr *Mention) {
     if (const auto *Variable = dyn_cast<VarDecl>(Mention->getDecl()))
@@ -83,7 +88,8 @@ VariableUses::VariableUses(const FunctionDecl &Function, const ParentMap &Parent
   });
 }
 
-void VariableUses::classify(const DeclRefExpr *Mention, VariableUse &Use) const {
+void VariableUses::classify(const DeclRefExpr *Mention,
+                            VariableUse &Use) const {
   Use.Mentions.push_back(Mention);
   const Expr *Part = outermostPart(Mention, Parents);
   const Stmt *Parent = Parents.getParent(Part);
@@ -97,7 +103,8 @@ void VariableUses::classify(const DeclRefExpr *Mention, VariableUse &Use) const 
       Use.Escape = Mention;
     return;
   }
-  if (isOnlyRead(Part, Parents) || isa_and_nonnull<UnaryExprOrTypeTraitExpr>(Parent))
+  if (isOnlyRead(Part, Parents) ||
+      isa_and_nonnull<UnaryExprOrTypeTraitExpr>(Parent))
     return;
   if (!Parent || assignedBy(Parent) != Part || InLambda) {
     Use.Escape = Mention;
@@ -121,7 +128,8 @@ bool VariableUses::isPlain(const VarDecl *Variable) const {
   return Variable && Variable->hasLocalStorage() &&
          Variable->getDeclContext() == &Function &&
          !Variable->getType()->isReferenceType() &&
-         !Variable->getType().isVolatileQualified() && !(*this)[Variable].Escape;
+         !Variable->getType().isVolatileQualified() &&
+         !(*this)[Variable].Escape;
 }
 
 const Expr *VariableUses::fixedValue(const VarDecl *Variable) const {

@@ -18,7 +18,8 @@ struct VariableUse {
 
 class VariableUses {
 public:
-  VariableUses(const clang::FunctionDecl &Function, const clang::ParentMap &Parents);
+  VariableUses(const clang::FunctionDecl &Function,
+               const clang::ParentMap &Parents);
 
   const VariableUse &operator[](const clang::VarDecl *Variable) const;
   /// An automatic variable of the function that only its `Changes` change.

@@ -72,6 +72,8 @@ struct Loop {
   /// The line of a `#pragma unroll` above it.
   std::optional<Span> Pragma;
   bool Braced = false;
+  /// Past the opening brace, and a comment that ends its line.
+  unsigned Opening = 0;
   /// White space before the loop, and one level more.
   std::string Indent, IndentStep;
   /// Comments inside the header, which must survive it.
@@ -102,10 +104,11 @@ struct Loop {
   int64_t Work = 0;
 
   auto operator<=>(const Loop &) const = default;
-  CUAHEAD_FIELDS(Header, Body, Braced, Indent, IndentStep, Comments, Preamble,
-                 Pragma, Counter, CounterType, AheadName, LoadedName, Start,
-                 Limit, CounterUses, Continues, Unstepping, Locals, Walkers,
-                 Streams, Unbatchable, Extent, Step, Uniform, Irregular, Work)
+  CUAHEAD_FIELDS(Header, Body, Braced, Opening, Indent, IndentStep, Comments,
+                 Preamble, Pragma, Counter, CounterType, AheadName, LoadedName,
+                 Start, Limit, CounterUses, Continues, Unstepping, Locals,
+                 Walkers, Streams, Unbatchable, Extent, Step, Uniform,
+                 Irregular, Work)
 };
 
 } // namespace cuahead

@@ -19,7 +19,8 @@ public:
 
 private:
   std::map<Location, unsigned> Readings;
-  std::map<std::tuple<Location, Rule, bool>, std::pair<Proposal, unsigned>> Merged;
+  std::map<std::tuple<Location, Rule, bool>, std::pair<Proposal, unsigned>>
+      Merged;
 };
 
 } // namespace cuahead

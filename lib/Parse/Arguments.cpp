@@ -62,11 +62,11 @@ std::vector<std::string> clangArguments(const Command &Compile,
                                         unsigned Architecture) {
   static const std::string Resources = findClangResources();
   // -w would leave the warnings that Clang alone makes errors of.
-  std::vector<std::string> Arguments = {"/usr/bin/clang", "-fsyntax-only",
-                                        "-Wno-everything", "-ferror-limit=5",
-                                        "-fno-caret-diagnostics",
-                                        "-fno-spell-checking", "-resource-dir",
-                                        Resources};
+  std::vector<std::string> Arguments = {
+      "/usr/bin/clang",         "-fsyntax-only",
+      "-Wno-everything",        "-ferror-limit=5",
+      "-fno-caret-diagnostics", "-fno-spell-checking",
+      "-resource-dir",          Resources};
   if (Compile.Dialect == Language::Cuda)
     addCudaArguments(Arguments, Flags, Cuda, Architecture);
   else

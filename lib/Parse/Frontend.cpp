@@ -29,7 +29,8 @@ public:
     Location Where;
     if (Info.hasSourceManager() && Info.getLocation().isValid()) {
       const SourceManager &Sources = Info.getSourceManager();
-      auto [File, Offset] = Sources.getDecomposedExpansionLoc(Info.getLocation());
+      auto [File, Offset] =
+          Sources.getDecomposedExpansionLoc(Info.getLocation());
       if (OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File))
         Where = {realPath(Entry->getName()), Offset,
                  Sources.getLineNumber(File, Offset),
@@ -119,7 +120,8 @@ private:
   AstUser Use;
 };
 
-IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystemFor(const PassInput &Input) {
+IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+fileSystemFor(const PassInput &Input) {
   auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   auto Add = [&](const Twine &Path, StringRef Contents) {
     Memory->addFile(Path, 0, llvm::MemoryBuffer::getMemBufferCopy(Contents));

@@ -92,7 +92,8 @@ enum {
   __NV_THREAD_SCOPE_SYSTEM
 };
 #define CUAHEAD_ATOMIC(name)                                                   \
-  template <class T, class... Rest> __device__ T __nv_atomic_##name(T *, Rest...);
+  template <class T, class... Rest>                                            \
+  __device__ T __nv_atomic_##name(T *, Rest...);
 CUAHEAD_ATOMIC(load)
 CUAHEAD_ATOMIC(load_n)
 CUAHEAD_ATOMIC(store)

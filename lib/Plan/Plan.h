@@ -25,6 +25,8 @@ struct PlanRequest {
   bool KeepSymbols = false;
 
   bool Verify = true;
+  /// Also compiles unchanged files, to say what causes each stack frame.
+  bool ExplainFrames = false;
   unsigned Jobs = 1;
   /// Called, from any thread, as nvcc's runs finish.
   std::function<void(unsigned Done, unsigned Total)> Progress;

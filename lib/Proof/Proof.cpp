@@ -17,7 +17,8 @@ static ArrayRef<const Entry *>
 lookup(const std::map<Location, std::vector<const Entry *>> &Index,
        Location Key) {
   auto Found = Index.find(Key);
-  return Found == Index.end() ? ArrayRef<const Entry *>() : ArrayRef(Found->second);
+  return Found == Index.end() ? ArrayRef<const Entry *>()
+                              : ArrayRef(Found->second);
 }
 
 Proof::Proof(ArrayRef<const Summary *> Units, bool WholeProgram,
@@ -281,7 +282,8 @@ std::vector<BrokenPromise> Proof::brokenPromises() const {
         continue;
       if (auto Reasons = contradiction(Kernel, Place, Used); !Reasons.empty())
         Broken.insert(
-            {Pointer.Where, {Kernel.Code->Spelling, Pointer, Reasons}});
+            {Pointer.Where,
+             {Kernel.Code->Spelling, Kernel.Code->Where, Pointer, Reasons}});
     }
   auto Found = make_second_range(Broken);
   return {Found.begin(), Found.end()};

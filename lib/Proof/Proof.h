@@ -23,6 +23,7 @@ enum class ParameterUse : uint8_t { Unused, Read, Written };
 
 struct BrokenPromise {
   Name Kernel;
+  Location KernelWhere;
   Root Parameter;
   std::vector<Reason> Reasons;
 };
@@ -44,6 +45,7 @@ public:
   /// The first of the events that the loop holds.
   const Reason *eventInLoop(Location Loop,
                             std::initializer_list<Event> Kinds) const;
+  const std::deque<Entry> &entries() const { return Kernels.All; }
   const Linker &links() const { return Links; }
 
 private:

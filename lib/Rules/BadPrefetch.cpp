@@ -9,17 +9,20 @@ using namespace clang;
 
 namespace cuahead {
 
-static StringRef faultOf(const GCCAsmStmt &Asm, unsigned Operand, size_t Instructions) {
+static StringRef faultOf(const GCCAsmStmt &Asm, unsigned Operand,
+                         size_t Instructions) {
   if (Operand < Asm.getNumOutputs()) {
     // A longer template may compute the address before it fetches.
     if (Instructions > 1)
       return "";
     if (!Asm.isOutputPlusConstraint(Operand))
       return "this prefetch takes its address as an output, so it fetches "
-             "nothing and nvcc may delete it; pass the address as an \"l\" input";
+             "nothing and nvcc may delete it; pass the address as an \"l\" "
+             "input";
     if (!Asm.isVolatile())
       return "this prefetch has an output and is not volatile, so nvcc deletes "
-             "it where the output is unused; pass the address as an \"l\" input";
+             "it where the output is unused; pass the address as an \"l\" "
+             "input";
   }
   std::string Constraint =
       Operand < Asm.getNumOutputs() ? Asm.getOutputConstraint(Operand)
@@ -35,20 +38,22 @@ static StringRef faultOf(const GCCAsmStmt &Asm, unsigned Operand, size_t Instruc
 void findBadPrefetches(const RuleContext &Context, Proposals &Found) {
   static const llvm::Regex Prefetch(
       "prefetchu?(\\.global)?\\.L[12][^[;]*\\[ *%([0-9]+)");
-  forEachOutsideLambdas<GCCAsmStmt>(Context.Function.getBody(), [&](const GCCAsmStmt *Asm) {
-    std::string Ptx = Asm->getAsmString();
-    SmallVector<StringRef> Parts;
-    unsigned Operand = 0;
-    if (!Prefetch.match(Ptx, &Parts) || Parts[2].getAsInteger(10, Operand))
-      return;
-    StringRef Fault = faultOf(*Asm, Operand, StringRef(Ptx).count(';'));
-    if (Fault.empty())
-      return;
-    Proposal &Offer = Found.emplace_back(Context.propose(
-        Rule::Prefetch, Asm->getAsmLoc(), Asm->getSourceRange(), "asm", Asm));
-    Offer.Fault = true;
-    Offer.Message = Fault;
-  });
+  forEachOutsideLambdas<GCCAsmStmt>(
+      Context.Function.getBody(), [&](const GCCAsmStmt *Asm) {
+        std::string Ptx = Asm->getAsmString();
+        SmallVector<StringRef> Parts;
+        unsigned Operand = 0;
+        if (!Prefetch.match(Ptx, &Parts) || Parts[2].getAsInteger(10, Operand))
+          return;
+        StringRef Fault = faultOf(*Asm, Operand, StringRef(Ptx).count(';'));
+        if (Fault.empty())
+          return;
+        Proposal &Offer = Found.emplace_back(
+            Context.propose(Rule::Prefetch, Asm->getAsmLoc(),
+                            Asm->getSourceRange(), "asm", Asm));
+        Offer.Fault = true;
+        Offer.Message = Fault;
+      });
 }
 
 } // namespace cuahead

@@ -10,12 +10,13 @@ static bool pointsToConst(QualType Type) {
   QualType Target = Type->getPointeeType();
   return !Target.isNull() &&
          (Target.isConstQualified() ||
-          (Target->isArrayType() &&
-           Target->castAsArrayTypeUnsafe()->getElementType().isConstQualified()));
+          (Target->isArrayType() && Target->castAsArrayTypeUnsafe()
+                                        ->getElementType()
+                                        .isConstQualified()));
 }
 
-/// `const` in front must bind to the target: no typedef hides the `*`, and there
-/// is no second one.
+/// `const` in front must bind to the target: no typedef hides the `*`, and
+/// there is no second one.
 static ConstEdits qualify(const SourceText &Source, TypeLoc Written,
                           SourceLocation Start) {
   Written = Written.getUnqualifiedLoc();
@@ -25,21 +26,26 @@ static ConstEdits qualify(const SourceText &Source, TypeLoc Written,
   if (!Written.getAs<PointerTypeLoc>() && !Written.getAs<ArrayTypeLoc>() &&
       !Written.getAs<LValueReferenceTypeLoc>())
     return {{}, Source.reason(Start, "a typedef hides the pointer")};
-  if (Written.getNextTypeLoc().getType()->getBaseElementTypeUnsafe()->isPointerType())
+  if (Written.getNextTypeLoc()
+          .getType()
+          ->getBaseElementTypeUnsafe()
+          ->isPointerType())
     return {{}, Source.reason(Start, "it points to pointers")};
   if (!First || !Source.span(SourceRange(Start, Written.getEndLoc())))
     return {{}, Source.reason(Start, "its type is written in a macro")};
   return {{{*First, "const " + Source.text(*First).str()}}};
 }
 
-ConstEdits qualifyDeclaration(const SourceText &Source, const VarDecl &Pointer) {
+ConstEdits qualifyDeclaration(const SourceText &Source,
+                              const VarDecl &Pointer) {
   if (pointsToConst(Pointer.getType()))
     return {};
   return qualify(Source, Pointer.getTypeSourceInfo()->getTypeLoc(),
                  Pointer.getTypeSpecStartLoc());
 }
 
-std::optional<Reason> findTypeQuery(const SourceText &Source, const VarDecl &Variable) {
+std::optional<Reason> findTypeQuery(const SourceText &Source,
+                                    const VarDecl &Variable) {
   const auto *Owner = cast<FunctionDecl>(Variable.getDeclContext());
   Span Whole = Source.extent(writtenFunction(*Owner).getSourceRange());
   if (!Source.text(Whole).contains("type"))
@@ -64,11 +70,15 @@ std::optional<Reason> fixedSignature(const SourceText &Source,
   auto Because = [&](SourceLocation Place, StringRef Cause) {
     return Source.reason(Place, "'" + plainName(Written) + "' " + Cause);
   };
-  if (!Written.getDeclContext()->getRedeclContext()->lookup(Written.getDeclName()).isSingleResult())
+  if (!Written.getDeclContext()
+           ->getRedeclContext()
+           ->lookup(Written.getDeclName())
+           .isSingleResult())
     return Because(Written.getLocation(), "is overloaded");
   if (Written.isFunctionTemplateSpecialization())
     return Because(Written.getLocation(), "specialises a template");
-  if (const FunctionTemplateDecl *Template = Written.getDescribedFunctionTemplate())
+  if (const FunctionTemplateDecl *Template =
+          Written.getDescribedFunctionTemplate())
     for (const FunctionDecl *Instance : Template->specializations())
       if (Instance->getTemplateSpecializationKind() > TSK_ImplicitInstantiation)
         return Because(Instance->getPointOfInstantiation().isValid()
@@ -109,19 +119,25 @@ private:
       Result.Obstacle = More.Obstacle;
   }
   void stop(const Stmt *Node) {
-    add({{}, Source.reason(Node->getBeginLoc(), "this use needs its present type")});
+    add({{},
+         Source.reason(Node->getBeginLoc(),
+                       "this use needs its present type")});
   }
 
-  void flowInto(const VarDecl *Local, const Stmt *User, const ParentMap &Parents) {
+  void flowInto(const VarDecl *Local, const Stmt *User,
+                const ParentMap &Parents) {
     if (!Local || !Local->isLocalVarDecl() || !Local->hasLocalStorage())
       return stop(User);
-    if (pointsToConst(Local->getType()) && !Local->getType()->getContainedAutoType())
+    if (pointsToConst(Local->getType()) &&
+        !Local->getType()->getContainedAutoType())
       return;
     const Stmt *Root = cast<FunctionDecl>(Local->getDeclContext())->getBody();
-    const auto *Statement = findFirst<DeclStmt>(Root, [&](const DeclStmt *Each) {
-      return llvm::is_contained(Each->decls(), Local);
-    });
-    if (!Statement || !Statement->isSingleDecl() || !Parents.hasParent(Statement))
+    const auto *Statement =
+        findFirst<DeclStmt>(Root, [&](const DeclStmt *Each) {
+          return llvm::is_contained(Each->decls(), Local);
+        });
+    if (!Statement || !Statement->isSingleDecl() ||
+        !Parents.hasParent(Statement))
       return stop(User);
     if (!Local->getType()->getContainedAutoType())
       add(qualifyDeclaration(Source, *Local));
@@ -135,7 +151,8 @@ private:
     const FunctionDecl *Callee = Call.getDirectCallee();
     if (!Callee || !Callee->hasBody(Callee) || Source.isSystem(*Callee) ||
         isa<CXXMethodDecl>(Callee) || isa<CXXOperatorCallExpr>(Call) ||
-        Callee->isTemplateInstantiation() || Callee->hasAttr<CUDAGlobalAttr>() ||
+        Callee->isTemplateInstantiation() ||
+        Callee->hasAttr<CUDAGlobalAttr>() ||
         (Callee->isExternallyVisible() && !Callee->isInlined() &&
          (runsOnHost(*Callee) || Declared.Relocatable)))
       return stop(Argument);
@@ -152,7 +169,8 @@ private:
     followVariable(*Callee->getParamDecl(Position));
   }
 
-  void followCast(const CastExpr &Cast, bool IsTarget, const ParentMap &Parents) {
+  void followCast(const CastExpr &Cast, bool IsTarget,
+                  const ParentMap &Parents) {
     QualType Type = Cast.getType();
     if (Cast.getCastKind() == CK_LValueToRValue)
       return IsTarget ? void() : follow(&Cast, false, Parents);
@@ -177,7 +195,8 @@ private:
     if (Result.Obstacle || isDiscarded(Value, Parents) ||
         isa<UnaryExprOrTypeTraitExpr, LambdaExpr>(User))
       return;
-    if (Value->isTypeDependent() || (isa<Expr>(User) && cast<Expr>(User)->isTypeDependent()))
+    if (Value->isTypeDependent() ||
+        (isa<Expr>(User) && cast<Expr>(User)->isTypeDependent()))
       return stop(User);
     if (isa<ParenExpr, FullExpr, ConditionalOperator>(User))
       return follow(cast<Expr>(User), IsTarget, Parents);
@@ -189,14 +208,16 @@ private:
                           : nullptr,
                       User, Parents);
     if (const auto *Member = dyn_cast<MemberExpr>(User))
-      return isa<FieldDecl>(Member->getMemberDecl()) ? follow(Member, true, Parents)
-                                                     : stop(User);
+      return isa<FieldDecl>(Member->getMemberDecl())
+                 ? follow(Member, true, Parents)
+                 : stop(User);
     if (const auto *Call = dyn_cast<CallExpr>(User))
       return flowInto(*Call, Value);
     const auto *Unary = dyn_cast<UnaryOperator>(User);
     if (IsTarget)
-      return Unary && Unary->getOpcode() == UO_AddrOf ? follow(Unary, false, Parents)
-                                                      : stop(User);
+      return Unary && Unary->getOpcode() == UO_AddrOf
+                 ? follow(Unary, false, Parents)
+                 : stop(User);
     if (accessedPointer(User) == Value)
       return follow(cast<Expr>(User), true, Parents);
     if (Unary && Unary->isIncrementDecrementOp())
@@ -218,7 +239,8 @@ private:
 
 } // namespace
 
-ConstEdits carryConst(const SourceText &Source, const UserDeclarations &Declared,
+ConstEdits carryConst(const SourceText &Source,
+                      const UserDeclarations &Declared,
                       const ParmVarDecl &Parameter) {
   if (pointsToConst(Parameter.getType()))
     return {};

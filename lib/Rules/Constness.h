@@ -17,7 +17,8 @@ ConstEdits qualifyDeclaration(const SourceText &Source,
 
 /// The edits to locals, casts and callees that keep the function compiling, and
 /// meaning the same, once its parameter points to `const`.
-ConstEdits carryConst(const SourceText &Source, const UserDeclarations &Declared,
+ConstEdits carryConst(const SourceText &Source,
+                      const UserDeclarations &Declared,
                       const clang::ParmVarDecl &Parameter);
 
 /// Why other code depends on the exact types of the function's parameters.

@@ -6,7 +6,8 @@ using namespace clang;
 
 namespace cuahead {
 
-static bool applyDirective(StringRef Word, StringRef Argument, Directives &Into) {
+static bool applyDirective(StringRef Word, StringRef Argument,
+                           Directives &Into) {
   if (Word == "assume-no-alias" && Argument.empty())
     return Into.AssumeNoAlias = true;
   if (Word == "distance") {
@@ -49,7 +50,8 @@ static bool applyComment(StringRef Line, Directives &Into) {
   return Understood;
 }
 
-void readDirectives(const SourceText &Source, Location Start, Directives &Into) {
+void readDirectives(const SourceText &Source, Location Start,
+                    Directives &Into) {
   auto Apply = [&](StringRef Line) {
     if (!applyComment(Line, Into))
       Into.Off.insert(AllRules.begin(), AllRules.end());
@@ -78,16 +80,19 @@ std::vector<Reason> findBadDirectives(const SourceText &Source, Name File) {
     ++Number;
     if (Directives Ignored; !applyComment(Line, Ignored))
       Bad.push_back(
-          {{File, static_cast<unsigned>(Line.begin() - Contents.begin()), Number, 1},
+          {{File, static_cast<unsigned>(Line.begin() - Contents.begin()),
+            Number, 1},
            "this comment is not 'off', 'off(RULE)', 'distance(N)' or "
            "'assume-no-alias', so what it governs is left alone"});
   }
   return Bad;
 }
 
-Location definitionStart(const SourceText &Source, const FunctionDecl &Written) {
+Location definitionStart(const SourceText &Source,
+                         const FunctionDecl &Written) {
   SourceLocation Start = Written.getOuterLocStart();
-  if (const FunctionTemplateDecl *Template = Written.getDescribedFunctionTemplate();
+  if (const FunctionTemplateDecl *Template =
+          Written.getDescribedFunctionTemplate();
       Template && Written.getNumTemplateParameterLists() == 0 &&
       Template->getBeginLoc().isValid())
     Start = Template->getBeginLoc();

@@ -1,6 +1,7 @@
 //   __global__ void scale(float *in, float *out)
 // becomes
-//   __global__ void scale(const float *__restrict__ in, float *__restrict__ out)
+//   __global__ void scale(const float *__restrict__ in, float *__restrict__
+//   out)
 #include "Analysis/VariableUses.h"
 #include "Rules/Constness.h"
 #include "Rules/Qualifiers.h"
@@ -52,7 +53,8 @@ static std::optional<Edits> addRestrict(const SourceText &Source,
   return Edits{{Source.extent(Pointer.getStarLoc()), "*__restrict__"}};
 }
 
-static Qualifiers qualify(const SourceText &Source, const UserDeclarations &Declared,
+static Qualifiers qualify(const SourceText &Source,
+                          const UserDeclarations &Declared,
                           const FunctionDecl &Declaration, unsigned Position) {
   const ParmVarDecl &Parameter = *Declaration.getParamDecl(Position);
   ConstEdits Const = qualifyDeclaration(Source, Parameter);
@@ -64,14 +66,15 @@ static Qualifiers qualify(const SourceText &Source, const UserDeclarations &Decl
           Const.Obstacle};
 }
 
-std::vector<Redeclaration> findRedeclarations(const SourceText &Source,
-                                              const UserDeclarations &Declared) {
+std::vector<Redeclaration>
+findRedeclarations(const SourceText &Source, const UserDeclarations &Declared) {
   std::vector<Redeclaration> Found;
   for (const FunctionDecl *Kernel : Declared.Kernels)
     if (!Kernel->isDefined() && Kernel->isExternallyVisible())
       for (auto [Position, Parameter] : llvm::enumerate(Kernel->parameters()))
         if (isDataPointer(Parameter->getType()))
-          Found.push_back({linkageSymbol(*Kernel), static_cast<unsigned>(Position),
+          Found.push_back({linkageSymbol(*Kernel),
+                           static_cast<unsigned>(Position),
                            qualify(Source, Declared, *Kernel, Position)});
   return Found;
 }
@@ -82,31 +85,42 @@ static std::optional<Reason> findMisuse(const RuleContext &Context,
                                         const ParmVarDecl &Parameter) {
   const SourceText &Source = Context.Source;
   if (Parameter.getType()->getPointeeType().isVolatileQualified())
-    return Source.reason(Parameter.getLocation(), "it points to volatile memory");
+    return Source.reason(Parameter.getLocation(),
+                         "it points to volatile memory");
   for (const DeclRefExpr *Mention : Uses[&Parameter].Mentions) {
     const Stmt *User = Context.parent(Mention);
     const auto *Cast = dyn_cast<ImplicitCastExpr>(User);
     const auto *Assignment = dyn_cast<BinaryOperator>(User);
     if (Assignment && Assignment->getOpcode() == BO_Assign) {
-      if (findFirst<Expr>(Assignment->getRHS(), [&](const Expr *Part) {
-            return holdsPointers(Part->getType()) &&
-                   (isa<CallExpr>(Part) || (Part->isGLValue() && namedVariable(Part) != &Parameter));
-          }) || !llvm::is_contained(namedVariables(Assignment->getRHS()), &Parameter))
-        return Source.reason(User->getBeginLoc(), "it is given another pointer's value");
-    } else if (!(Cast && Cast->getCastKind() == CK_LValueToRValue) && !assignedBy(User) &&
+      if (findFirst<Expr>(Assignment->getRHS(),
+                          [&](const Expr *Part) {
+                            return holdsPointers(Part->getType()) &&
+                                   (isa<CallExpr>(Part) ||
+                                    (Part->isGLValue() &&
+                                     namedVariable(Part) != &Parameter));
+                          }) ||
+          !llvm::is_contained(namedVariables(Assignment->getRHS()), &Parameter))
+        return Source.reason(User->getBeginLoc(),
+                             "it is given another pointer's value");
+    } else if (!(Cast && Cast->getCastKind() == CK_LValueToRValue) &&
+               !assignedBy(User) &&
                !isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(User) &&
                !isDiscarded(Mention, Context.Parents) &&
-               !(isa<ConditionalOperator>(User) && isOnlyRead(Mention, Context.Parents)) &&
-               !(isa<ArraySubscriptExpr, BinaryOperator>(User) && cast<Expr>(User)->isTypeDependent())) {
+               !(isa<ConditionalOperator>(User) &&
+                 isOnlyRead(Mention, Context.Parents)) &&
+               !(isa<ArraySubscriptExpr, BinaryOperator>(User) &&
+                 cast<Expr>(User)->isTypeDependent())) {
       return Source.reason(Mention->getLocation(),
-                           "the pointer itself is bound to a reference or has its address taken");
+                           "the pointer itself is bound to a reference or has "
+                           "its address taken");
     }
   }
   return findTypeQuery(Source, Parameter);
 }
 
 void proposeRestrict(const RuleContext &Context, Proposals &Found) {
-  const FunctionDecl &Kernel = Context.Function, &Written = writtenFunction(Kernel);
+  const FunctionDecl &Kernel = Context.Function,
+                     &Written = writtenFunction(Kernel);
   if (!Kernel.hasAttr<CUDAGlobalAttr>())
     return;
   const SourceText &Source = Context.Source;
@@ -118,9 +132,9 @@ void proposeRestrict(const RuleContext &Context, Proposals &Found) {
     if (!isDataPointer(Parameter.getType()) || !Parameter.getIdentifier() ||
         Parameter.getType().isRestrictQualified())
       continue;
-    Proposal &Offer = Found.emplace_back(
-        Context.propose(Rule::Restrict, Spelled->getLocation(), Spelled->getSourceRange(),
-                        "parameter " + Parameter.getNameAsString()));
+    Proposal &Offer = Found.emplace_back(Context.propose(
+        Rule::Restrict, Spelled->getLocation(), Spelled->getSourceRange(),
+        "parameter " + Parameter.getNameAsString()));
     Offer.Message = "'" + Parameter.getNameAsString() + "'";
     Offer.Position = Position;
     if (Written.isExternallyVisible())
@@ -129,7 +143,8 @@ void proposeRestrict(const RuleContext &Context, Proposals &Found) {
     if (!Spelled->getType()->isPointerType())
       Offer.Refusal = {Offer.Where, "its type is a template's parameter"};
     else if (!addRestrict(Source, *Spelled))
-      Offer.Refusal = {Offer.Where, "it is declared through a macro or an array typedef"};
+      Offer.Refusal = {Offer.Where,
+                       "it is declared through a macro or an array typedef"};
     else
       Offer.Refusal = findMisuse(Context, Uses, Parameter);
     if (Offer.Refusal)
@@ -137,15 +152,18 @@ void proposeRestrict(const RuleContext &Context, Proposals &Found) {
 
     Qualifiers Own = qualify(Source, Context.Declared, Written, Position);
     ConstEdits Carried = carryConst(Source, Context.Declared, Parameter);
-    if (!Own.Const.empty() && Parameter.getType()->getPointeeType().isConstQualified())
-      Carried.Obstacle = {Offer.Where, "its type is const in an instance of the template"};
+    if (!Own.Const.empty() &&
+        Parameter.getType()->getPointeeType().isConstQualified())
+      Carried.Obstacle = {Offer.Where,
+                          "its type is const in an instance of the template"};
     llvm::append_range(Own.Const, Carried.Changes);
     if (!Own.NoConst)
       Own.NoConst = Carried.Obstacle;
     Offer.Declarations.push_back(std::move(Own));
     for (const FunctionDecl *Other : Written.redecls())
       if (Other != &Written)
-        Offer.Declarations.push_back(qualify(Source, Context.Declared, *Other, Position));
+        Offer.Declarations.push_back(
+            qualify(Source, Context.Declared, *Other, Position));
   }
 }
 

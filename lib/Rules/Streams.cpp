@@ -9,8 +9,10 @@ namespace cuahead {
 std::vector<Span> LoopContext::mentions(const VarDecl *Variable) const {
   const SourceText &Source = Rule.Source;
   std::set<Span> Found;
-  for (auto [Kind, Token] : Source.tokens(Source.extent(Counted.Body->getSourceRange())))
-    if (Source.text(Token) == Variable->getName() && Token.Begin != Source.locate(Variable->getLocation()).Offset)
+  for (auto [Kind, Token] :
+       Source.tokens(Source.extent(Counted.Body->getSourceRange())))
+    if (Source.text(Token) == Variable->getName() &&
+        Token.Begin != Source.locate(Variable->getLocation()).Offset)
       Found.insert(Token);
   for (const DeclRefExpr *Mention : Uses[Variable].Mentions)
     if (Uses.isInside(Mention, Counted.Body))
@@ -26,19 +28,22 @@ static const Expr *loadOf(const Expr *Access, const VariableUses &Uses) {
   Pointer = Pointer->IgnoreParenImpCasts();
   if (Pointer->getType()->isArrayType()) {
     const VarDecl *Array = namedVariable(Pointer);
-    if (!Array || !Array->hasAttr<CUDADeviceAttr>() || Array->hasAttr<CUDASharedAttr>() ||
-        Array->hasAttr<CUDAConstantAttr>())
+    if (!Array || !Array->hasAttr<CUDADeviceAttr>() ||
+        Array->hasAttr<CUDASharedAttr>() || Array->hasAttr<CUDAConstantAttr>())
       return nullptr;
   }
   const Expr *Load = outermostPart(Access, Uses.Parents);
-  return !isa<CXXThisExpr>(Pointer) && isOnlyRead(Load, Uses.Parents) && !Load->getType()->isArrayType()
+  return !isa<CXXThisExpr>(Pointer) && isOnlyRead(Load, Uses.Parents) &&
+                 !Load->getType()->isArrayType()
              ? Load
              : nullptr;
 }
 
 /// Those that this loop repeats, rather than a loop inside it.
-static void collectLoads(const Stmt *Node, const VariableUses &Uses, std::vector<const Expr *> &Loads) {
-  if (!Node || loopBody(Node) || isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(Node))
+static void collectLoads(const Stmt *Node, const VariableUses &Uses,
+                         std::vector<const Expr *> &Loads) {
+  if (!Node || loopBody(Node) ||
+      isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(Node))
     return;
   if (const auto *Access = dyn_cast<Expr>(Node))
     if (const Expr *Load = loadOf(Access, Uses))
@@ -66,7 +71,8 @@ using Guard = std::vector<Condition>;
 class StreamFinder {
 public:
   StreamFinder(const LoopContext &Context, Loop &Shape)
-      : Context(Context), Source(Context.Rule.Source), Values(Context.Values), Shape(Shape) {}
+      : Context(Context), Source(Context.Rule.Source), Values(Context.Values),
+        Shape(Shape) {}
 
   void run() {
     std::vector<const Expr *> Loads;
@@ -76,7 +82,9 @@ public:
       for (const Expr *Load : Loads)
         if ((guardOf(Load) == Guard()) == Certain)
           add(Load);
-    llvm::sort(Shape.Streams, [](const Stream &Left, const Stream &Right) { return Left.Uses < Right.Uses; });
+    llvm::sort(Shape.Streams, [](const Stream &Left, const Stream &Right) {
+      return Left.Uses < Right.Uses;
+    });
     for (const Advance &Walk : Context.Counted.Walkers)
       indexOfWalker(Walk.Variable);
   }
@@ -88,9 +96,12 @@ private:
     if (!If || If->getElse() || If->getInit() || If->getConditionVariable())
       return nullptr;
     const Stmt *Then = If->getThen();
-    if (const auto *Block = dyn_cast<CompoundStmt>(Then); Block && !Block->body_empty())
+    if (const auto *Block = dyn_cast<CompoundStmt>(Then);
+        Block && !Block->body_empty())
       Then = Block->body_back();
-    return isa<ContinueStmt>(Then) && continuesOf(If).size() == 1 ? If->getCond() : nullptr;
+    return isa<ContinueStmt>(Then) && continuesOf(If).size() == 1
+               ? If->getCond()
+               : nullptr;
   }
 
   /// Outermost first. Nothing, if what decides is more than conditions.
@@ -110,17 +121,22 @@ private:
         if (Logic->isLogicalOp() && Inner == Logic->getRHS())
           Found.push_back({Logic->getLHS(), Logic->getOpcode() == BO_LAnd});
       } else if (const auto *Block = dyn_cast<CompoundStmt>(Outer)) {
-        auto Before = llvm::make_range(Block->body_begin(), llvm::find(Block->body(), Inner));
+        auto Before = llvm::make_range(Block->body_begin(),
+                                       llvm::find(Block->body(), Inner));
         for (const Stmt *Earlier : llvm::reverse(Before))
           if (const Expr *Test = skipTest(Earlier))
             Found.push_back({Test, false});
           else if (!continuesOf(Earlier).empty())
             return std::nullopt;
-      } else if (!isa<Expr, DeclStmt>(Outer) || isa<StmtExpr, BinaryConditionalOperator, CXXNoexceptExpr, ChooseExpr>(Outer)) {
+      } else if (!isa<Expr, DeclStmt>(Outer) ||
+                 isa<StmtExpr, BinaryConditionalOperator, CXXNoexceptExpr,
+                     ChooseExpr>(Outer)) {
         return std::nullopt;
       } else if (const auto *Statement = dyn_cast<DeclStmt>(Outer);
-                 Statement && llvm::any_of(Statement->decls(), [](const Decl *Each) {
-                   return !isa<VarDecl>(Each) || !cast<VarDecl>(Each)->hasLocalStorage();
+                 Statement &&
+                 llvm::any_of(Statement->decls(), [](const Decl *Each) {
+                   return !isa<VarDecl>(Each) ||
+                          !cast<VarDecl>(Each)->hasLocalStorage();
                  })) {
         return std::nullopt;
       }
@@ -131,15 +147,17 @@ private:
 
   /// Moved to the top of the body, each name must still mean the same.
   bool namesClash(const Variables &Named) const {
-    return findFirst<DeclStmt>(Context.Counted.Body, [&](const DeclStmt *Statement) {
-      return llvm::any_of(Statement->decls(), [&](const Decl *Declared) {
-        const auto *Variable = dyn_cast<VarDecl>(Declared);
-        return !Variable || llvm::any_of(Named, [&](const VarDecl *Other) {
-          return Other != Variable && Other->getDeclName() == Variable->getDeclName() &&
-                 (!Values.declarationOf(Other) || Named.contains(Variable));
+    return findFirst<DeclStmt>(
+        Context.Counted.Body, [&](const DeclStmt *Statement) {
+          return llvm::any_of(Statement->decls(), [&](const Decl *Declared) {
+            const auto *Variable = dyn_cast<VarDecl>(Declared);
+            return !Variable || llvm::any_of(Named, [&](const VarDecl *Other) {
+              return Other != Variable &&
+                     Other->getDeclName() == Variable->getDeclName() &&
+                     (!Values.declarationOf(Other) || Named.contains(Variable));
+            });
+          });
         });
-      });
-    });
   }
 
   unsigned indexOfLocal(const VarDecl *Variable) {
@@ -147,7 +165,8 @@ private:
     if (Known != Locals.end())
       return Known - Locals.begin();
     Span Statement = *Source.statement(Values.declarationOf(Variable));
-    IndexLocal Local{Statement, Source.withLines(Statement), Context.mentions(Variable)};
+    IndexLocal Local{Statement, Source.withLines(Statement),
+                     Context.mentions(Variable)};
     for (const VarDecl *Earlier : Values.ofValue(Variable->getInit()).Locals)
       Local.Locals.insert(indexOfLocal(Earlier));
     Shape.Locals.push_back(std::move(Local));
@@ -161,15 +180,19 @@ private:
       return Known - Walkers.begin();
     Walker Spelled{Variable->getNameAsString()};
     std::optional<Advance> Walk = Values.walkOf(Variable);
-    std::optional<Span> Update = Walk ? Source.span(Walk->Update) : std::nullopt;
+    std::optional<Span> Update =
+        Walk ? Source.span(Walk->Update) : std::nullopt;
     if (Update) {
       Spelled.Update = *Update;
       Spelled.Uses = Context.mentions(Variable);
       Spelled.Ahead = declareAhead(Context, *Walk, Shape);
       if (llvm::is_contained(Context.Counted.statements(), Walk->Update))
-        Spelled.Removal = Source.withLines(Source.statement(Walk->Update).value_or(*Update));
+        Spelled.Removal =
+            Source.withLines(Source.statement(Walk->Update).value_or(*Update));
     } else {
-      Shape.Unbatchable = Source.reason(Variable->getLocation(), "'" + Variable->getName() + "' does not advance evenly");
+      Shape.Unbatchable = Source.reason(Variable->getLocation(),
+                                        "'" + Variable->getName() +
+                                            "' does not advance evenly");
     }
     Shape.Walkers.push_back(std::move(Spelled));
     Walkers.push_back(Variable);
@@ -183,33 +206,42 @@ private:
     if (Type.isVolatileQualified())
       return Source.reason(Load->getBeginLoc(), "it is volatile");
     if (Load->refersToBitField() || isPackedMember(Load) ||
-        (Class && (!Class->hasDefaultConstructor() || Class->hasMutableFields() ||
-                   Type->castAs<RecordType>()->hasConstFields() ||
-                   (!Class->isTriviallyCopyable() && !Source.isSystem(*Class)))))
-      return Source.reason(Load->getBeginLoc(), "its type cannot be copied plainly");
+        (Class &&
+         (!Class->hasDefaultConstructor() || Class->hasMutableFields() ||
+          Type->castAs<RecordType>()->hasConstFields() ||
+          (!Class->isTriviallyCopyable() && !Source.isSystem(*Class)))))
+      return Source.reason(Load->getBeginLoc(),
+                           "its type cannot be copied plainly");
     if (sizeOf(Type, Source.Context) > Largest)
-      return Source.reason(Load->getBeginLoc(), "it is larger than " + Twine(Largest) + " bytes");
+      return Source.reason(Load->getBeginLoc(),
+                           "it is larger than " + Twine(Largest) + " bytes");
     return std::nullopt;
   }
 
   /// Sets `Load`, and adds what the guard needs.
-  std::optional<Reason> spellGuard(const Guard &Conditions, Stream &Found, Needs &From, Variables &Named) const {
+  std::optional<Reason> spellGuard(const Guard &Conditions, Stream &Found,
+                                   Needs &From, Variables &Named) const {
     Text Test;
     for (auto [Part, Holds] : Conditions) {
       Needs Deciding = Values.ofValue(Part);
       std::optional<Span> Written = Source.span(Part);
       if (Deciding.Obstacle || Deciding.Advances || !Written)
-        return Source.reason(Part->getBeginLoc(), "whether it is loaded is not known ahead");
+        return Source.reason(Part->getBeginLoc(),
+                             "whether it is loaded is not known ahead");
       From |= Deciding;
       Named.insert_range(namedVariables(Part));
       const Expr *Bare = Part->IgnoreImpCasts();
       const auto *Binary = dyn_cast<BinaryOperator>(Bare);
       bool Tight = !isa<ConditionalOperator>(Bare) &&
-                   (!Binary || (Holds && (Binary->getOpcode() != BO_LOr || Conditions.size() == 1)));
-      Test += Text(Test.empty() ? "" : " && ") + (Holds ? "" : "!") + (Tight ? "" : "(") + *Written + (Tight ? "" : ")");
+                   (!Binary || (Holds && (Binary->getOpcode() != BO_LOr ||
+                                          Conditions.size() == 1)));
+      Test += Text(Test.empty() ? "" : " && ") + (Holds ? "" : "!") +
+              (Tight ? "" : "(") + *Written + (Tight ? "" : ")");
     }
     Found.Guarded = !Conditions.empty();
-    Found.Load = Found.Guarded ? Test + " ? " + Found.Uses.front() + " : cuahead::skipped()" : Found.Uses.front();
+    Found.Load = Found.Guarded ? Test + " ? " + Found.Uses.front() +
+                                     " : cuahead::skipped()"
+                               : Found.Uses.front();
     return std::nullopt;
   }
 
@@ -225,25 +257,35 @@ private:
     llvm::FoldingSetNodeID Identity;
     Load->IgnoreParens()->Profile(Identity, Source.Context, /*Canonical=*/true);
     for (auto [Other, Key] : llvm::zip(Shape.Streams, Keys))
-      if (Written && !Other.Unmovable && From.Walkers.empty() && Key.first == Identity &&
+      if (Written && !Other.Unmovable && From.Walkers.empty() &&
+          Key.first == Identity &&
           (!Other.Guarded || Key.second == Conditions)) {
         Other.Uses.push_back(*Written);
         return;
       }
     Keys.emplace_back(Identity, Conditions);
 
-    Stream Found{Source.quote(Load->IgnoreParens()), Source.locate(accessSite(accessOf(Load)))};
+    Stream Found{Source.quote(Load->IgnoreParens()),
+                 Source.locate(accessSite(accessOf(Load)))};
     Found.Uses = {Written.value_or(Source.extent(Load->getSourceRange()))};
     Found.Size = sizeOf(Load->getType(), Source.Context);
     Variables Named = namedVariables(Load);
     for (const VarDecl *Local : From.Locals)
       Named.insert_range(namedVariables(Local->getInit()));
     if (From.Obstacle)
-      Found.Unmovable = Source.reason(From.Obstacle->getBeginLoc(), "its address depends on '" + Source.quote(From.Obstacle) + "', which is not known ahead");
-    else if (!Written || (Load->getBeginLoc().isMacroID() && Source.Sources.isMacroArgExpansion(Load->getBeginLoc())))
-      Found.Unmovable = Source.reason(Load->getBeginLoc(), "it is written inside a macro");
+      Found.Unmovable = Source.reason(From.Obstacle->getBeginLoc(),
+                                      "its address depends on '" +
+                                          Source.quote(From.Obstacle) +
+                                          "', which is not known ahead");
+    else if (!Written ||
+             (Load->getBeginLoc().isMacroID() &&
+              Source.Sources.isMacroArgExpansion(Load->getBeginLoc())))
+      Found.Unmovable =
+          Source.reason(Load->getBeginLoc(), "it is written inside a macro");
     else if (namesClash(Named))
-      Found.Unmovable = Source.reason(Load->getBeginLoc(), "the body declares a name that its address uses");
+      Found.Unmovable =
+          Source.reason(Load->getBeginLoc(),
+                        "the body declares a name that its address uses");
     else
       Found.Unmovable = checkType(Load);
     Found.Unfetchable = Found.Unmovable;
@@ -256,31 +298,44 @@ private:
     const Expr *Whole = wholeObject(Load);
     if (accessedPointer(Whole))
       return Whole;
-    return findFirst<ArraySubscriptExpr>(Load, [&](const ArraySubscriptExpr *Element) {
-      return Element->getBase()->IgnoreParenImpCasts() == Whole;
-    });
+    return findFirst<ArraySubscriptExpr>(
+        Load, [&](const ArraySubscriptExpr *Element) {
+          return Element->getBase()->IgnoreParenImpCasts() == Whole;
+        });
   }
 
-  void describe(const Expr *Load, const std::optional<Guard> &Conditions, Needs From, Variables Named, Stream &Found) {
-    auto Because = [&](StringRef Text) { return Source.reason(Load->getBeginLoc(), Text); };
+  void describe(const Expr *Load, const std::optional<Guard> &Conditions,
+                Needs From, Variables Named, Stream &Found) {
+    auto Because = [&](StringRef Text) {
+      return Source.reason(Load->getBeginLoc(), Text);
+    };
     Found.Gather = !From.Inputs.empty();
-    std::optional<std::string> Ahead = spellAhead(Context, Load, Found.Uses.front(), Shape, From.MayFault);
+    std::optional<std::string> Ahead =
+        spellAhead(Context, Load, Found.Uses.front(), Shape, From.MayFault);
     Found.AddressAhead = Ahead.value_or("");
     if (!Ahead)
-      Found.Unfetchable = Because("its address cannot be spelled for a later iteration");
-    else if (From.MayFault && (Conditions != Guard() || findJump(Context.Counted.Body) || !From.Walkers.empty()))
-      Found.Unfetchable = Because("its address needs a load or a division that a later iteration may not make");
+      Found.Unfetchable =
+          Because("its address cannot be spelled for a later iteration");
+    else if (From.MayFault &&
+             (Conditions != Guard() || findJump(Context.Counted.Body) ||
+              !From.Walkers.empty()))
+      Found.Unfetchable = Because("its address needs a load or a division that "
+                                  "a later iteration may not make");
 
-    Found.Unmovable = Conditions ? spellGuard(*Conditions, Found, From, Named) : Because("whether it is loaded is not known ahead");
+    Found.Unmovable = Conditions
+                          ? spellGuard(*Conditions, Found, From, Named)
+                          : Because("whether it is loaded is not known ahead");
     for (const VarDecl *Local : From.Locals)
       Named.insert_range(namedVariables(Local->getInit()));
     Found.Type = spellType(Source, Load);
     Named.insert_range(Hoisted);
     if (!Found.Unmovable && namesClash(Named))
-      Found.Unmovable = Because("the body declares a name that its address uses");
+      Found.Unmovable =
+          Because("the body declares a name that its address uses");
     if (!Found.Unmovable)
       Hoisted = Named;
-    if (!Found.Unmovable && Found.Type == "auto" && !Source.Context.getLangOpts().CPlusPlus14)
+    if (!Found.Unmovable && Found.Type == "auto" &&
+        !Source.Context.getLangOpts().CPlusPlus14)
       Found.Unmovable = Because("naming its type needs C++14");
     Found.Variable = nameValue(Context, Load, Shape);
     Found.Inputs = From.Inputs;
@@ -292,9 +347,12 @@ private:
     constexpr int64_t LineBytes = 128;
     Polynomial Address = Context.Shapes.ofAddress(Load);
     Found.Broadcast = !Address.mentions("threadIdx.x");
-    Found.Contiguous = !Found.Guarded && From.Walkers.empty() && Found.Size <= 8 && llvm::isPowerOf2_64(Found.Size) &&
-                       Source.Context.getTypeAlignInChars(Load->getType()).getQuantity() == Found.Size &&
-                       Context.Shapes.advancesBy(Address, Found.Size);
+    Found.Contiguous =
+        !Found.Guarded && From.Walkers.empty() && Found.Size <= 8 &&
+        llvm::isPowerOf2_64(Found.Size) &&
+        Source.Context.getTypeAlignInChars(Load->getType()).getQuantity() ==
+            Found.Size &&
+        Context.Shapes.advancesBy(Address, Found.Size);
     auto Offset = Address.Terms.find({});
     if (Offset != Address.Terms.end() && (Offset->second /= LineBytes) == 0)
       Address.Terms.erase(Offset);
@@ -313,6 +371,8 @@ private:
 
 } // namespace
 
-void findStreams(const LoopContext &Context, Loop &Shape) { StreamFinder(Context, Shape).run(); }
+void findStreams(const LoopContext &Context, Loop &Shape) {
+  StreamFinder(Context, Shape).run();
+}
 
 } // namespace cuahead

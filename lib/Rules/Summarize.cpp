@@ -21,14 +21,17 @@ bool isHelperHeader(Name File) {
 
 /// Whether it is, or lies in, a lambda that is given to a helper.
 bool isRewrittenLoop(const FunctionDecl &Function) {
-  const auto *Outer = dyn_cast_or_null<FunctionDecl>(Function.getParent()->getParent());
+  const auto *Outer =
+      dyn_cast_or_null<FunctionDecl>(Function.getParent()->getParent());
   if (!isLambdaCallOperator(&Function) || !Outer)
     return false;
   const SourceManager &Sources = Function.getASTContext().getSourceManager();
   return isRewrittenLoop(*Outer) ||
          findFirst<CallExpr>(Outer->getBody(), [&](const CallExpr *Call) {
-           return Call->getDirectCallee() && SourceText::isHelper(*Call->getDirectCallee()) &&
-                  Sources.isPointWithin(Function.getLocation(), Call->getBeginLoc(), Call->getEndLoc());
+           return Call->getDirectCallee() &&
+                  SourceText::isHelper(*Call->getDirectCallee()) &&
+                  Sources.isPointWithin(Function.getLocation(),
+                                        Call->getBeginLoc(), Call->getEndLoc());
          });
 }
 
@@ -37,12 +40,13 @@ std::optional<Reason> findOpenCall(const SourceText &Source,
                                    const FunctionDecl &Written) {
   if (!isHeader(Source.locate(Written.getLocation()).File.text()))
     return std::nullopt;
-  const auto *Call = findFirst<CallExpr>(Written.getBody(), [](const CallExpr *Each) {
-    const Expr *Callee = Each->getCallee()->IgnoreParenImpCasts();
-    return Callee->isInstantiationDependent() &&
-           !isa<OverloadExpr, MemberExpr>(Callee) &&
-           !isa<CXXOperatorCallExpr>(Each);
-  });
+  const auto *Call =
+      findFirst<CallExpr>(Written.getBody(), [](const CallExpr *Each) {
+        const Expr *Callee = Each->getCallee()->IgnoreParenImpCasts();
+        return Callee->isInstantiationDependent() &&
+               !isa<OverloadExpr, MemberExpr>(Callee) &&
+               !isa<CXXOperatorCallExpr>(Each);
+      });
   if (!Call)
     return std::nullopt;
   return Source.reason(Call->getBeginLoc(),
@@ -54,7 +58,8 @@ class Summarizer {
 public:
   Summarizer(const Command &Compile, const Reading &How, const Toolkit &Cuda)
       : How(How), Cuda(Cuda), Flags(translateFlags(Compile)),
-        Passes(architecturesOf(Flags, Cuda)), LowestArchitecture(Passes.front()) {
+        Passes(architecturesOf(Flags, Cuda)),
+        LowestArchitecture(Passes.front()) {
     Result.Compile = Compile;
     Result.Relocatable = Flags.Relocatable;
     std::reverse(Passes.begin(), Passes.end());
@@ -64,17 +69,19 @@ public:
 
   Summary run() && {
     for (size_t Index = 0; Index < Passes.size() && !Result.failed(); ++Index) {
-      PassRecord Record = runPass(
-          input(Passes[Index]), [&](ASTContext &Context, const PassRecord &Seen) {
-            if (Index == 0)
-              findInactive(Seen);
-            analyse(Context);
-          });
+      PassRecord Record =
+          runPass(input(Passes[Index]),
+                  [&](ASTContext &Context, const PassRecord &Seen) {
+                    if (Index == 0)
+                      findInactive(Seen);
+                    analyse(Context);
+                  });
       if (!Record.Errors.empty())
         fail(Record);
     }
     for (const auto &[File, Seen] : Read)
-      Result.Dependencies.push_back({File, Seen.Spellings, digest(Seen.Contents)});
+      Result.Dependencies.push_back(
+          {File, Seen.Spellings, digest(Seen.Contents)});
     if (!Result.failed())
       Result.Proposals = Merger.take();
     return std::move(Result);
@@ -119,7 +126,8 @@ private:
           StringRef Text = Entry.second.Contents;
           return !isHelperHeader(Entry.first) &&
                  (Text.contains("__CUDA_ARCH") || Text.contains("NV_IF_") ||
-                  Text.contains("NV_DISPATCH_TARGET") || Text.contains("CUB_PTX_ARCH"));
+                  Text.contains("NV_DISPATCH_TARGET") ||
+                  Text.contains("CUB_PTX_ARCH"));
         });
     if (!Result.DependsOnPass)
       Passes.resize(1);
@@ -132,8 +140,10 @@ private:
         Sources[File] = Seen.Contents;
     Inactive = findInactiveText(Sources, [&](const Location &Place) {
       return llvm::all_of(Read[Place.File].Skipped, [&](ArrayRef<Span> Ranges) {
-        const Span *Next = llvm::partition_point(
-            Ranges, [&](const Span &Range) { return Range.End <= Place.Offset; });
+        const Span *Next =
+            llvm::partition_point(Ranges, [&](const Span &Range) {
+              return Range.End <= Place.Offset;
+            });
         return Next != Ranges.end() && Next->contains(Place);
       });
     });
@@ -149,7 +159,8 @@ private:
     Result.Modules.push_back(ModuleBuilder(Source, Inactive, How.UserAllocators,
                                            realPath(Result.Compile.File))
                                  .build(Declared));
-    llvm::append_range(Result.Redeclarations, findRedeclarations(Source, Declared));
+    llvm::append_range(Result.Redeclarations,
+                       findRedeclarations(Source, Declared));
     if (!Context.getLangOpts().CUDAIsDevice)
       return;
     for (const FunctionDecl *Function : Declared.Functions)
@@ -164,18 +175,24 @@ private:
     const FunctionDecl &Written = writtenFunction(Context.Function);
     Location Where = Source.locate(Written.getLocation());
     if (Described.insert(Where).second) {
-      DeviceFunction Function{Name(plainName(Written)), Where, {},
-                              findFrameCalls(Context), findOpenCall(Source, Written)};
+      DeviceFunction Function{Name(plainName(Written)),
+                              Where,
+                              {},
+                              findFrameCalls(Context),
+                              findOpenCall(Source, Written)};
       for (const FunctionDecl *Declaration : Written.redecls())
-        readDirectives(Source, definitionStart(Source, *Declaration), Function.Comments);
+        readDirectives(Source, definitionStart(Source, *Declaration),
+                       Function.Comments);
       Result.DeviceFunctions.push_back(std::move(Function));
     }
     if (Checked.insert(Where.File).second)
-      llvm::append_range(Result.Warnings, findBadDirectives(Source, Where.File));
+      llvm::append_range(Result.Warnings,
+                         findBadDirectives(Source, Where.File));
 
     Proposals Found;
-    for (auto *Rule : {proposeRestrict, proposeReadOnlyLoads, proposePrefetch,
-                       findBadPrefetches, proposePostIncrement, proposeLocalMemory})
+    for (auto *Rule :
+         {proposeRestrict, proposeReadOnlyLoads, proposePrefetch,
+          findBadPrefetches, proposePostIncrement, proposeLocalMemory})
       Rule(Context, Found);
     Merger.addReading(Where);
     for (const Proposal &Offer : Found)

@@ -1,0 +1,127 @@
+#include "Plan/Payoff.h"
+#include "Plan/Occupancy.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace cuahead {
+
+/// Below this, the first batch's latency and the remainder eat the gain.
+static constexpr int64_t FewestTrips = 32;
+/// Operations in the unrolled batch.
+static constexpr int64_t LargestBatch = 2048;
+/// Above this, an iteration's own work hides its loads.
+static constexpr int64_t HeaviestBody = 256;
+
+/// Those of the first thread, at the launch that has most.
+static std::optional<int64_t> tripsOf(const Candidate &Loop) {
+  const struct Loop &Shape = *Loop.Offer->Shape;
+  auto At = [&](const LaunchShape &Launch, bool Own) -> std::optional<int64_t> {
+    auto ValueOf = [&](Name Factor) -> std::optional<int64_t> {
+      auto [Variable, Axis] = Factor.text().split('.');
+      if (Variable == "threadIdx" || Variable == "blockIdx")
+        return 0;
+      if ((Variable == "blockDim" || Variable == "gridDim") && Axis >= "x" &&
+          Axis <= "z")
+        return (Variable == "blockDim" ? Launch.Block
+                                       : Launch.Grid)[Axis.front() - 'x'];
+      auto Given = Launch.Arguments.find(Factor);
+      return Own && Given != Launch.Arguments.end()
+                 ? std::optional(Given->second)
+                 : std::nullopt;
+    };
+    std::optional<int64_t> Extent = Shape.Extent.evaluate(ValueOf),
+                           Step = Shape.Step.evaluate(ValueOf);
+    return Extent && Step > 0
+               ? std::optional(*Extent / *Step + (*Extent % *Step > 0))
+               : std::nullopt;
+  };
+  if (std::optional<int64_t> Fixed = At({}, false))
+    return Fixed;
+  std::optional<int64_t> Most;
+  for (const Entry *Kernel : Loop.Runners) {
+    if (Kernel->Gets.Unseen)
+      return std::nullopt;
+    for (const LaunchShape &Launch : Kernel->Gets.Shapes) {
+      std::optional<int64_t> Trips =
+          At(Launch, Kernel->Code->Where == Loop.Offer->FunctionWhere);
+      if (!Trips)
+        return std::nullopt;
+      Most = std::max(Most, Trips);
+    }
+  }
+  return Most;
+}
+
+static Prefetching batchFor(const Candidate &Loop, const LaunchSize &Size,
+                            std::optional<int64_t> Trips) {
+  const struct Loop &Shape = *Loop.Offer->Shape;
+  int64_t Words = 0;
+  for (unsigned Index : Loop.Freedom.Movable)
+    Words += divideCeil(Shape.Streams[Index].Size, 4);
+  bool Sparse = Size.Fills == Fill::Sparse;
+  // Two batches are live at once.
+  int64_t Registers = Sparse ? 160 : 64;
+  unsigned Distance = Loop.Freedom.Meets                          ? 4
+                      : Sparse && !(Shape.Irregular && Words > 1) ? 32
+                                                                  : 16;
+  while (Distance > 2 && (2 * Distance * Words > Registers ||
+                          Distance * Shape.Work > LargestBatch ||
+                          (Trips && Distance > 4 && Distance * 2 > *Trips)))
+    Distance /= 2;
+  return {PrefetchInto::Registers, Distance, Loop.Report.CanWiden};
+}
+
+Payoff expectPayoff(const Candidate &Loop, bool IntoRegisters) {
+  const struct Loop &Shape = *Loop.Offer->Shape;
+  LaunchSize Size = sizeOf(Loop.Runners);
+  std::optional<int64_t> Trips = tripsOf(Loop);
+  Prefetching How = IntoRegisters ? batchFor(Loop, Size, Trips)
+                                  : Prefetching{PrefetchInto::L2, 4};
+  auto No = [&](std::string Because) {
+    return Payoff{false, How, std::move(Because)};
+  };
+  auto Yes = [&](std::string Because) {
+    return Payoff{true, How, std::move(Because)};
+  };
+  std::string Few =
+      formatv("its {0} threads are too few to hide the latency of a load",
+              Size.Threads.value_or(0));
+
+  if (Trips && *Trips < FewestTrips)
+    return No(formatv("it makes only {0} trips", std::max<int64_t>(*Trips, 0)));
+  if (Shape.Work > HeaviestBody)
+    return No("the work of one iteration hides its loads");
+  if (IntoRegisters && How.Wide &&
+      any_of(Loop.Freedom.Movable,
+             [&](unsigned Index) {
+               return Shape.Streams[Index].Contiguous &&
+                      !Shape.Streams[Index].Broadcast;
+             }) &&
+      (Trips || Size.Fills == Fill::Sparse || !Shape.Extent.mentions("?")))
+    return Yes("each thread walks its own run of memory, which wide loads read "
+               "faster");
+  if (Size.Fills == Fill::Full)
+    return No("its launch has enough threads to hide the latency of a load");
+  if (!IntoRegisters) {
+    if (!Shape.Irregular)
+      return No("ptxas batches the loads of so plain a body, and prefetch "
+                "instructions would hinder it");
+    if (Size.Fills == Fill::Unknown && Loop.Asked.Into == PrefetchInto::Auto)
+      return No("prefetch instructions pay only in a launch of few threads, "
+                "and its size is not known");
+    return Yes(Size.Fills == Fill::Sparse
+                   ? Few
+                   : "ptxas cannot batch the loads of this body");
+  }
+  if (Size.Fills == Fill::Sparse)
+    return Yes(Few);
+  if (Loop.Freedom.Meets)
+    return No("its launch size is not known, and a tiled loop gains only in a "
+              "launch of few threads");
+  return Yes(
+      "its launch may have too few threads to hide the latency of a load");
+}
+
+} // namespace cuahead

@@ -1,0 +1,340 @@
+#include "Plan/Verify.h"
+#include "Model/Path.h"
+#include "Plan/Loops.h"
+#include "Plan/Occupancy.h"
+#include "Plan/Parameters.h"
+#include "Plan/Trials.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace cuahead {
+namespace {
+
+using Batch = std::vector<Candidate *>;
+using KernelKey = std::pair<const Summary *, Name>;
+
+Edits editsOf(ArrayRef<Candidate *> Candidates) {
+  Edits All;
+  for (const Candidate *Each : Candidates)
+    append_range(All, Each->Report.Changes);
+  return All;
+}
+
+const Resources *find(const Compiled &Unit, const CompiledKernel &Like) {
+  auto Same = find_if(Unit.Kernels, [&](const CompiledKernel &Each) {
+    return Each.Kernel == Like.Kernel && Each.Instance == Like.Instance &&
+           Each.Architecture == Like.Architecture;
+  });
+  return Same == Unit.Kernels.end() ? nullptr : &Same->Uses;
+}
+
+std::optional<Reason> complaint(const Compiled &Before, const Compiled &After) {
+  if (!After.Errors.empty())
+    return Reason{{}, "nvcc rejects the edit: " + After.Errors.front().Text};
+  // Types in a warning's text change with the edit, so only the count tells.
+  if (After.Warnings.size() > Before.Warnings.size())
+    for (const Reason &Warning : After.Warnings)
+      if (auto Same =
+              [&](const Reason &Other) { return Other.Text == Warning.Text; };
+          count_if(After.Warnings, Same) > count_if(Before.Warnings, Same))
+        return Reason{{}, "nvcc warns of the edit: " + Warning.Text};
+  return std::nullopt;
+}
+
+std::optional<std::string> harm(const Resources &Before, const Resources &After,
+                                const LaunchSize &Size) {
+  if (After.Spills > Before.Spills)
+    return formatv("spills would rise from {0} to {1} bytes", Before.Spills,
+                   After.Spills);
+  if (After.Stack > Before.Stack)
+    return formatv("the stack frame would grow from {0} to {1} bytes",
+                   Before.Stack, After.Stack);
+  if (mayFailToLaunch(Before, After, Size))
+    return formatv(
+        "registers would rise from {0} to {1}, more than {2} allows",
+        Before.Registers, After.Registers,
+        Size.Cooperates ? "a grid whose blocks wait for each other"
+        : Size.ThreadsPerBlock
+            ? formatv("a block of {0} threads", *Size.ThreadsPerBlock).str()
+            : "the largest block that it may be launched with");
+  return std::nullopt;
+}
+
+/// What is safe, but should not pay.
+std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
+                                const Resources &After,
+                                const LaunchSize &Size) {
+  int64_t Had = usedThreads(Before.Registers, Size),
+          Has = usedThreads(After.Registers, Size);
+  std::string Rise = formatv(
+      "registers would rise from {0} to {1}, leaving room for fewer threads",
+      Before.Registers, After.Registers);
+  if (Edit.Needs == Benefit::LessLocalMemory) {
+    constexpr unsigned Growth = 4, SmallKernel = 2000;
+    if (After.Instructions >
+        std::max(Before.Instructions * Growth, SmallKernel))
+      return formatv("the kernel would grow from {0} to {1} instructions",
+                     Before.Instructions, After.Instructions);
+    return Has * 2 < Had ? std::optional(Rise) : std::nullopt;
+  }
+  if (!Edit.Guessed)
+    return std::nullopt;
+  // A loop that spreads over the grid may make one trip in each thread. Any
+  // other keeps more loads in flight than the lost threads did.
+  bool MayBeShort =
+      Size.Fills == Fill::Unknown && Edit.Offer->Shape->Step.mentions("Dim");
+  return (MayBeShort || Size.Fills == Fill::Sparse ? Has < Had : Has * 2 < Had)
+             ? std::optional(Rise)
+             : std::nullopt;
+}
+
+bool shows(Benefit Needed, const Resources &Before, const Resources &After) {
+  return Needed == Benefit::MoreReadOnlyLoads
+             ? After.ReadOnlyLoads > Before.ReadOnlyLoads
+             : Before.Stack > 0 && (After.Stack < Before.Stack ||
+                                    After.LocalAccesses < Before.LocalAccesses);
+}
+
+class Verifier {
+public:
+  Verifier(std::vector<Candidate> &Candidates, const PlanRequest &Request,
+           const Proof &Prover)
+      : Request(Request), Prover(Prover), Compiler(Request) {
+    for (Candidate &Each : Candidates)
+      if (Each.active())
+        Waiting.push_back(&Each);
+    for (const Entry &Kernel : Prover.entries())
+      if (Kernel.Code->Kernel)
+        Kernels[keyOf(Kernel)].push_back(&Kernel);
+  }
+
+  std::vector<KernelReport> run() {
+    measureOriginals();
+    settle(take([](const Candidate &Each) {
+      return Each.Needs == Benefit::None && !Each.Offer->Shape;
+    }));
+    settle(take([](const Candidate &Each) {
+      return Each.Needs == Benefit::MoreReadOnlyLoads;
+    }));
+    settleOneByOne(take([](const Candidate &Each) {
+      return Each.Needs == Benefit::LessLocalMemory;
+    }));
+    settle(take([](const Candidate &) { return true; }));
+
+    std::vector<KernelReport> Reports;
+    for (const auto &[Unit, Result] : Current)
+      for (const CompiledKernel &After : Result.Kernels) {
+        auto Known = Kernels.find({Unit, After.Kernel});
+        const Resources *Before = find(Original[Unit], After);
+        if (Before && Known != Kernels.end())
+          Reports.push_back({After.Kernel, After.Instance, After.Architecture,
+                             Known->second.front()->Code->Where, *Before,
+                             After.Uses});
+      }
+    return Reports;
+  }
+
+private:
+  KernelKey keyOf(const Entry &Kernel) const {
+    return {&Prover.links().unitOf(*Kernel.Code), Kernel.Code->Spelling};
+  }
+
+  Batch take(function_ref<bool(const Candidate &)> Matches) {
+    Batch Taken, Left;
+    for (Candidate *Each : Waiting)
+      if (Each->active())
+        (Matches(*Each) ? Taken : Left).push_back(Each);
+    Waiting = std::move(Left);
+    return Taken;
+  }
+
+  void measureOriginals() {
+    std::set<const Summary *> Units = Compiler.unitsReading(editsOf(Waiting));
+    if (Request.ExplainFrames)
+      for (const auto &[Key, Entries] : Kernels)
+        if (Request.Editable(Entries.front()->Code->Where.File))
+          Units.insert(Key.first);
+    Current = Original = Compiler.measure(Units, {});
+    for (Candidate *Each : Waiting)
+      for (const Summary *Unit : Compiler.unitsReading(Each->Report.Changes))
+        if (const std::vector<Reason> &Errors = Original[Unit].Errors;
+            !Errors.empty())
+          Each->leave(
+              {{Each->Report.Where,
+                "nvcc does not compile " + displayPath(Unit->Compile.File) +
+                    " as it stands; give its flags, or pass --no-verify"},
+               Errors.front()});
+  }
+
+  Measurements measure(const std::set<const Summary *> &Units,
+                       ArrayRef<Candidate *> Added) {
+    Edits All = editsOf(Kept);
+    append_range(All, editsOf(Added));
+    return Compiler.measure(Units, All);
+  }
+
+  /// Finds, by halves, the edits that the unit does not compile with.
+  void blame(const Summary *Unit, ArrayRef<Candidate *> Suspects) {
+    std::optional<Reason> Why =
+        complaint(Current[Unit], measure({Unit}, Suspects)[Unit]);
+    if (!Why)
+      return;
+    if (Suspects.size() > 1) {
+      Edits Before = editsOf(Suspects);
+      blame(Unit, Suspects.take_front(Suspects.size() / 2));
+      blame(Unit, Suspects.drop_front(Suspects.size() / 2));
+      if (editsOf(Suspects) != Before)
+        return;
+    }
+    for (Candidate *Each : Suspects)
+      if (Each->active() && !Each->WithoutConst.empty())
+        dropConst(*Each, {Each->Report.Where, Why->Text});
+      else if (Each->active())
+        Each->leave(Why->Text);
+  }
+
+  std::map<KernelKey, Batch> byKernel(ArrayRef<Candidate *> Candidates) const {
+    std::map<KernelKey, Batch> Sorted;
+    for (Candidate *Each : Candidates)
+      for (const Entry *Kernel : Each->Runners)
+        if (Batch &Own = Sorted[keyOf(*Kernel)];
+            Own.empty() || Own.back() != Each)
+          Own.push_back(Each);
+    return Sorted;
+  }
+
+  static void weaken(const std::map<Candidate *, std::string> &Objections) {
+    for (const auto &[Each, Why] : Objections)
+      if (Each->Report.Strategy)
+        shortenLoop(*Each, Why);
+      else
+        Each->leave(Why);
+  }
+
+  /// The loop with the largest batch sets the count of registers, so it gives
+  /// way first.
+  static int64_t weight(const Candidate *Each) {
+    int64_t Bytes = 0;
+    if (Each->Report.Strategy &&
+        Each->Report.Strategy->Into == PrefetchInto::Registers)
+      for (unsigned Index : Each->Freedom.Movable)
+        Bytes += Each->Offer->Shape->Streams[Index].Size *
+                 Each->Report.Strategy->Distance;
+    return Bytes;
+  }
+
+  void judge(const Batch &Tried, const Measurements &After) {
+    std::map<Candidate *, std::string> Objections;
+    std::set<const Candidate *> Useful;
+    for (const auto &[Key, Own] : byKernel(Tried)) {
+      auto Unit = After.find(Key.first);
+      if (Unit == After.end())
+        continue;
+      int64_t Heaviest = weight(*max_element(Own, [](auto *Left, auto *Right) {
+        return weight(Left) < weight(Right);
+      }));
+      for (const CompiledKernel &Kernel : Unit->second.Kernels) {
+        const Resources *Before = Kernel.Kernel == Key.second
+                                      ? find(Current[Key.first], Kernel)
+                                      : nullptr;
+        if (!Before)
+          continue;
+        LaunchSize Size = sizeOf(Kernels[Key]);
+        for (Candidate *Each : Own) {
+          std::optional<std::string> Why = harm(*Before, Kernel.Uses, Size);
+          if (!Why)
+            Why = cost(*Each, *Before, Kernel.Uses, Size);
+          if (Why && weight(Each) == Heaviest)
+            Objections[Each] = formatv("in '{0}' {1}", Key.second.text(), *Why);
+          if (shows(Each->Needs, *Before, Kernel.Uses))
+            Useful.insert(Each);
+        }
+      }
+    }
+    for (Candidate *Each : Tried)
+      if (Each->Needs != Benefit::None && !Useful.contains(Each))
+        Objections[Each] =
+            Each->Needs == Benefit::MoreReadOnlyLoads
+                ? "nvcc makes no more read-only loads with the edit"
+                : "the edit removes no local memory";
+    weaken(Objections);
+  }
+
+  /// Weakens the batch until nvcc has no objection, and keeps what is left.
+  void settle(Batch Tried) {
+    while (!Tried.empty()) {
+      Edits Changes = editsOf(Tried);
+      Measurements After = measure(Compiler.unitsReading(Changes), Tried);
+      for (const auto &[Unit, Result] : After)
+        if (complaint(Current[Unit], Result)) {
+          Batch Suspects;
+          copy_if(Tried, std::back_inserter(Suspects),
+                  [&, Unit = Unit](const Candidate *Each) {
+                    return Compiler.unitsReading(Each->Report.Changes)
+                        .contains(Unit);
+                  });
+          blame(Unit, Suspects);
+        }
+      if (editsOf(Tried) == Changes)
+        judge(Tried, After);
+      if (editsOf(Tried) == Changes) {
+        append_range(Kept, Tried);
+        for (auto &[Unit, Result] : After)
+          Current[Unit] = std::move(Result);
+        return;
+      }
+      erase_if(Tried, [](const Candidate *Each) { return !Each->active(); });
+    }
+  }
+
+  bool hasFrame(const Candidate &Variable) {
+    return any_of(Variable.Runners, [&](const Entry *Kernel) {
+      auto [Unit, Spelling] = keyOf(*Kernel);
+      auto Known = Current.find(Unit);
+      return Known != Current.end() &&
+             any_of(Known->second.Kernels,
+                    [&, Spelling = Spelling](const CompiledKernel &Each) {
+                      return Each.Kernel == Spelling && Each.Uses.Stack > 0;
+                    });
+    });
+  }
+
+  /// One edit for each kernel at a time, so that each answers for itself.
+  void settleOneByOne(Batch Left) {
+    while (!Left.empty()) {
+      Batch Now, Later;
+      std::set<const Entry *> Busy;
+      for (Candidate *Each : Left) {
+        if (!hasFrame(*Each))
+          Each->leave("ptxas keeps it in registers already");
+        else if (any_of(Each->Runners, [&](const Entry *Kernel) {
+                   return Busy.contains(Kernel);
+                 }))
+          Later.push_back(Each);
+        else
+          Now.push_back(Each),
+              Busy.insert(Each->Runners.begin(), Each->Runners.end());
+      }
+      settle(std::move(Now));
+      Left = std::move(Later);
+    }
+  }
+
+  const PlanRequest &Request;
+  const Proof &Prover;
+  Trials Compiler;
+  std::map<KernelKey, std::vector<const Entry *>> Kernels;
+  Batch Waiting, Kept;
+  Measurements Original, Current;
+};
+
+} // namespace
+
+std::vector<KernelReport> verify(std::vector<Candidate> &Candidates,
+                                 const PlanRequest &Request,
+                                 const Proof &Prover) {
+  return Verifier(Candidates, Request, Prover).run();
+}
+
+} // namespace cuahead
