@@ -49,8 +49,9 @@ Expected<HelperAdditions> findInclusion(const PlanRequest &Request,
     if (Each.Begin == Each.End)
       Gained.Directive.push_back({{File, Each.Begin, Each.End}, Each.Text});
 
+  StringRef Source = Request.Originals.at(File);
   Gained.Headers[File] =
-      applySplices(Request.Originals.at(File), Spliced->Changed[File]);
+      joinSplices(Source, Spliced->Changed[File], 0, Source.size()).Text;
   for (const Summary *Unit : Request.Units)
     if (Error Failure = provideHelpersForLinks(*Unit, Gained.Headers))
       return Failure;
