@@ -17,7 +17,7 @@ Expected<int> runCheck(CommandLine &Line) {
     return Given.takeError();
   if (Error Failure = Output.validate())
     return Failure;
-  auto Found = analyze(*Given);
+  auto Found = analyze(*Given, Output.explains());
   if (!Found)
     return Found.takeError();
   if (Error Failure = Output.print(*Found, outs()))

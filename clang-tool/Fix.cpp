@@ -119,7 +119,7 @@ Expected<int> runFix(CommandLine &Line) {
     if (Error Failure = recoverInterruptedRuns(Selected))
       return Failure;
 
-  auto Found = analyze(*Given);
+  auto Found = analyze(*Given, Output.explains());
   if (!Found)
     return Found.takeError();
   std::set<Name> Protected;

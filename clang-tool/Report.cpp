@@ -41,7 +41,8 @@ static UnitFailure describeFailure(const Summary &Unit,
   return Failure;
 }
 
-Error plan(Report &Found, const Options &Given, bool KeepSymbols) {
+Error plan(Report &Found, const Options &Given, bool KeepSymbols,
+           bool Explain) {
   std::vector<const Summary *> Units;
   append_range(Units, make_pointer_range(Found.Units));
   auto Request = requestPlan(std::move(Units), Given);
@@ -57,13 +58,14 @@ Error plan(Report &Found, const Options &Given, bool KeepSymbols) {
     Request->Progress =
         std::bind_front(&ProgressLine::show, &Line, "checking with nvcc");
   Request->KeepSymbols = KeepSymbols;
+  Request->ExplainFrames = Explain;
   Found.Planned = makePlan(*Request);
   Found.Verified = Request->Verify;
   Found.Originals = std::move(Request->Originals);
   return Error::success();
 }
 
-Expected<Report> analyze(const Options &Given) {
+Expected<Report> analyze(const Options &Given, bool Explain) {
   auto Commands = findCommands(Given);
   if (!Commands)
     return Commands.takeError();
@@ -73,7 +75,7 @@ Expected<Report> analyze(const Options &Given) {
                                    std::bind_front(&ProgressLine::show, &Line))
                           .moveInto(Found.Units))
     return Failure;
-  if (Error Failure = plan(Found, Given))
+  if (Error Failure = plan(Found, Given, /*KeepSymbols=*/false, Explain))
     return Failure;
   return Found;
 }

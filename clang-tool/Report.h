@@ -30,10 +30,11 @@ struct Report {
 };
 
 /// Runs the pipeline, and shows its progress if there is a terminal.
-llvm::Expected<Report> analyze(const Options &Given);
+llvm::Expected<Report> analyze(const Options &Given, bool Explain = false);
 
 /// Its second half: fills in a report that has its units.
-llvm::Error plan(Report &Found, const Options &Given, bool KeepSymbols = false);
+llvm::Error plan(Report &Found, const Options &Given, bool KeepSymbols = false,
+                 bool Explain = false);
 
 enum class Format : uint8_t { Text, Json, Sarif };
 
@@ -42,6 +43,7 @@ class Reporter {
 public:
   explicit Reporter(CommandLine &Line);
   llvm::Error validate();
+  bool explains() const { return Explain; }
   bool wasAskedFor() const { return Explain || FormatName.getNumOccurrences(); }
   /// Text reports send errors to standard error.
   llvm::Error print(const Report &Found, llvm::raw_ostream &Out) const;

@@ -6,7 +6,7 @@
 
 namespace cuahead {
 
-/// As `applySplices`, with `#line` wherever a line has moved.
+/// As `joinSplices`, with `#line` wherever a line has moved.
 std::string applyKeepingLines(llvm::StringRef Source,
                               llvm::ArrayRef<Splice> Splices);
 
