@@ -34,7 +34,7 @@ unsigned numberOf(StringRef Architecture) {
 }
 
 void addTargets(StringRef Architecture, StringRef Codes,
-                std::vector<Target> &Targets) {
+                std::vector<GpuTarget> &Targets) {
   std::string Version = Architecture.trim("\"'").split('_').second.str();
   if (!numberOf(Architecture))
     return;
@@ -75,10 +75,10 @@ Command commandFor(StringRef File, const Arguments &Given, StringRef Directory,
 
 } // namespace
 
-unsigned Target::number() const { return numberOf(Real); }
+unsigned GpuTarget::number() const { return numberOf(Real); }
 
-std::vector<Target> targetsOf(const Command &Compile) {
-  std::vector<Target> Targets;
+std::vector<GpuTarget> targetsOf(const Command &Compile) {
+  std::vector<GpuTarget> Targets;
   std::string Architecture, Codes;
   for (const Argument &Each : argumentsOf(Compile)) {
     StringRef Value = Each.Value ? StringRef(*Each.Value) : "";
@@ -97,7 +97,7 @@ std::vector<Target> targetsOf(const Command &Compile) {
       addTargets("sm_" + utostr(Number), "", Targets);
   else
     consumeError(Cuda.takeError());
-  sort(Targets, [](const Target &Left, const Target &Right) {
+  sort(Targets, [](const GpuTarget &Left, const GpuTarget &Right) {
     return std::pair(Left.number(), Left) < std::pair(Right.number(), Right);
   });
   Targets.erase(unique(Targets), Targets.end());
@@ -138,7 +138,7 @@ Translation translateFlags(const Command &Compile) {
     }
   }
   std::set<unsigned> Virtual;
-  for (const Target &Each : targetsOf(Compile))
+  for (const GpuTarget &Each : targetsOf(Compile))
     Virtual.insert(numberOf(Each.Virtual));
   Result.Architectures.assign(Virtual.begin(), Virtual.end());
   return Result;

@@ -22,15 +22,15 @@ struct Translation {
 Translation translateFlags(const Command &Compile);
 
 /// One run of ptxas: `compute_80` and `sm_86`.
-struct Target {
+struct GpuTarget {
   std::string Virtual, Real;
   /// Of the real architecture.
   unsigned number() const;
-  auto operator<=>(const Target &) const = default;
+  auto operator<=>(const GpuTarget &) const = default;
 };
 
 /// Empty if none is given. A request for PTX alone gives the matching GPU.
-std::vector<Target> targetsOf(const Command &Compile);
+std::vector<GpuTarget> targetsOf(const Command &Compile);
 
 /// The command that compiles `File` with nvcc's `Flags`, whose relative paths
 /// start at `Directory`. Fails if an options file cannot be read.

@@ -41,13 +41,13 @@ Expected<Files> filesFor(const Summary &Unit, const Files &Changed) {
 }
 
 std::string cacheKey(const Summary &Unit, const Files &Changed,
-                     const Toolkit &Cuda, ArrayRef<Target> Targets) {
+                     const Toolkit &Cuda, ArrayRef<GpuTarget> Targets) {
   std::string Key = "trial";
   Encoder Out(Key);
   Out.put(Unit.Compile);
   Out.put(Unit.Dependencies);
   Out.put(Changed);
-  for (const Target &Each : Targets)
+  for (const GpuTarget &Each : Targets)
     Out.put(Each.Real);
   for (StringRef Variable :
        {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH"})
@@ -104,7 +104,7 @@ Expected<std::string> keptPtx(StringRef Folder) {
 
 /// Fails where the trouble is not the source's, so that it is not cached.
 Expected<Compiled> runNvcc(const Summary &Unit, const Files &Changed,
-                           const Toolkit &Cuda, ArrayRef<Target> Targets) {
+                           const Toolkit &Cuda, ArrayRef<GpuTarget> Targets) {
   auto Folder = TemporaryFolder::create();
   if (!Folder)
     return Folder.takeError();
@@ -159,7 +159,7 @@ Expected<Compiled> compileThroughCache(const Summary &Unit,
   auto Own = filesFor(Unit, Changed);
   if (!Own)
     return Own.takeError();
-  std::vector<Target> Targets = targetsOf(Unit.Compile);
+  std::vector<GpuTarget> Targets = targetsOf(Unit.Compile);
   if (std::string Default = utostr(Cuda->DefaultArchitecture); Targets.empty())
     Targets.push_back({"compute_" + Default, "sm_" + Default});
 
