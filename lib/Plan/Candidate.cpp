@@ -8,7 +8,7 @@ static std::string headline(const Proposal &Offer) {
   if (llvm::StringRef(Offer.Subject).starts_with("parameter ") &&
       Offer.Origin == Rule::Restrict)
     return Offer.Message + " not made __restrict__";
-  return Offer.Subject + " left alone";
+  return Offer.Subject;
 }
 
 void Candidate::leave(llvm::ArrayRef<Reason> Reasons) {

@@ -20,6 +20,8 @@ struct Candidate {
   std::optional<Choice> Chosen;
   /// The kernels, and the device functions with unknown callers, that run it.
   llvm::ArrayRef<const Entry *> Runners;
+  /// nvcc will check the edit.
+  bool Verified = true;
   Finding Report;
 
   /// Stays only if nvcc shows this.

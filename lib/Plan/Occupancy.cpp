@@ -45,6 +45,12 @@ static int64_t threadsThatFit(unsigned Registers) {
          Warp;
 }
 
+int64_t registersAllowed(const LaunchSize &Size) {
+  constexpr int64_t MostRegisters = 255;
+  return RegisterFile / std::max(Size.ThreadsPerBlock.value_or(LargestBlock),
+                                 RegisterFile / MostRegisters);
+}
+
 int64_t residentThreads(unsigned Registers, const LaunchSize &Size) {
   int64_t Block =
       alignTo(std::max<int64_t>(Size.ThreadsPerBlock.value_or(Warp), 1), Warp);

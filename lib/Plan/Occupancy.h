@@ -25,6 +25,8 @@ struct LaunchSize {
 
 LaunchSize sizeOf(llvm::ArrayRef<const Entry *> Kernels);
 
+/// The most that a thread may have, for the launch to succeed.
+int64_t registersAllowed(const LaunchSize &Size);
 /// The threads that one multiprocessor can hold.
 int64_t residentThreads(unsigned Registers, const LaunchSize &Size);
 /// Those of them that the launch can use.

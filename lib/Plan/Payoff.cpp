@@ -62,7 +62,10 @@ static Prefetching batchFor(const Candidate &Loop, const LaunchSize &Size,
     Words += divideCeil(Shape.Streams[Index].Size, 4);
   bool Sparse = Size.Fills == Fill::Sparse;
   // Two batches are live at once.
-  int64_t Registers = Sparse ? 160 : 64;
+  int64_t Registers = Sparse ? 512 : 64;
+  // With no ptxas to count them, stay well inside what the block allows.
+  if (!Loop.Verified)
+    Registers = std::min(Registers, registersAllowed(Size) / 2);
   unsigned Distance = Loop.Freedom.Meets                          ? 4
                       : Sparse && !(Shape.Irregular && Words > 1) ? 32
                                                                   : 16;

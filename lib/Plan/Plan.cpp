@@ -85,7 +85,8 @@ private:
     Candidate Each{&Offer,
                    Request.PolicyFor(Offer.Where.File, Offer.Function),
                    {},
-                   Prover.reaching(Offer.FunctionWhere)};
+                   Prover.reaching(Offer.FunctionWhere),
+                   Request.Verify};
     if (!Each.Asked.Rules.contains(Offer.Origin) ||
         (Offer.Fault && Offer.Comments.Off.contains(Offer.Origin)))
       return;

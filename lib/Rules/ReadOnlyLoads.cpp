@@ -59,7 +59,7 @@ static bool restrictCannotHelp(const Expr *Origin, const Expr *Load) {
     return false;
   if (isa<ParmVarDecl>(Variable))
     return Variable->getType()->isPointerType() &&
-           Load->getType()->isRecordType();
+           Load->getType()->isRecordType() && !hasLdgOverload(Load->getType());
   return Variable->hasAttr<CUDADeviceAttr>() &&
          Variable->getType()->isArrayType() &&
          !Variable->hasAttr<CUDAConstantAttr>() &&

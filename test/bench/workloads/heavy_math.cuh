@@ -2,7 +2,7 @@
 #define BENCH_HEAVY_MATH_CUH
 
 // A sum whose every term takes a double-precision root and a division.
-__global__ void heavy_math(float *in, float *partial, int n) {
+static __global__ void heavy_math(float *in, float *partial, int n) {
   int thread = blockIdx.x * blockDim.x + threadIdx.x;
   int stride = gridDim.x * blockDim.x;
   double sum = 0;

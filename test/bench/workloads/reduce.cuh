@@ -2,7 +2,7 @@
 #define BENCH_REDUCE_CUH
 
 // One partial sum per thread, over a grid-stride loop.
-__global__ void reduce(float *in, float *partial, int n) {
+static __global__ void reduce(float *in, float *partial, int n) {
   int thread = blockIdx.x * blockDim.x + threadIdx.x;
   int stride = gridDim.x * blockDim.x;
   float sum = 0;

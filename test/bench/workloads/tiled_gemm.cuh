@@ -2,7 +2,7 @@
 #define BENCH_TILED_GEMM_CUH
 
 // A matrix product through 16 by 16 tiles in shared memory.
-__global__ void tiled_gemm(float *left, float *right, float *out, int depth,
+static __global__ void tiled_gemm(float *left, float *right, float *out, int depth,
                            int width) {
   __shared__ float left_tile[16][16];
   __shared__ float right_tile[16][16];
