@@ -5,6 +5,7 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/WithColor.h"
+#include <csignal>
 
 using namespace llvm;
 using namespace cuahead;
@@ -72,6 +73,8 @@ Expected<int> run(ArrayRef<const char *> Words) {
 int main(int Count, const char **Words) {
   InitLLVM Process(Count, Words);
   setBugReportMsg("cuahead crashed; please report that, with this trace.\n");
+  // A limit on file size then fails the write, as a full disk does.
+  std::signal(SIGXFSZ, [](int) {});
   Expected<int> Status = run(ArrayRef(Words, Count));
   outs().flush();
   if (Status && outs().has_error())

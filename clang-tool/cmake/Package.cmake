@@ -1,4 +1,4 @@
-# `cmake --install`, `cpack -G DEB` and `cpack -G TXZ`. The layout is fixed,
+# `cmake --install`, `cpack -G DEB` and `cpack -G TGZ`. The layout is fixed,
 # since the tool finds its files from its own folder.
 include(CMakePackageConfigHelpers)
 
@@ -34,8 +34,7 @@ install(RUNTIME_DEPENDENCY_SET libraries
 install(SCRIPT "${CMAKE_CURRENT_LIST_DIR}/InstallLicences.cmake"
   COMPONENT libraries EXCLUDE_FROM_ALL)
 
-set(CPACK_GENERATOR TXZ DEB)
-set(CPACK_THREADS 0)
+set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_VENDOR "The cuahead project")
 set(CPACK_PACKAGE_CONTACT "The cuahead project")

@@ -56,17 +56,72 @@ public:
           return Failure;
     }
     if (!Found.empty())
-      for (const Command &Each : Listed)
-        Included.merge(Search.follow(Each).Included);
-    for (Command &Each : Found)
-      if (!Included.contains(realPath(Each.File)))
-        Commands.push_back(std::move(Each));
+      for (const Command &Each : Commands)
+        Includes[Each.File] = Search.follow(Each).Included;
+    if (Error Failure = addUnlessIncluded(std::move(Found), Commands))
+      return Failure;
     if (none_of(Commands, isCuda))
       Commands.clear();
     return Commands;
   }
 
 private:
+  Error addUnlessIncluded(std::vector<Command> Found,
+                          std::vector<Command> &Commands) {
+    // A header that includes a source does not make it any less a unit.
+    std::set<Name> Parts;
+    for (const auto &[File, Reached] : Includes)
+      for (Name Part : Reached)
+        if (!isHeader(File) || isHeader(Part.text()))
+          Parts.insert(Part);
+    std::vector<Command> Doubtful;
+    for (Command &Each : Found) {
+      if (!Parts.contains(realPath(Each.File)))
+        Commands.push_back(std::move(Each));
+      else if (!isHeader(Each.File))
+        Doubtful.push_back(std::move(Each));
+    }
+
+    // A source that only a dead `#if` branch includes is compiled by itself,
+    // and the proof must see its launches.
+    std::vector<Command> Includers;
+    for (const Command &Each : Commands)
+      if (any_of(Doubtful, [&](const Command &Part) {
+            return Includes[Each.File].contains(realPath(Part.File));
+          }))
+        Includers.push_back(Each);
+    while (!Doubtful.empty()) {
+      auto Read = filesReadBy(Includers);
+      if (!Read)
+        return Read.takeError();
+      erase_if(Doubtful,
+               [&](auto &Each) { return Read->contains(realPath(Each.File)); });
+      if (Doubtful.empty())
+        break;
+      auto Outermost = max_element(Doubtful, [&](auto &Left, auto &Right) {
+        return Includes[Left.File].size() < Includes[Right.File].size();
+      });
+      Includers = {Commands.emplace_back(std::move(*Outermost))};
+      Doubtful.erase(Outermost);
+    }
+    return Error::success();
+  }
+
+  /// The summaries go to the cache, so this reads no unit an extra time.
+  Expected<std::set<Name>> filesReadBy(ArrayRef<Command> Commands) {
+    auto Units = summarizeAll(Commands, Given);
+    if (!Units)
+      return Units.takeError();
+    std::set<Name> Read;
+    for (const Summary &Unit : *Units) {
+      for (const Dependency &Each : Unit.Dependencies)
+        Read.insert(Each.File);
+      if (Unit.failed())
+        Read.merge(std::set(Includes[Unit.Compile.File]));
+    }
+    return Read;
+  }
+
   Error loadDatabase() {
     auto Own = Configured.governing(Selected.base());
     if (!Own)
@@ -137,10 +192,7 @@ private:
     for (const std::string &Folder : Reached.Folders)
       Argument{"-I", Folder}.spell(Compile->Flags);
     Reached.Included.erase(realPath(File));
-    // A header that includes a source does not make it any less a unit.
-    for (Name Part : Reached.Included)
-      if (!isHeader(File) || isHeader(Part.text()))
-        Included.insert(Part);
+    Includes[File] = std::move(Reached.Included);
     return Compile;
   }
 
@@ -151,7 +203,8 @@ private:
   Configurations Configured;
   /// The database's commands.
   std::vector<Command> Listed;
-  std::set<Name> Included;
+  /// What each file may include, whatever its `#if`s say.
+  std::map<std::string, std::set<Name>> Includes;
 };
 
 } // namespace

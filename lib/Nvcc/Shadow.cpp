@@ -79,13 +79,25 @@ void Shadow::dropLinks() {
         fs::remove(Entry->path(), Ignored);
 }
 
+static bool isPlain(StringRef Path) {
+  return all_of(Path, [](char Letter) {
+    return isAlnum(Letter) || StringRef("/._-+").contains(Letter);
+  });
+}
+
+Expected<std::string> Shadow::inputFor(StringRef Source) {
+  std::string Mirrored = mirrorOf(Source);
+  if (isPlain(realPath(Source).text()))
+    return Mirrored;
+  // nvcc resolves its input's links, and hands that path to a shell as well.
+  std::string Wrapper = joinPath(Folder, "input.cu");
+  if (Error Problem = writeFile(Wrapper, "#include \"" + Mirrored + "\"\n"))
+    return Problem;
+  return Wrapper;
+}
+
 std::string Shadow::mirrorOf(StringRef Path) {
-  auto IsPlain = [](StringRef Text) {
-    return all_of(Text, [](char Letter) {
-      return isAlnum(Letter) || StringRef("/._-+").contains(Letter);
-    });
-  };
-  if (IsPlain(Path))
+  if (isPlain(Path))
     return Root + Path.str();
   std::error_code Result;
   std::string Alias = "cuahead-alias-" + utostr(Aliases++);
@@ -97,7 +109,7 @@ std::string Shadow::mirrorOf(StringRef Path) {
   // A file's includes are found beside the name that it was opened by.
   StringRef Parent = sys::path::parent_path(Path);
   StringRef Last = sys::path::filename(Path);
-  if (IsPlain(Last))
+  if (isPlain(Last))
     return joinPath(mirrorOf(Parent), Last);
   if (Opened.contains(realPath(Parent).str()))
     Link = joinPath(mirrorOf(Parent), Alias);

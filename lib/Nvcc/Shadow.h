@@ -26,6 +26,8 @@ public:
   /// A path to the mirror of `Path`, free of characters that nvcc's shell
   /// commands and comma lists would act on.
   std::string mirrorOf(llvm::StringRef Path);
+  /// As `mirrorOf`, for the file that nvcc is to compile.
+  llvm::Expected<std::string> inputFor(llvm::StringRef Source);
   /// The real path of the user's file that a path in the mirror stands for.
   Name originalOf(llvm::StringRef Mirrored) const;
 

@@ -45,9 +45,11 @@ Expected<std::string> dryRun(const std::string &Nvcc, StringRef Flag = {}) {
   auto Run = runCaptured(Arguments);
   if (!Run)
     return Run.takeError();
-  if (Run->Status != 0)
-    return createStringError(Nvcc + " does not work: " +
-                             StringRef(Run->Output).trim().rsplit('\n').second);
+  if (Run->Status != 0) {
+    StringRef Said = StringRef(Run->Output).trim();
+    return createStringError(
+        Nvcc + " does not work: " + Said.substr(Said.rfind('\n') + 1));
+  }
   return std::move(Run->Output);
 }
 

@@ -85,11 +85,14 @@ Expected<std::vector<std::string>> mirroredWords(const Command &Compile,
       Each.Value = Mirror.mirrorOf(*Each.Value);
     Each.spell(Words);
   }
+  auto Input = Mirror.inputFor(Compile.File);
+  if (!Input)
+    return Input.takeError();
   Words.insert(Words.end(), {"-x",
                              Compile.Dialect == Language::Cuda ? "cu"
                              : Compile.Dialect == Language::C  ? "c"
                                                                : "c++",
-                             Mirror.mirrorOf(Compile.File)});
+                             *Input});
   return Words;
 }
 
