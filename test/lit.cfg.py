@@ -56,5 +56,6 @@ config.substitutions += [
         "%cxx": llvm / "bin" / "clang++",
         "%runtime": source / "lib" / "Runtime",
         "%source": source,
+        "%build": build,
     }.items()
 ]

@@ -1,0 +1,3 @@
+#include <cstdio>
+
+void report(const char *file, int line) { std::printf("%s:%d\n", file, line); }
