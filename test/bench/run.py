@@ -187,7 +187,7 @@ def rewrite(root: Path, options: argparse.Namespace) -> None:
             with tempfile.TemporaryDirectory() as original:
                 copy_with_headers(source, Path(original))
                 command = [options.cuahead, *arguments, original, "--out", folder]
-                log = execute([*command, "--whole-program", "--", *program.flags])
+                log = execute([*command, "--", *program.flags])
             folder.with_suffix(".log").write_text(log)
         copy_with_headers(source, folder)
 
