@@ -14,6 +14,7 @@
 // registers. The results are the same at any distance.
 //
 //   prefetch_l2(a[i], &a[i + 4])   a[i], and a hint to fetch the address
+//   read_only(a[i])                a[i] of any type, as __ldg loads it
 //   get(a, j), at(a, j) += x       a[j] of a small array kept in registers
 //   get(a, i, j), at(a, i, j), at(a, j, &S::x)   the same for a[i][j], a[j].x
 //   get_lane<T>(v, j), lane<T>(v, j) += x        the same for ((T *)&v)[j]
@@ -41,6 +42,26 @@
 #define CUAHEAD_UNROLL
 #define CUAHEAD_NO_UNROLL
 #endif
+
+// Programs often make macros of these.
+#pragma push_macro("B")
+#undef B
+#pragma push_macro("D")
+#undef D
+#pragma push_macro("I")
+#undef I
+#pragma push_macro("J")
+#undef J
+#pragma push_macro("M")
+#undef M
+#pragma push_macro("N")
+#undef N
+#pragma push_macro("S")
+#undef S
+#pragma push_macro("T")
+#undef T
+#pragma push_macro("V")
+#undef V
 
 namespace cuahead {
 
@@ -532,6 +553,48 @@ template <class T> CUAHEAD_INLINE T prefetch_l2(T value, const void *address) {
   return detail::with_hint<2>(value, address);
 }
 
+//===-- Read-only loads ---------------------------------------------------===//
+
+namespace detail {
+
+template <size_t Bytes> struct WordOfSize {
+  typedef unsigned char type;
+};
+template <> struct WordOfSize<2> {
+  typedef unsigned short type;
+};
+template <> struct WordOfSize<4> {
+  typedef unsigned type;
+};
+template <> struct WordOfSize<8> {
+  typedef unsigned long long type;
+};
+#ifdef __CUDA_ARCH__
+template <> struct WordOfSize<16> {
+  typedef uint4 type;
+};
+#endif
+
+} // namespace detail
+
+/// `__ldg` for any plain type. Nothing may write `object` during the kernel.
+template <class T> CUAHEAD_INLINE T read_only(const T &object) {
+#ifdef __CUDA_ARCH__
+  typedef typename detail::WordOfSize<(alignof(T) < 16 ? alignof(T) : 16)>::type
+      Word;
+  constexpr int count = sizeof(T) / sizeof(Word);
+  Word words[count];
+  CUAHEAD_UNROLL
+  for (int k = 0; k < count; ++k)
+    words[k] = __ldg(reinterpret_cast<const Word *>(&object) + k);
+  typename detail::Stream<1, T>::Slot slot;
+  memcpy(static_cast<void *>(&slot), words, sizeof(T));
+  return slot.value;
+#else
+  return object;
+#endif
+}
+
 //===-- Small arrays in registers -----------------------------------------===//
 //
 // Registers cannot be indexed, so one run-time subscript moves an array to
@@ -741,6 +804,16 @@ lane(Object &object, J j) {
 }
 
 } // namespace cuahead
+
+#pragma pop_macro("B")
+#pragma pop_macro("D")
+#pragma pop_macro("I")
+#pragma pop_macro("J")
+#pragma pop_macro("M")
+#pragma pop_macro("N")
+#pragma pop_macro("S")
+#pragma pop_macro("T")
+#pragma pop_macro("V")
 
 #undef CUAHEAD_IN_PLACE
 #undef CUAHEAD_INLINE
