@@ -1,6 +1,7 @@
 #include "Driver/Pipeline.h"
 #include "Driver/Configuration.h"
 #include "Driver/Selection.h"
+#include "Driver/SummaryCache.h"
 #include "Edit/Helpers.h"
 #include "Model/Disk.h"
 #include "Model/Path.h"
@@ -75,10 +76,12 @@ Expected<std::vector<Summary>> summarizeAll(ArrayRef<Command> Commands,
 
   std::vector<Summary> Units(Commands.size());
   std::atomic<unsigned> Done = 0;
+  FileStates Now;
   DefaultThreadPool Pool(hardware_concurrency(Settings->Jobs));
   for (size_t Index = 0; Index < Commands.size(); ++Index)
     Pool.async([&, Index] {
-      Units[Index] = summarizeIsolated(Commands[Index], Readings[Index]);
+      Units[Index] =
+          summarizeThroughCache(Commands[Index], Readings[Index], Now).Unit;
       if (Report)
         Report("reading", ++Done, Commands.size());
     });

@@ -171,7 +171,8 @@ Error provideHelpers(StringRef Folder, Files &Changed) {
     if (!Present)
       return Present.takeError();
     auto Version = helpersVersion(*Present);
-    if (!Version)
+    // An editor leaves a file that it creates empty until it is saved.
+    if (!Version && !Present->empty())
       return createStringError(displayPath(Path.text()) +
                                " is not cuahead's helper header; rename it");
     if (Version >= helpersVersion(helperHeaderText()))

@@ -30,6 +30,9 @@ struct Dependency {
   CUAHEAD_FIELDS(File, Spellings, Digest)
 };
 
+/// Paths that were looked for but not read, and whether each was there.
+using Probes = std::map<Name, bool>;
+
 /// A function that is or may be called by a kernel.
 struct DeviceFunction {
   Name Spelling;
@@ -49,6 +52,8 @@ struct Summary {
   std::vector<Dependency> Dependencies;
   /// The system headers that it reads.
   std::set<Name> SystemHeaders;
+  /// With a different answer for one of them, it could read other text.
+  Probes Tried;
   std::vector<Module> Modules;
   /// Identifiers in text that was not analysed: inactive `#if` branches or,
   /// after an error, the whole unit.
@@ -63,7 +68,7 @@ struct Summary {
   std::vector<Reason> Warnings;
 
   bool failed() const { return !Errors.empty(); }
-  CUAHEAD_FIELDS(Compile, Errors, Dependencies, SystemHeaders, Modules,
+  CUAHEAD_FIELDS(Compile, Errors, Dependencies, SystemHeaders, Tried, Modules,
                  Mentions, Proposals, Redeclarations, DeviceFunctions,
                  Relocatable, DependsOnPass, Warnings)
 };

@@ -1,18 +1,19 @@
 #include "Parse/Frontend.h"
 #include "Model/Path.h"
 #include "Parse/Arguments.h"
+#include "Parse/FileView.h"
+#include "Parse/Preambles.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Lex/Preprocessor.h"
-#include "llvm/Support/VirtualFileSystem.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Serialization/ASTWriter.h"
 
 using namespace clang;
 
 namespace cuahead {
-
-std::string_view nvccDialectText();
 
 namespace {
 
@@ -76,6 +77,21 @@ public:
       Seen->second.Spellings.insert(absolutePath(Entry.getNameAsRequested()));
   }
 
+  void InclusionDirective(SourceLocation, const Token &, StringRef Spelling,
+                          bool, CharSourceRange, OptionalFileEntryRef,
+                          StringRef, StringRef, const clang::Module *, bool,
+                          SrcMgr::CharacteristicKind) override {
+    Record.Requested.emplace(Spelling);
+  }
+
+  void HasInclude(SourceLocation, StringRef Spelling, bool,
+                  OptionalFileEntryRef Found,
+                  SrcMgr::CharacteristicKind) override {
+    Record.Requested.emplace(Spelling);
+    if (Found && llvm::sys::fs::exists(Found->getName()))
+      Record.Tried.emplace(Name(Found->getName()), true);
+  }
+
   void SourceRangeSkipped(SourceRange Range, SourceLocation Closing) override {
     auto [File, Begin] = Sources.getDecomposedLoc(Range.getBegin());
     auto Found = Inclusions.find(File);
@@ -120,31 +136,68 @@ private:
   AstUser Use;
 };
 
-IntrusiveRefCntPtr<llvm::vfs::FileSystem>
-fileSystemFor(const PassInput &Input) {
-  auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  auto Add = [&](const Twine &Path, StringRef Contents) {
-    Memory->addFile(Path, 0, llvm::MemoryBuffer::getMemBufferCopy(Contents));
-  };
-  Add(DialectHeader, nvccDialectText());
-  // Clang's wrapper includes it, and not every installation has cuRAND.
-  Add(DialectFolder + "/curand_mtgp32_kernel.h",
-      "#if !defined(dim3)\n#include_next <curand_mtgp32_kernel.h>\n#endif\n");
-  for (const auto &[File, Contents] : Input.Unsaved)
-    Add(File.text(), Contents);
-  auto Layers = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
-      llvm::vfs::createPhysicalFileSystem());
-  Layers->pushOverlay(Memory);
-  std::ignore = Layers->setCurrentWorkingDirectory(Input.Directory);
-  return Layers;
+class Precompiling : public Recording<ASTFrontendAction> {
+public:
+  using Recording::Recording;
+  const std::shared_ptr<PCHBuffer> Output = std::make_shared<PCHBuffer>();
+
+private:
+  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef) override {
+    return std::make_unique<PCHGenerator>(
+        Compiler.getPreprocessor(), Compiler.getModuleCache(), PreambleOutput,
+        /*isysroot=*/"", Output, Compiler.getCodeGenOpts(),
+        ArrayRef<std::shared_ptr<ModuleFileExtension>>());
+  }
+};
+
+void execute(std::shared_ptr<CompilerInvocation> Invocation,
+             IntrusiveRefCntPtr<FileView> Disk, FrontendAction &&Action,
+             PassRecord &Record) {
+  ErrorRecorder Errors(Record);
+  Invocation->getFrontendOpts().DisableFree = false;
+  Disk->Tried = &Record.Tried;
+  CompilerInstance Compiler(std::move(Invocation));
+  Compiler.setVirtualFileSystem(Disk);
+  Compiler.createDiagnostics(&Errors, false);
+  Compiler.ExecuteAction(Action);
+}
+
+void startFrom(const Preamble &Built, PreprocessorOptions &Options,
+               FileView &Disk) {
+  Disk.add(PreambleSource, Built.Source);
+  Disk.add(PreambleOutput, Built.Precompiled);
+  Options.ImplicitPCHInclude = PreambleOutput;
+  Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
+  Options.Macros.clear();
+  llvm::erase(Options.Includes, DialectHeader);
 }
 
 } // namespace
 
+Preamble precompile(const CompilerInvocation &Invocation, std::string Source) {
+  Preamble Built{std::move(Source)};
+  auto Disk = llvm::makeIntrusiveRefCnt<FileView>("/");
+  Disk->add(PreambleSource, Built.Source);
+  PassRecord Record;
+  Precompiling Action(Record);
+  std::shared_ptr<PCHBuffer> Output = Action.Output;
+  execute(std::make_shared<CompilerInvocation>(Invocation), Disk,
+          std::move(Action), Record);
+  if (Output->IsComplete && Record.Errors.empty() && Record.UserFiles.empty())
+    Built.Precompiled.assign(Output->Data.begin(), Output->Data.end());
+  Built.SystemHeaders = std::move(Record.SystemHeaders);
+  Built.Tried = std::move(Record.Tried);
+  Built.Spellings = std::move(Record.Requested);
+  return Built;
+}
+
 PassRecord runPass(const PassInput &Input, AstUser Use) {
   PassRecord Record;
   ErrorRecorder Errors(Record);
-  auto Disk = fileSystemFor(Input);
+  auto Disk = llvm::makeIntrusiveRefCnt<FileView>(Input.Directory);
   std::vector<const char *> Arguments;
   for (const std::string &Argument : Input.Arguments)
     Arguments.push_back(Argument.c_str());
@@ -161,18 +214,25 @@ PassRecord runPass(const PassInput &Input, AstUser Use) {
     Record.Errors.push_back({{}, "Clang does not accept the file's flags"});
     return Record;
   }
-  Invocation->getFrontendOpts().DisableFree = false;
 
-  CompilerInstance Compiler(std::move(Invocation));
-  Compiler.setVirtualFileSystem(Disk);
-  Compiler.createDiagnostics(&Errors, false);
-  if (Use) {
-    Parsing Action(Record, Use);
-    Compiler.ExecuteAction(Action);
-  } else {
-    Recording<PreprocessOnlyAction> Action(Record);
-    Compiler.ExecuteAction(Action);
+  // A remapped file is found through links too, but it has to exist.
+  PreprocessorOptions &Options = Invocation->getPreprocessorOpts();
+  for (const auto &[File, Contents] : Input.Unsaved)
+    if (llvm::sys::fs::exists(File.text()))
+      Options.addRemappedFile(
+          File.text(), llvm::MemoryBuffer::getMemBuffer(Contents).release());
+    else
+      Disk->add(File.text(), Contents);
+
+  if (!Use) {
+    execute(Invocation, Disk, Recording<PreprocessOnlyAction>(Record), Record);
+    return Record;
   }
+  std::shared_ptr<const Preamble> Built =
+      Input.Reused ? Input.Reused->find(*Invocation, Input, Record) : nullptr;
+  if (Built)
+    startFrom(*Built, Options, *Disk);
+  execute(Invocation, Disk, Parsing(Record, Use), Record);
   return Record;
 }
 

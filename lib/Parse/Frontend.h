@@ -3,15 +3,18 @@
 #define CUAHEAD_PARSE_FRONTEND_H
 
 #include "Model/Finding.h"
+#include "Model/Summary.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace clang {
 class ASTContext;
+class CompilerInvocation;
 } // namespace clang
 
 namespace cuahead {
 
 class Preambles;
+struct Preamble;
 
 /// A file that the pass read, other than a system header.
 struct UserFile {
@@ -24,6 +27,9 @@ struct UserFile {
 struct PassRecord {
   std::map<Name, UserFile> UserFiles;
   std::set<Name> SystemHeaders;
+  Probes Tried;
+  /// The headers asked for, as `#include` spells them.
+  std::set<std::string> Requested;
   std::vector<Reason> Errors;
 };
 
@@ -39,6 +45,10 @@ using AstUser =
 
 /// Calls `Use` if there was no error. Without `Use`, it only preprocesses.
 PassRecord runPass(const PassInput &Input, AstUser Use = {});
+
+/// `Invocation` compiles PreambleSource, which holds `Source`.
+Preamble precompile(const clang::CompilerInvocation &Invocation,
+                    std::string Source);
 
 } // namespace cuahead
 

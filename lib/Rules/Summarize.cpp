@@ -96,6 +96,7 @@ private:
   void addFiles(const PassRecord &Record) {
     Result.SystemHeaders.insert(Record.SystemHeaders.begin(),
                                 Record.SystemHeaders.end());
+    Result.Tried.insert(Record.Tried.begin(), Record.Tried.end());
     for (const auto &[File, Seen] : Record.UserFiles) {
       UserFile &Known = Read[File];
       Known.Contents = Seen.Contents;

@@ -1,0 +1,50 @@
+#include "Parse/FileView.h"
+#include "Model/Path.h"
+#include "Parse/Arguments.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cuahead {
+
+std::string_view nvccDialectText();
+
+FileView::FileView(StringRef Directory)
+    : OverlayFileSystem(vfs::createPhysicalFileSystem()), Directory(Directory),
+      Memory(new vfs::InMemoryFileSystem) {
+  add(DialectHeader, nvccDialectText());
+  // Clang's wrapper includes it, and not every installation has cuRAND.
+  add(DialectFolder + "/curand_mtgp32_kernel.h",
+      "#if !defined(dim3)\n#include_next <curand_mtgp32_kernel.h>\n#endif\n");
+  pushOverlay(Memory);
+  std::ignore = setCurrentWorkingDirectory(Directory);
+}
+
+void FileView::add(const Twine &Path, StringRef Contents) {
+  Memory->addFile(Path, 0, MemoryBuffer::getMemBuffer(Contents));
+}
+
+void FileView::note(const Twine &Path, std::error_code Result) {
+  if (!Tried || Result != std::errc::no_such_file_or_directory)
+    return;
+  SmallString<256> Absolute;
+  Path.toVector(Absolute);
+  sys::path::make_absolute(Directory, Absolute);
+  if (!isUnder(Absolute, DialectFolder))
+    Tried->emplace(Name(Absolute), false);
+}
+
+ErrorOr<vfs::Status> FileView::status(const Twine &Path) {
+  auto Found = OverlayFileSystem::status(Path);
+  note(Path, Found.getError());
+  return Found;
+}
+
+ErrorOr<std::unique_ptr<vfs::File>>
+FileView::openFileForRead(const Twine &Path) {
+  auto Found = OverlayFileSystem::openFileForRead(Path);
+  note(Path, Found.getError());
+  return Found;
+}
+
+} // namespace cuahead

@@ -1,0 +1,151 @@
+#include "Parse/Preambles.h"
+#include "Model/Cache.h"
+#include "Model/FileStates.h"
+#include "Model/Path.h"
+#include "Parse/Arguments.h"
+#include "Parse/LeadingIncludes.h"
+#include "clang/Frontend/CompilerInvocation.h"
+#include "clang/Lex/HeaderSearchOptions.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace clang;
+
+namespace cuahead {
+namespace {
+
+constexpr size_t MaxPreambles = 8;
+/// A thread that crashes while it builds never unlocks.
+constexpr std::chrono::seconds MaxWait(60);
+
+/// Takes the user's include folders out of `Search`, and returns them. As in
+/// Clang, one that is also a system folder counts as that.
+std::vector<std::string> takeUserFolders(HeaderSearchOptions &Search) {
+  auto IsUsers = [](const HeaderSearchOptions::Entry &Folder) {
+    return Folder.Group == frontend::Quoted || Folder.Group == frontend::Angled;
+  };
+  std::vector<std::string> Folders;
+  for (const auto &Folder :
+       llvm::make_filter_range(Search.UserEntries, IsUsers))
+    if (Folder.Group == frontend::Quoted ||
+        llvm::none_of(Search.UserEntries, [&](const auto &Other) {
+          return !IsUsers(Other) &&
+                 llvm::sys::fs::equivalent(Folder.Path, Other.Path);
+        }))
+      Folders.push_back(Folder.Path);
+  erase_if(Search.UserEntries, IsUsers);
+  return Folders;
+}
+
+/// Leaves what units with the same flags have in common.
+void forgetUnit(CompilerInvocation &Invocation) {
+  FrontendInputFile &Input = Invocation.getFrontendOpts().Inputs.front();
+  Input = {PreambleSource, Input.getKind()};
+  Invocation.getLangOpts().CUID.clear();
+  CodeGenOptions &Output = Invocation.getCodeGenOpts();
+  Output.MainFileName = Output.DebugCompilationDir =
+      Output.CoverageCompilationDir = "";
+  erase_if(Invocation.getPreprocessorOpts().Includes,
+           [](StringRef Forced) { return Forced != DialectHeader; });
+}
+
+/// The paths that must be missing if no user's folder hides one of its headers.
+Probes shadowsOf(const Preamble &Built, ArrayRef<std::string> UserFolders) {
+  Probes Shadows;
+  for (const std::string &Folder : UserFolders) {
+    std::map<StringRef, bool> Exists;
+    for (StringRef Spelling : Built.Spellings) {
+      StringRef Top = Spelling.split('/').first;
+      auto [Entry, New] = Exists.try_emplace(Top);
+      if (New)
+        Entry->second = llvm::sys::fs::exists(joinPath(Folder, Top));
+      Shadows[Name(joinPath(Folder, Entry->second ? Spelling : Top))] = false;
+    }
+  }
+  return Shadows;
+}
+
+bool isCurrent(const Preamble &Built) {
+  FileStates Now;
+  return Built.Stamp == Now.stampOf(Built.SystemHeaders) &&
+         Now.agreeWith(Built.Tried);
+}
+
+} // namespace
+
+std::shared_ptr<Preambles::Slot> Preambles::slotFor(const std::string &Key) {
+  std::lock_guard Guard(Lock);
+  auto Found =
+      llvm::find_if(Slots, [&](const auto &Each) { return Each->Key == Key; });
+  if (Found != Slots.end())
+    Slots.splice(Slots.begin(), Slots, Found);
+  else
+    Slots.emplace_front(std::make_shared<Slot>())->Key = Key;
+  if (Slots.size() > MaxPreambles)
+    Slots.pop_back();
+  return Slots.front();
+}
+
+std::shared_ptr<const Preamble>
+Preambles::obtain(const CompilerInvocation &Common, const std::string &Source) {
+  std::string Key = "preamble" + encode(Common.getCC1CommandLine()) + Source;
+  std::shared_ptr<Slot> Place = slotFor(Key);
+  std::unique_lock Guard(Place->Building, MaxWait);
+  if (!Guard)
+    return nullptr;
+  if (Place->Built && isCurrent(*Place->Built))
+    return Place->Built;
+
+  std::optional<Preamble> Made;
+  if (Source.empty())
+    Made = loadCached<Preamble>(Key);
+  if (!Made || !isCurrent(*Made)) {
+    Made = precompile(Common, Source);
+    Made->Stamp = FileStates().stampOf(Made->SystemHeaders);
+    if (Source.empty())
+      storeCached(Key, *Made);
+  }
+  return Place->Built = std::make_shared<Preamble>(std::move(*Made));
+}
+
+std::shared_ptr<const Preamble>
+Preambles::find(const CompilerInvocation &Invocation, const PassInput &Input,
+                PassRecord &Record) {
+  const PreprocessorOptions &Forced = Invocation.getPreprocessorOpts();
+  if (!Forced.MacroIncludes.empty())
+    return nullptr;
+  CompilerInvocation Common(Invocation);
+  std::vector<std::string> UserFolders =
+      takeUserFolders(Common.getHeaderSearchOpts());
+  forgetUnit(Common);
+
+  // From the most that could be precompiled to the least.
+  std::vector<std::string> Sources;
+  if (Covered == LeadingIncludes &&
+      Forced.Includes == Common.getPreprocessorOpts().Includes) {
+    std::string Leading =
+        leadingIncludes(Invocation.getFrontendOpts().Inputs.front().getFile(),
+                        UserFolders, Input.Unsaved);
+    // The unit will include them again, so that must be no error.
+    if (!Leading.empty())
+      Sources.push_back(Leading + Leading);
+  }
+  if (Invocation.getLangOpts().CUDA)
+    Sources.emplace_back();
+
+  for (const std::string &Source : Sources) {
+    std::shared_ptr<const Preamble> Built = obtain(Common, Source);
+    if (!Built || Built->Precompiled.empty())
+      continue;
+    Probes Shadows = shadowsOf(*Built, UserFolders);
+    if (!FileStates(Input.Unsaved).agreeWith(Shadows))
+      continue;
+    Record.SystemHeaders = Built->SystemHeaders;
+    Record.Tried = Built->Tried;
+    Record.Tried.merge(Shadows);
+    return Built;
+  }
+  return nullptr;
+}
+
+} // namespace cuahead

@@ -1,0 +1,70 @@
+// Precompiles the system headers that a unit starts with. A user's file is
+// never precompiled, since the analysis has to watch it being read.
+#ifndef CUAHEAD_PARSE_PREAMBLES_H
+#define CUAHEAD_PARSE_PREAMBLES_H
+
+#include "Parse/Frontend.h"
+#include <list>
+#include <mutex>
+
+namespace clang {
+class CompilerInvocation;
+} // namespace clang
+
+namespace cuahead {
+
+/// In the dialect's folder.
+inline constexpr llvm::StringLiteral PreambleSource =
+                                         "/cuahead-dialect/preamble.h",
+                                     PreambleOutput =
+                                         "/cuahead-dialect/preamble.pch";
+
+struct Preamble {
+  /// The text that was compiled after the dialect header, and the result, which
+  /// is empty if there was an error.
+  std::string Source, Precompiled;
+  std::set<Name> SystemHeaders;
+  std::string Stamp;
+  Probes Tried;
+  /// The headers that it asks for. A user's folder could hold one of them.
+  std::set<std::string> Spellings;
+  CUAHEAD_FIELDS(Source, Precompiled, SystemHeaders, Stamp, Tried, Spellings)
+};
+
+/// Thread-safe.
+class Preambles {
+public:
+  enum Extent {
+    /// What every CUDA file starts with. It is kept on disk.
+    DialectOnly,
+    /// Pays only where a file is read many times.
+    LeadingIncludes,
+  };
+  explicit Preambles(Extent Covered) : Covered(Covered) {}
+
+  /// Finds or builds one that leaves the meaning of `Invocation` as it is, and
+  /// records what that rests on. Null if there is none.
+  std::shared_ptr<const Preamble>
+  find(const clang::CompilerInvocation &Invocation, const PassInput &Input,
+       PassRecord &Record);
+
+private:
+  struct Slot {
+    std::string Key;
+    std::timed_mutex Building;
+    std::shared_ptr<const Preamble> Built;
+  };
+
+  std::shared_ptr<Slot> slotFor(const std::string &Key);
+  std::shared_ptr<const Preamble>
+  obtain(const clang::CompilerInvocation &Common, const std::string &Source);
+
+  const Extent Covered;
+  std::mutex Lock;
+  /// The most recently used first.
+  std::list<std::shared_ptr<Slot>> Slots;
+};
+
+} // namespace cuahead
+
+#endif
