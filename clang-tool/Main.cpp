@@ -24,6 +24,7 @@ const Subcommand Subcommands[] = {
     {"tune", "Measure on a GPU, and store what wins", runTune},
     {"launch", "Rewrite a copy and compile it: cuahead launch nvcc ARGS...",
      runLaunch},
+    {"lsp", "Serve an editor on standard input and output", runLsp},
     {"helpers", "Print the header that rewritten code includes", runHelpers},
     {"build-summary", "", runSummaryStep},
     {"build-plan", "", runPlanStep},

@@ -11,6 +11,7 @@ llvm::Expected<int> runCheck(CommandLine &Line);
 llvm::Expected<int> runFix(CommandLine &Line);
 llvm::Expected<int> runTune(CommandLine &Line);
 llvm::Expected<int> runLaunch(CommandLine &Line);
+llvm::Expected<int> runLsp(CommandLine &Line);
 llvm::Expected<int> runHelpers(CommandLine &Line);
 
 /// The CMake plugin's steps, which are private to one release.
