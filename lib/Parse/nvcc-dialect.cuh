@@ -7,11 +7,15 @@
 #define blockIdx __clang_blockIdx
 #define blockDim __clang_blockDim
 #define gridDim __clang_gridDim
-#include <__clang_cuda_runtime_wrapper.h>
+#include <__clang_cuda_builtin_vars.h>
 #undef threadIdx
 #undef blockIdx
 #undef blockDim
 #undef gridDim
+// The wrapper would have cuRAND declare them again, with Clang's types.
+#define CURAND_MTGP32_KERNEL_H
+#include <__clang_cuda_runtime_wrapper.h>
+#undef CURAND_MTGP32_KERNEL_H
 extern const __device__ uint3 threadIdx, blockIdx;
 extern const __device__ dim3 blockDim, gridDim;
 
