@@ -304,7 +304,7 @@ std::optional<Text> spellElement(const SourceText &Source,
   if (!Written)
     return std::nullopt;
   bool Decayed = Place.Origin->getType()->isArrayType();
-  return "decltype(" + Text(*Written) + (Decayed ? "[0])" : ")");
+  return "decltype(" + Source.text(*Written).str() + (Decayed ? "[0])" : ")");
 }
 
 /// The bound in the declaration of `Array`, a variable or a row of one.
@@ -340,11 +340,12 @@ std::optional<Text> spellCount(const SourceText &Source, const Body &Code,
   std::optional<Span> Object = Source.span(Place.Object);
   if (!Object)
     return std::nullopt;
+  Text Named = Source.text(*Object).str();
   std::optional<Text> Element =
-      Place.isArray() ? Text(*Object) + "[0]" : spellElement(Source, Place);
+      Place.isArray() ? Named + "[0]" : spellElement(Source, Place);
   if (!Element)
     return std::nullopt;
-  return "int(sizeof(" + Text(*Object) + ") / sizeof(" + *Element + "))";
+  return "int(sizeof(" + Named + ") / sizeof(" + *Element + "))";
 }
 
 } // namespace cuahead::local

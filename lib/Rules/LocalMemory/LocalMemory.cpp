@@ -138,6 +138,14 @@ std::optional<Rewrite> chooseRewrite(const Suspect &Found, int64_t Bytes) {
   return Shared && Private.Refusal ? *Shared : Private;
 }
 
+/// As Parse/nvcc-dialect.cuh spells it.
+bool isGridConstant(const VarDecl &Variable) {
+  return llvm::any_of(Variable.specific_attrs<AnnotateAttr>(),
+                      [](const AnnotateAttr *Note) {
+                        return Note->getAnnotation() == "grid_constant";
+                      });
+}
+
 Variables ownVariables(const FunctionDecl &Function) {
   Variables Own;
   Own.insert(Function.param_begin(), Function.param_end());
@@ -150,8 +158,7 @@ Variables ownVariables(const FunctionDecl &Function) {
     return Variable->getDeclContext() != &Function ||
            !Variable->hasLocalStorage() || !Variable->getIdentifier() ||
            Variable->isImplicit() || Variable->getType()->isReferenceType() ||
-           Variable->hasAttr<CUDASharedAttr>() ||
-           Variable->hasAttr<CUDAGridConstantAttr>();
+           Variable->hasAttr<CUDASharedAttr>() || isGridConstant(*Variable);
   });
   return Own;
 }

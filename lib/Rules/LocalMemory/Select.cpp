@@ -209,8 +209,10 @@ std::optional<std::string> Selector::select(Edits &Changes) {
   char Previous = Source.text({Range->File, 0, Range->Begin}).back();
   if (llvm::isAlnum(Previous))
     Callee = " " + Callee;
+  // Where a pointer took the object's address, that text may be edited too.
+  Text Named = Place->Indirect ? Text(Source.text(*Object).str()) : *Object;
   Changes.push_back({*Range,
-                     Callee + "(" + *Object + ", " + *Arguments + ")" + Suffix,
+                     Callee + "(" + Named + ", " + *Arguments + ")" + Suffix,
                      /*UsesHelpers=*/true});
   return std::nullopt;
 }
