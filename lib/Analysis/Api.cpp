@@ -82,6 +82,7 @@ const Table<ApiModel> &functions() {
       // C and C++.
       {"{,__builtin_}mem{cpy,move}", {CopyBytes}},
       {"{,__builtin_}memset", {SetBytes}},
+      {"__builtin_*_overflow", {Opaque}},
       {"std::{move,forward,addressof,__addressof,as_const,move_if_noexcept} "
        "__builtin_{addressof,launder,assume_aligned,expect}",
        {Identity}},

@@ -13,18 +13,6 @@ Register Lowering::unknownResult(const Call &Made, Registers From) {
   return Result;
 }
 
-Register Lowering::allocate(const Call &Made, Storage Kind,
-                            std::optional<unsigned> Argument) {
-  // Sizes and pitches come back through the other arguments.
-  borrow(Made, /*Owning=*/false);
-  Register Buffer = produce(Op::Allocate, {}, static_cast<int64_t>(Kind));
-  Register Receiver = Argument ? Made.Values[*Argument] : Made.Into;
-  if (Receiver == NoRegister)
-    return Buffer;
-  emit(Op::Store, {Receiver, Buffer}, 0, PointerSize);
-  return NoRegister;
-}
-
 /// The bytes that a callee reaches through the argument, or 0 for "to the end".
 static int64_t reachedBytes(const Expr *Argument, const ASTContext &Context) {
   if (Argument->isGLValue() || Argument->getType()->isRecordType())
@@ -42,8 +30,27 @@ static int64_t reachedBytes(const Expr *Argument, const ASTContext &Context) {
   return 0;
 }
 
+Register Lowering::allocate(const Call &Made, Storage Kind,
+                            std::optional<unsigned> Argument) {
+  // Sizes and pitches come back through the other arguments.
+  Call Others = Made;
+  if (Argument && *Argument < Made.Arguments.size() &&
+      reachedBytes(Made.Arguments[*Argument], Context) <= PointerSize) {
+    Others.Arguments.erase(Others.Arguments.begin() + *Argument);
+    Others.Values.erase(Others.Values.begin() + *Argument);
+  }
+  borrow(Others, /*Owning=*/false);
+  Register Buffer = produce(Op::Allocate, {}, static_cast<int64_t>(Kind));
+  Register Receiver = Argument ? Made.Values[*Argument] : Made.Into;
+  if (Receiver == NoRegister)
+    return Buffer;
+  emit(Op::Store, {Receiver, Buffer}, 0, PointerSize);
+  return NoRegister;
+}
+
 Register Lowering::borrow(const Call &Made, bool Owning) {
   Registers Sources;
+  bool Prints = Made.Callee->getNameAsString().ends_with("printf");
   const auto *Method = dyn_cast<CXXMethodDecl>(Made.Callee);
   if (Method && Made.This != NoRegister && !Method->isConst())
     emit(Op::Fill, {Made.This, NoRegister}, 0,
@@ -54,10 +61,17 @@ Register Lowering::borrow(const Call &Made, bool Owning) {
         Argument->isGLValue() || Type->isPointerType() || Type->isRecordType();
     if (Value == NoRegister && !Addresses)
       continue;
+    // An address may come back from text, or from the bits of a double.
+    bool Disguised =
+        Owning   ? !Addresses || Type->isFunctionPointerType() ||
+                       Type->isVoidPointerType()
+        : Prints ? !Addresses || (Type->isPointerType() &&
+                                  !Type->getPointeeType()->isCharType())
+                 : !Addresses && Made.Callee->getReturnType()->isFloatingType();
+    if (Disguised)
+      escape(Value);
     if (!Owning)
       Sources.push_back(Value);
-    else if (!Addresses || Type->isFunctionPointerType())
-      escape(Value);
     if (!Addresses)
       continue;
     QualType Object = Argument->isGLValue() || Type->isRecordType()

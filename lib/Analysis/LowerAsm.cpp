@@ -21,7 +21,8 @@ void Lowering::lowerAsm(const GCCAsmStmt &Asm) {
     Inputs.push_back(Value);
     if (IsAddress(Index))
       Addresses.push_back(Value);
-    else if (Model.Writes || Model.Causes)
+    // With no output, it can only be kept in a register for a later statement.
+    else if (Model.Writes || Model.Causes || Asm.getNumOutputs() == 0)
       escape(Value);
   };
   for (unsigned Index = 0; Index < Asm.getNumOutputs(); ++Index) {
@@ -47,6 +48,10 @@ void Lowering::lowerAsm(const GCCAsmStmt &Asm) {
       Inputs.push_back(
           produce(Op::Load, {produce(Op::Derive, {Address})}, 0, 1));
       Output.Body.back().Volatile = Model.Volatile;
+      Output.Body.back().Polled =
+          llvm::any_of(Asm.inputs(), [&](const Expr *Input) {
+            return Polled.contains(Input);
+          });
     }
     if (Model.Writes)
       emit(Op::Fill, {Address, NoRegister});

@@ -48,8 +48,10 @@ Register Lowering::lowerCall(const CallExpr &Site, Register Into) {
   bool Subscripts = Operator && Operator->getOperator() == OO_Subscript &&
                     holdsPointers(Site.getType());
   if (!Assigns)
-    for (const Expr *Argument : Made.Arguments)
+    for (const Expr *Argument : Made.Arguments) {
+      SaveAndRestore Passed(CallArgument, Argument->IgnoreParenCasts());
       Made.Values.push_back(selector(Argument, Subscripts));
+    }
 
   if (Method && Method->isTrivial()) {
     if (!Made.Values.empty())

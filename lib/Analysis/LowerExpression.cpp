@@ -39,8 +39,13 @@ static const Expr *wrapped(const Expr *Value) {
 }
 
 Register Lowering::lowerExpression(const Expr *Value) {
-  if (const Expr *Inner = wrapped(Value))
-    return evaluate(Inner);
+  if (const Expr *Inner = wrapped(Value)) {
+    size_t Depth = Cleanups.size();
+    Register Result = evaluate(Inner);
+    if (isa<ExprWithCleanups>(Value))
+      endFullExpression(Depth);
+    return Result;
+  }
   if (const auto *Use = dyn_cast<DeclRefExpr>(Value)) {
     if (const auto *Callee = dyn_cast<FunctionDecl>(Use->getDecl()))
       return functionAddress(*Callee);
@@ -172,7 +177,7 @@ Register Lowering::load(Register Address, const Expr *Object) {
 
 void Lowering::store(Register Address, Register Value, const Expr *Object) {
   QualType Type = Object->getType();
-  if (isPlainFloat(Object))
+  if (isPlainFloat(Object) && !AddressTaken.contains(namedVariable(Object)))
     return;
   if (Object->refersToBitField()) {
     emit(Op::Store, {Address, produce(Op::Unknown, {Value})}, 0, 1);
@@ -208,7 +213,23 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
       if (!Cast.getType()->isPointerType())
         return NoRegister;
     }
+    // Floating-point values are not tracked, so an address in one escapes.
+    const auto *Member = dyn_cast<MemberExpr>(From->IgnoreParens());
+    if (Cast.getType()->isFloatingType() &&
+        size(Cast.getType()) >= PointerSize &&
+        (Member ? Member->getBase()->getType()->isUnionType()
+                : AddressTaken.contains(namedVariable(From)))) {
+      escape(load(evaluate(From), From));
+      return NoRegister;
+    }
     return isPlainFloat(From) ? NoRegister : load(evaluate(From), From);
+  }
+  case CK_IntegralToFloating: {
+    Register Value = evaluate(From);
+    if (size(From->getType()) >= PointerSize &&
+        size(Cast.getType()) >= PointerSize)
+      escape(Value);
+    return NoRegister;
   }
   case CK_LValueToRValueBitCast:
     return produce(Op::Unknown, {produce(Op::Load, {evaluate(From)}, 0,
@@ -265,6 +286,11 @@ Register Lowering::probe(Register Address, const Expr *Access) {
 Register Lowering::lowerUnary(const UnaryOperator &Unary) {
   const Expr *Operand = Unary.getSubExpr();
   QualType Type = Unary.getType();
+  // `&a[n]` may mark the end of a range, unless it is an out-parameter.
+  if (const auto *Element =
+          dyn_cast<ArraySubscriptExpr>(Operand->IgnoreParens());
+      Element && Unary.getOpcode() == UO_AddrOf && &Unary != CallArgument)
+    return lowerSubscript(*Element, /*MayPassEnd=*/true);
   Register Value = evaluate(Operand);
   if (Unary.isIncrementDecrementOp()) {
     Register Old = load(Value, Operand);
@@ -375,7 +401,8 @@ Register Lowering::selector(const Expr *Value, bool Selects) {
   return evaluate(Value);
 }
 
-Register Lowering::lowerSubscript(const ArraySubscriptExpr &Subscript) {
+Register Lowering::lowerSubscript(const ArraySubscriptExpr &Subscript,
+                                  bool MayPassEnd) {
   QualType Element = Subscript.getType();
   if (!Subscript.getBase()->getType()->isPointerType())
     return produce(Op::Derive, {evaluate(Subscript.getBase()),
@@ -387,7 +414,8 @@ Register Lowering::lowerSubscript(const ArraySubscriptExpr &Subscript) {
   const ConstantArrayType *Array = Context.getAsConstantArrayType(
       Subscript.getBase()->IgnoreParenImpCasts()->getType());
   // An array of one element is often the head of a longer one.
-  int64_t Extent = Array && Array->getSExtSize() > 1 ? Array->getSExtSize() : 0;
+  int64_t Extent =
+      Array && Array->getSExtSize() > 1 ? Array->getSExtSize() + MayPassEnd : 0;
   return probe(produce(Op::Offset, {Base, Index}, size(Element), Extent),
                &Subscript);
 }

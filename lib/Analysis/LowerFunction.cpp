@@ -78,12 +78,28 @@ void Lowering::findSelectors(const Stmt *Body) {
     } else if (const VarDecl *Variable = namedVariable(assignedBy(Node))) {
       Modified.insert(Variable);
       Flows.emplace_back(Variable, cast<Expr>(Node));
+    } else if (const auto *Unary = dyn_cast<UnaryOperator>(Node)) {
+      const VarDecl *Taken = namedVariable(Unary->getSubExpr());
+      if (Taken && Unary->getOpcode() == UO_AddrOf)
+        AddressTaken.insert(Taken);
     }
   });
   for (size_t Known = 0; std::exchange(Known, Selectors.size()) != Known;)
     for (auto [Variable, From] : Flows)
       if (Selectors.contains(Variable))
         Select(From);
+}
+
+/// The call operator behind a lambda that became a function pointer.
+static const FunctionDecl *invokedBy(const CXXMethodDecl &Invoker) {
+  const CXXMethodDecl *Operator = Invoker.getParent()->getLambdaCallOperator();
+  const TemplateArgumentList *Arguments =
+      Invoker.getTemplateSpecializationArgs();
+  void *Unused = nullptr;
+  return Arguments
+             ? Operator->getDescribedFunctionTemplate()->findSpecialization(
+                   Arguments->asArray(), Unused)
+             : Operator;
 }
 
 void Lowering::lowerFunction(const FunctionDecl &Definition) {
@@ -125,8 +141,7 @@ void Lowering::lowerFunction(const FunctionDecl &Definition) {
   if (isa<CXXDestructorDecl>(Definition))
     installVtable(*Method->getParent());
   if (Method && Method->isLambdaStaticInvoker()) {
-    Call Forward{.Callee = Method->getParent()->getLambdaCallOperator(),
-                 .Into = ResultRegister};
+    Call Forward{.Callee = invokedBy(*Method), .Into = ResultRegister};
     for (Register Value = FirstParameterRegister; Value < Live; ++Value)
       Forward.Values.push_back(Value);
     emit(Op::Return, {invoke(Forward)});
@@ -157,6 +172,13 @@ void Lowering::lowerGlobals(ArrayRef<const VarDecl *> Globals) {
   finish();
 }
 
+void Lowering::lowerDestruction(const VarDecl &Global) {
+  Output.Registers = NextRegister = FirstParameterRegister;
+  Here = Global.getLocation();
+  destroy(globalAddress(Global), Global.getType());
+  emit(Op::Return);
+}
+
 void Lowering::finish() {
   for (size_t Index = 0; Index < Pads.size(); ++Index) {
     Cleanup Pad = Pads[Index];
@@ -164,7 +186,11 @@ void Lowering::finish() {
     Unwind = Pad.OuterUnwind;
     place(Pad.Pad);
     Register Live = NextRegister;
-    perhaps([&] { destroy(produce(Op::Local, {}, Pad.Local), Pad.Type); });
+    perhaps([&] {
+      destroy(Pad.Local < 0 ? offset(ThisRegister, Pad.Offset)
+                            : produce(Op::Local, {}, Pad.Local),
+              Pad.Type);
+    });
     emit(Op::Throw);
     NextRegister = Live;
   }
@@ -194,6 +220,13 @@ void Lowering::lowerInitializers(const CXXConstructorDecl &Constructor) {
     initialize(Address, Initializer->getInit(), Type);
     leaveScope(Depth);
     NextRegister = Live;
+    // If the constructor throws, the members that it has made are destroyed.
+    if (const FieldDecl *Field = Initializer->getMember();
+        Field && !Output.System && Type.isDestructedType()) {
+      Pads.push_back(
+          {-1, Type, false, newLabel(), Unwind, fieldOffset(*Field)});
+      Unwind = Pads.back().Pad;
+    }
   }
   if (!HasVtable)
     installVtable(Class);
@@ -269,7 +302,7 @@ static Storage storageOf(const VarDecl &Global) {
       dyn_cast_or_null<FunctionDecl>(Global.getParentFunctionOrMethod());
   const auto *Constant = Global.getAttr<CUDAConstantAttr>();
   bool OnDevice =
-      Global.hasAttr<CUDADeviceAttr>() || (Owner && !runsOnHost(*Owner));
+      Global.hasAttr<CUDADeviceAttr>() || (Owner && runsOnDevice(*Owner));
   if ((Constant && !Constant->isImplicit()) ||
       (OnDevice && Global.getType().isConstant(Global.getASTContext())))
     return Storage::Constant;

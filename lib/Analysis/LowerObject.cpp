@@ -14,8 +14,6 @@ Register Lowering::temporary(const Expr *Value, bool Extended) {
   int Local = Locals;
   Register Address = newLocal();
   initialize(Address, Value, Value->getType());
-  // A temporary is destroyed with its statement, or with the block when the
-  // statement declares a variable: later than in truth, but never skipped.
   destroyLater(Local, Value->getType(), !Extended);
   return Address;
 }
@@ -72,7 +70,9 @@ void Lowering::initializeAggregate(Register Address, const Expr *Value) {
   } else if (Value->isGLValue()) {
     copyObject(Address, evaluate(Value), Value, Type);
   } else if (const auto *Full = dyn_cast<FullExpr>(Value)) {
+    size_t Depth = Cleanups.size();
     initializeAggregate(Address, Full->getSubExpr());
+    endFullExpression(Depth);
   } else if (const auto *Bind = dyn_cast<CXXBindTemporaryExpr>(Value)) {
     initializeAggregate(Address, Bind->getSubExpr());
   } else if (Cast) {

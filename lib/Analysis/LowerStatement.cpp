@@ -27,6 +27,8 @@ void Lowering::runCleanups(size_t Depth, bool Certain) {
   for (size_t Index = Cleanups.size(); Index-- > Depth;) {
     Cleanup Due = Cleanups[Index];
     Unwind = Due.OuterUnwind;
+    if (Due.Type.isNull())
+      continue;
     auto Destroy = [&] {
       destroy(produce(Op::Local, {}, Due.Local), Due.Type);
     };
@@ -46,6 +48,32 @@ void Lowering::leaveScope(size_t Depth) {
   Cleanups.resize(Depth);
 }
 
+void Lowering::endFullExpression(size_t Depth) {
+  for (size_t Index = Cleanups.size(); Index-- > Depth;) {
+    Cleanup Due = Cleanups[Index];
+    if (!Due.Temporary || Due.Type.isNull())
+      continue;
+    SaveAndRestore Outer(Unwind, Due.OuterUnwind);
+    perhaps([&] { destroy(produce(Op::Local, {}, Due.Local), Due.Type); });
+    Cleanups[Index].Type = {};
+  }
+}
+
+/// The parser skips OpenMP's directives, so this reads the line above.
+static bool followsOpenMP(const SourceText &Source, const Stmt *Node) {
+  Location Start = Source.locate(Node->getBeginLoc());
+  StringRef Above = Source.contents(Start.File).take_front(Start.Offset);
+  if (!Above.rtrim(" \t").ends_with("\n"))
+    return false;
+  StringRef Line;
+  do {
+    Above = Above.rtrim();
+    Line = Above.substr(Above.rfind('\n') + 1);
+    Above = Above.drop_back(Line.size());
+  } while (Above.rtrim().ends_with("\\") || Line.ltrim().starts_with("//"));
+  return Line.ltrim().starts_with("#") && Line.contains("pragma omp");
+}
+
 void Lowering::statement(const Stmt *Node) {
   if (!Node)
     return;
@@ -56,17 +84,34 @@ void Lowering::statement(const Stmt *Node) {
       lowerMentions(Node->getEndLoc()))
     distrustVariablesOf(Node);
   size_t Depth = Cleanups.size();
-  lowerStatement(Node);
+  // What a parallel region does to its private copies is lost when it ends.
+  if (!FromDevice && !Output.System && followsOpenMP(Source, Node))
+    perhaps([&] { lowerStatement(Node); });
+  else
+    lowerStatement(Node);
   if (!isa<Expr>(Node))
     lowerMentions(Node->getEndLoc());
   if (!isa<DeclStmt, LabelStmt, SwitchCase>(Node))
     leaveScope(Depth);
 }
 
+static bool loopsByGoto(const CompoundStmt &Block) {
+  llvm::DenseSet<const Stmt *> Passed;
+  return llvm::any_of(Block.body(), [&](const Stmt *Child) {
+    if (isa<LabelStmt>(Child))
+      Passed.insert(Child);
+    return !Passed.empty() && findFirst<GotoStmt>(Child, [&](auto *Goto) {
+      return Passed.contains(Goto->getLabel()->getStmt());
+    });
+  });
+}
+
 void Lowering::lowerStatement(const Stmt *Node) {
   if (const auto *Value = dyn_cast<Expr>(Node)) {
     discard(Value);
   } else if (const auto *Block = dyn_cast<CompoundStmt>(Node)) {
+    if (FromDevice && !Output.System && loopsByGoto(*Block))
+      Polled.insert_range(polledExpressions(Block));
     for (const Stmt *Child : Block->body())
       statement(Child);
   } else if (const auto *Declaration = dyn_cast<DeclStmt>(Node)) {
@@ -134,13 +179,17 @@ void Lowering::declare(const VarDecl &Variable) {
   Register Address = newLocal();
   if (const auto *Array = Context.getAsVariableArrayType(Type))
     discard(Array->getSizeExpr());
-  if (Value && Type->isFloatingType()) {
+  if (Value && Type->isFloatingType() && !AddressTaken.contains(&Variable)) {
     evaluate(Value);
   } else if (Value) {
     SaveAndRestore Select(Selecting, Selectors.contains(&Variable));
     initialize(Address, Value, Type);
   }
   destroyLater(Local, Type, /*Temporary=*/false);
+  if (const auto *Cleaner = Variable.getAttr<CleanupAttr>()) {
+    escape(functionAddress(*Cleaner->getFunctionDecl()));
+    escape(Address);
+  }
   distrustIfMentioned(Variable);
   if (const auto *Tuple = dyn_cast<DecompositionDecl>(&Variable))
     for (const BindingDecl *Binding : Tuple->bindings())
@@ -225,7 +274,7 @@ void Lowering::lowerLoop(const Stmt &Loop, const Expr *Step,
 void Lowering::lowerSwitch(const SwitchStmt &Switch) {
   statement(Switch.getInit());
   statement(Switch.getConditionVariableDeclStmt());
-  statement(Switch.getCond());
+  evaluate(Switch.getCond());
   SaveAndRestore Out(Break, Exit{newLabel(), Cleanups.size()});
   int Default = Break.Label;
   for (const SwitchCase *Case = Switch.getSwitchCaseList(); Case;

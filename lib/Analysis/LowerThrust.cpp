@@ -101,7 +101,8 @@ std::optional<Register> Lowering::lowerThrust(const Call &Made) {
   bool Exact = Sources.size() == 1 &&
                (Converts || Constructs || Last == "data" || Last == "get");
   if (Self == Kind::Vector) {
-    if (IsVector(0) && Made.Arguments[0]->isXValue())
+    if (IsVector(0) && Made.Arguments[0]->isXValue() &&
+        !Made.Arguments[0]->getType().isConstQualified())
       Hold(Made.This, Sources.back());
     else if (Constructs)
       Hold(Made.This,

@@ -26,6 +26,8 @@ public:
 
   void lowerFunction(const clang::FunctionDecl &Definition);
   void lowerGlobals(llvm::ArrayRef<const clang::VarDecl *> Globals);
+  /// What runs for `Global` when the program ends.
+  void lowerDestruction(const clang::VarDecl &Global);
 
 private:
   using Registers = std::vector<Register>;
@@ -74,6 +76,7 @@ private:
   void destroyLater(int Local, clang::QualType Type, bool Temporary);
   void runCleanups(size_t Depth, bool Certain = true);
   void leaveScope(size_t Depth);
+  void endFullExpression(size_t Depth);
 
   // Expressions (LowerExpression.cpp).
   /// The value of a scalar, or else the address of the object.
@@ -86,7 +89,8 @@ private:
   Register lowerUnary(const clang::UnaryOperator &Unary);
   Register lowerBinary(const clang::BinaryOperator &Binary);
   Register lowerAssignment(const clang::BinaryOperator &Assignment);
-  Register lowerSubscript(const clang::ArraySubscriptExpr &Subscript);
+  Register lowerSubscript(const clang::ArraySubscriptExpr &Subscript,
+                          bool MayPassEnd = false);
   Register lowerMember(const clang::MemberExpr &Member);
   Register lowerConditional(const clang::AbstractConditionalOperator &Choice,
                             Register Into);
@@ -166,10 +170,12 @@ private:
   Register Initialized = NoRegister, InitializedThis = NoRegister;
 
   struct Cleanup {
+    /// -1 for the part of `this` at `Offset`.
     int Local;
     clang::QualType Type;
     bool Temporary;
     int Pad, OuterUnwind;
+    int64_t Offset = 0;
   };
   std::vector<Cleanup> Cleanups, Pads;
   struct Exit {
@@ -181,9 +187,10 @@ private:
 
   /// Integers that choose among pointers, and what any assignment changes.
   Variables Selectors, Modified;
+  Variables AddressTaken;
   bool Selecting = false, Polling = false;
   llvm::DenseSet<const clang::Expr *> Polled;
-  const clang::Expr *Discarded = nullptr;
+  const clang::Expr *Discarded = nullptr, *CallArgument = nullptr;
 
   std::deque<std::pair<unsigned, Mention>> Mentions;
   std::map<Name, Location> MentionedEarly;

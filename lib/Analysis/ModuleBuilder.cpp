@@ -87,6 +87,8 @@ Function ModuleBuilder::describe(const FunctionDecl &Definition) const {
   Described.Kernel = Definition.hasAttr<CUDAGlobalAttr>();
   Described.OnHost = runsOnHost(Definition);
   Described.OnDevice = runsOnDevice(Definition);
+  Described.Exposed = Definition.hasAttr<ConstructorAttr>() ||
+                      Definition.hasAttr<DestructorAttr>();
   const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
   if (Method && Method->isVirtual())
     Described.Slot = vtableSlot(*Method);
@@ -238,6 +240,15 @@ Module ModuleBuilder::build(const UserDeclarations &Declared) {
     lowerQueued();
   }
   Lowering(*this, Initializer, false).lowerGlobals(Declared.Globals);
+  // Nothing calls these, so the proof enters those that could launch a kernel.
+  for (const VarDecl *Global : Declared.Globals)
+    if (Global->getType().isDestructedType()) {
+      Function &Destruction = Functions.emplace_back();
+      Destruction.Spelling = Name("~" + Global->getNameAsString());
+      Destruction.Where = Source.locate(Global->getLocation());
+      Destruction.OnHost = true;
+      Lowering(*this, Destruction, false).lowerDestruction(*Global);
+    }
   lowerQueued();
 
   Module Built;

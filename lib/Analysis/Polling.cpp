@@ -6,16 +6,33 @@ using namespace clang;
 namespace cuahead {
 namespace {
 
+bool isLiteral(const Expr *Value) {
+  return Value &&
+         isa<IntegerLiteral, CXXBoolLiteralExpr>(Value->IgnoreParenImpCasts());
+}
+
 class PollingSearch {
 public:
   explicit PollingSearch(const Stmt *Loop) {
     forEach(Loop, [&](const Stmt *Node) { noteAssignment(Node); });
-    inspectExit(loopCondition(Loop));
-    forEach<IfStmt>(loopBody(Loop), [&](const IfStmt *If) {
-      if (findFirst(If, [](const Stmt *Node) {
-            return isa<BreakStmt, ReturnStmt, GotoStmt>(Node);
+    const Expr *Test = loopCondition(Loop);
+    inspectExit(Test);
+    // A flag that the loop only sets ends it as a `break` would.
+    Variables Flags = namedVariables(Test);
+    Flags.remove_if([&](const VarDecl *Flag) {
+      return !llvm::all_of(Sources.lookup(Flag), isLiteral);
+    });
+    bool Endless = !Test || isLiteral(Test);
+    forEach(loopBody(Loop) ? loopBody(Loop) : Loop, [&](const Stmt *Choice) {
+      const auto *If = dyn_cast<IfStmt>(Choice);
+      const auto *Switch = dyn_cast<SwitchStmt>(Choice);
+      if ((If || Switch) && findFirst(Choice, [&](const Stmt *Node) {
+            return isa<ReturnStmt, GotoStmt>(Node) ||
+                   (If && isa<BreakStmt>(Node)) ||
+                   (Endless && isa<ContinueStmt>(Node)) ||
+                   Flags.contains(namedVariable(assignedBy(Node)));
           }))
-        inspectExit(If->getCond());
+        inspectExit(If ? If->getCond() : Switch->getCond());
     });
   }
 
@@ -31,6 +48,11 @@ private:
       const auto *Plain = dyn_cast<BinaryOperator>(Node);
       Sources[Variable].push_back(
           Plain && Plain->getOpcode() == BO_Assign ? Plain->getRHS() : nullptr);
+    } else if (const auto *Asm = dyn_cast<GCCAsmStmt>(Node)) {
+      for (const Expr *Result : Asm->outputs())
+        if (const VarDecl *Variable = namedVariable(Result))
+          for (const Expr *Input : Asm->inputs())
+            Sources[Variable].push_back(Input);
     } else if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Node)) {
       if (Call->isAssignmentOp() || Call->getOperator() == OO_PlusPlus ||
           Call->getOperator() == OO_MinusMinus)

@@ -108,8 +108,11 @@ private:
       if (Place.Where == Region::Kind::Private)
         continue;
       mark(Place, Kind == Access::Read ? &Use::Read : &Use::Write);
-      if (!Place.isGlobal())
+      if (!Place.isGlobal()) {
+        if (Kind == Access::Read && Step.Volatile)
+          happened(Event::Exchange, Name("volatile shared memory"));
         continue;
+      }
       Found.Whole.Uses[Place].Indexed |= llvm::any_of(
           Address.Targets, [](const Target &Each) { return !Each.At.exact(); });
       if (Kind == Access::Read && Step.Polled) {

@@ -184,6 +184,7 @@ private:
   }
 
   void escaped(ObjectId Id) override {
+    Objects.Changed |= EverEscaped.insert(Id).second && Trusted.contains(Id);
     const Function *Code = functionAt({Id, {}});
     if (!Code)
       return;
@@ -320,6 +321,12 @@ private:
           continue;
         Value Left = valueOf(First, Pointers),
               Right = valueOf(Second, Pointers);
+        // A captured launch runs later, and finds the pointers stored by then.
+        if (Second.Where == Region::Kind::Elsewhere)
+          for (const Target &Place : Value(Left).Targets)
+            if (Trusted.insert(Place.Object);
+                EverEscaped.contains(Place.Object))
+              Left.join(Value::any());
         Verdict Found = overlap(Now, Where, Left, Kernel.describe(First), Right,
                                 Kernel.describe(Second));
         if (Found.Result != Standing::Proved)
@@ -388,6 +395,8 @@ private:
   /// The entry point under way; null for `main`.
   const Function *Entered = nullptr;
   std::set<Name> Defined, OpenGlobals;
+  /// Buffers that escape at any time, and those on which a launch has asked.
+  std::set<ObjectId> EverEscaped, Trusted;
   DenseMap<const Function *, bool> Selects;
 };
 
