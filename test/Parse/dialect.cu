@@ -1,0 +1,26 @@
+// What nvcc accepts and Clang alone does not.
+// RUN: nvcc -arch=sm_90 -ptx %s -o %t.ptx
+// RUN: not cuahead check %s --no-verify -- -gencode arch=compute_75,code=sm_75 -gencode arch=compute_90,code=sm_90 | FileCheck %s
+
+#if !defined(__NVCC__) || __CUDACC_VER_MAJOR__ < 12
+#error "not read as nvcc reads it"
+#endif
+
+__managed__ int total;
+
+// CHECK: make 'in' const __restrict__
+// CHECK-NOT: make 'newer' const
+__global__ void kernel(float *in, float *newer, float *out) {
+  auto thread = threadIdx;
+  unsigned narrowed[] = {total};
+#if __CUDA_ARCH__ >= 900
+  newer[0] = 1;
+#endif
+  __stcs(out, __ldcs(in + thread.x) + narrowed[0] + newer[1]);
+}
+
+int main() {
+  float *a, *b, *c;
+  cudaMalloc(&a, max(64, total)), cudaMalloc(&b, 64), cudaMalloc(&c, 64);
+  kernel<<<1, 8>>>(a, b, c);
+}

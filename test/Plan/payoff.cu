@@ -1,0 +1,44 @@
+// RUN: not cuahead check %s --rules=prefetch --explain -- -arch=sm_90 | FileCheck %s
+
+#define SUM(name) __global__ void name(float *a, float *out, int n, int stride)
+
+SUM(few_threads) {
+  float s = 0;
+  // CHECK: [[@LINE+2]]:3: rewrite: prefetch {{.*}} into registers, 32 iterations ahead
+  // CHECK: note: its 4096 threads are too few
+  for (int i = 0; i < n; ++i) s += a[i * stride + threadIdx.x];
+  out[threadIdx.x] = s;
+}
+
+SUM(many_threads) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} enough threads
+  for (int i = 0; i < n; ++i) s += a[i * stride + threadIdx.x];
+  out[threadIdx.x] = s;
+}
+
+SUM(short_loop) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} only 8 trips
+  for (int i = 0; i < n; ++i) s += a[i * stride + threadIdx.x];
+  out[threadIdx.x] = s;
+}
+
+// A block of 1024 threads has 64 registers for each.
+SUM(large_block) {
+  float s = 0;
+  // CHECK: [[@LINE+3]]:3: rewrite: prefetch {{.*}} into registers, {{8|16}} iterations ahead
+  // CHECK: note: at distance 64, {{.*}} more than a block of 1024 threads allows
+  // cuahead: distance(64)
+  for (int i = 0; i < n; ++i) s += a[i * stride + threadIdx.x];
+  out[threadIdx.x] = s;
+}
+
+int main() {
+  float *a, *b;
+  cudaMalloc(&a, 1 << 30), cudaMalloc(&b, 4096);
+  few_threads<<<32, 128>>>(a, b, 4096, 4096);
+  many_threads<<<8192, 128>>>(a, b, 4096, 4096);
+  short_loop<<<32, 128>>>(a, b, 8, 4096);
+  large_block<<<4, 1024>>>(a, b, 4096, 4096);
+}
