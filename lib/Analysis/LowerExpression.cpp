@@ -8,6 +8,40 @@ using llvm::SaveAndRestore;
 
 namespace cuahead {
 
+/// The integers of `ceil((float)n / block.x)`, the usual size of a grid, where
+/// they are small enough for it to be exact.
+static std::optional<std::pair<int64_t, const Expr *>>
+roundedUpQuotient(const Expr *Value, const ASTContext &Context) {
+  const auto *Call = dyn_cast<CallExpr>(Value->IgnoreParenImpCasts());
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  if (!Callee || Call->getNumArgs() != 1 ||
+      !Context.getSourceManager().isInSystemHeader(Callee->getLocation()) ||
+      !llvm::is_contained({"ceil", "ceilf"}, Callee->getNameAsString()))
+    return std::nullopt;
+  const auto *Division =
+      dyn_cast<BinaryOperator>(Call->getArg(0)->IgnoreParenImpCasts());
+  if (!Division || Division->getOpcode() != BO_Div ||
+      !Division->getType()->isFloatingType())
+    return std::nullopt;
+  auto Integer = [](const Expr *Operand) {
+    while (Operand->getType()->isFloatingType() &&
+           isa<CastExpr>(Operand->IgnoreParens()))
+      Operand = cast<CastExpr>(Operand->IgnoreParens())->getSubExpr();
+    return Operand;
+  };
+  const Expr *Top = Integer(Division->getLHS()),
+             *Divisor = Integer(Division->getRHS());
+  int64_t Dividend = Top->getType()->isIntegerType()
+                         ? constantValue(Top, Context).value_or(0)
+                         : 0;
+  if (Dividend <= 0 || Dividend > 1 << 23 ||
+      !Divisor->getType()->isIntegerType() ||
+      (!Divisor->getType()->isUnsignedIntegerType() &&
+       constantValue(Divisor, Context) <= 0))
+    return std::nullopt;
+  return {{Dividend, Divisor}};
+}
+
 Register Lowering::evaluate(const Expr *Value) {
   SaveAndRestore Place(
       Here, Value->getExprLoc().isValid() ? Value->getBeginLoc() : Here);
@@ -255,6 +289,17 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
   case CK_PointerToBoolean:
     return compute(Operator::NotEqual, evaluate(From), constant(0),
                    Cast.getType());
+  case CK_FloatingToIntegral:
+    if (auto Quotient = roundedUpQuotient(From, Context)) {
+      auto [Dividend, Divisor] = *Quotient;
+      QualType Wide = Context.LongLongTy;
+      Register Floor = compute(Operator::Divide, constant(Dividend - 1),
+                               evaluate(Divisor), Wide);
+      return compute(Operator::Convert,
+                     compute(Operator::Add, Floor, constant(1), Wide),
+                     NoRegister, Cast.getType());
+    }
+    return produce(Op::Unknown, {evaluate(From)});
   case CK_IntegralCast:
   case CK_PointerToIntegral:
     return compute(Operator::Convert, evaluate(From), NoRegister,

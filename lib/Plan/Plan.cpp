@@ -58,8 +58,14 @@ public:
     decideAll();
     if (Request.Verify)
       reportKernels(verify(Candidates, Request, Prover));
-    for (Candidate &Each : Candidates)
+    for (Candidate &Each : Candidates) {
+      if (!Each.active() && Each.Offer->Origin == Rule::Restrict &&
+          Prover.useOf(Each.Offer->FunctionWhere, Each.Offer->Where) ==
+              ParameterUse::Read)
+        Each.Report.Notes.push_back(
+            {Each.Report.Where, "the kernel only reads through it"});
       Result.Findings.push_back(std::move(Each.Report));
+    }
     reportBrokenPromises();
     reportWarnings();
     sort(Result.Findings, [](const Finding &Left, const Finding &Right) {
