@@ -32,9 +32,12 @@ std::vector<Mark> selected(const Review &Made, const ActionRequest &Request) {
   std::vector<Mark> Marks = Made.marks(Request.File);
   std::erase_if(Marks, [&](const Mark &Marked) {
     const auto &[Found, Place] = Marked;
+    // Only nvcc can tell whether a variable is in local memory.
+    bool Undecided = !Made.Final && Found->Key.Origin == Rule::LocalMemory;
     return Place.start.line < Request.Selection.start.line ||
            Place.start.line > Request.Selection.end.line ||
-           (Found->Result != Outcome::Rewrite && !canPromise(*Found));
+           (Found->Result != Outcome::Rewrite && !canPromise(*Found) &&
+            !Undecided);
   });
   auto Under = llvm::find_if(Marks, [&](const Mark &Marked) {
     return Marked.second.contains(Request.Selection.start);

@@ -109,12 +109,16 @@ void Scheduler::reviewWorkspace(Guard &Held) {
     return;
   }
 
+  UncheckedMessages.clear();
   if (!Made->Final)
-    for (Finding &Found : Made->Result.Findings)
-      if (Found.Result == Outcome::Rewrite && Dropped.contains(Found.Key)) {
-        Found.Result = Outcome::LeftAlone;
-        Found.Message = Dropped[Found.Key];
+    for (Finding &Found : Made->Result.Findings) {
+      UncheckedMessages[Found.Key] = Found.Message;
+      if (auto Last = Judged.find({Found.Key, Found.Message});
+          Last != Judged.end()) {
+        Found.Result = Last->second.Result;
+        Found.Message = Last->second.Message;
       }
+    }
   Latest = std::make_shared<Review>(std::move(*Made));
   ReviewedRound = Round;
   Report.Reviewed(*Latest);
@@ -147,15 +151,9 @@ void Scheduler::checkWithNvcc(Guard &Held) {
   if (Round != Started)
     return;
 
-  std::set<ProposalKey> Proposed;
-  for (const Finding &Found : Unchecked->Result.Findings)
-    if (Found.Result == Outcome::Rewrite || Dropped.contains(Found.Key))
-      Proposed.insert(Found.Key);
-  Dropped.clear();
+  Judged.clear();
   for (const Finding &Found : Checked->Result.Findings)
-    if (Found.Result == Outcome::LeftAlone && Proposed.contains(Found.Key) &&
-        Found.Proof <= Standing::Assumed)
-      Dropped[Found.Key] = Found.Message;
+    Judged[{Found.Key, UncheckedMessages[Found.Key]}] = Found;
   Latest = std::move(Checked);
   Report.Reviewed(*Latest);
 }

@@ -64,8 +64,10 @@ private:
   std::shared_ptr<const Review> Latest =
       std::make_shared<Review>(Review{.Final = true});
   std::vector<Query> Waiting, WaitingForNvcc;
-  /// Why nvcc last dropped a rewrite. Its hint stays away until nvcc agrees.
-  std::map<ProposalKey, std::string> Dropped;
+  /// What nvcc last made of each unchecked finding, by its key and message.
+  /// Hints keep that form while it runs again, and so do not flicker.
+  std::map<std::pair<ProposalKey, std::string>, Finding> Judged;
+  std::map<ProposalKey, std::string> UncheckedMessages;
 
   std::thread Analyst, Verifier;
 };
