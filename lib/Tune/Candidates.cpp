@@ -1,5 +1,8 @@
 #include "Tune/Candidates.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/ThreadPool.h"
+#include <atomic>
+#include <cmath>
 
 using namespace llvm;
 
@@ -45,6 +48,28 @@ loopsByDepth(const Plan &Planned) {
     Open.push_back(Loop.Range);
   }
   return Layers;
+}
+
+/// One plan keeps few cores busy, as it waits for its slowest unit at each
+/// step, so the jobs are shared among several.
+std::vector<Plan> makePlans(const PlanRequest &Request,
+                            ArrayRef<Choices> Trials,
+                            function_ref<void(unsigned, unsigned)> Report) {
+  unsigned JobsEach = std::max<size_t>(
+      1, std::min<size_t>(std::sqrt(Request.Jobs), Request.Units.size()));
+  std::vector<Plan> Plans(Trials.size());
+  std::atomic<unsigned> Done = 0;
+  DefaultThreadPool Pool(hardware_concurrency(Request.Jobs / JobsEach));
+  for (size_t Index = 0; Index < Trials.size(); ++Index)
+    Pool.async([&, Index] {
+      PlanRequest Own = Request;
+      Own.Chosen = Trials[Index];
+      Own.Jobs = JobsEach;
+      Plans[Index] = makePlan(Own);
+      Report(++Done, Trials.size());
+    });
+  Pool.wait();
+  return Plans;
 }
 
 class SiteCollector {
@@ -114,27 +139,19 @@ std::vector<Site> findSites(PlanRequest Request,
   SiteCollector Collector(Request);
   Collector.add(Untuned, /*Default=*/true);
 
-  const auto Layers = loopsByDepth(Untuned);
-  const std::vector<Prefetching> Strategies = strategiesToTry();
   Choices NoLoops;
   for (const Finding &Loop : make_filter_range(Untuned.Findings, isTunableLoop))
     NoLoops[Loop.Key].Apply = false;
-  unsigned Done = 0, Total = 1 + Layers.size() * Strategies.size();
-  auto Try = [&](Choices Chosen) {
-    Request.Chosen = std::move(Chosen);
-    Collector.add(makePlan(Request), /*Default=*/false);
-    Report(++Done, Total);
-  };
-
-  // This finds the rewrites that give way to a loop's.
-  Try(NoLoops);
-  for (const auto &Loops : make_second_range(Layers))
-    for (const Prefetching &Wanted : Strategies) {
-      Choices Chosen = NoLoops;
+  // The first finds the rewrites that give way to a loop's.
+  std::vector<Choices> Trials{NoLoops};
+  for (const auto &[Depth, Loops] : loopsByDepth(Untuned))
+    for (const Prefetching &Wanted : strategiesToTry()) {
+      Choices &Chosen = Trials.emplace_back(NoLoops);
       for (const Finding *Loop : Loops)
         Chosen[Loop->Key] = choiceFor(*Loop, Wanted);
-      Try(std::move(Chosen));
     }
+  for (const Plan &Planned : makePlans(Request, Trials, Report))
+    Collector.add(Planned, /*Default=*/false);
   return Collector.take();
 }
 

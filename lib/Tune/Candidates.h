@@ -29,7 +29,8 @@ struct Site {
 };
 
 /// Ignores `Request.Chosen`. Makes a number of plans that depends on how deeply
-/// loops nest, not on how many there are, and reports after each.
+/// loops nest, not on how many there are, and reports after each, from any
+/// thread.
 std::vector<Site>
 findSites(PlanRequest Request,
           llvm::function_ref<void(unsigned Done, unsigned Total)> Report);
