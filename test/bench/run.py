@@ -169,8 +169,10 @@ def tune(root: Path) -> None:
     project, tuned = root / "tuning" / "project", root / TUNED
     shutil.rmtree(tuned, ignore_errors=True)
     shutil.copytree(project, tuned)
-    log = execute([sys.executable, "../bundle", "--out", tuned], project)
-    tuned.with_suffix(".log").write_text(log)
+    command: list[str | Path] = [sys.executable, "../bundle", "--out", tuned]
+    # Its progress and its table are shown as they come.
+    if subprocess.run(command, cwd=project, stdout=sys.stderr, check=False).returncode != 0:
+        raise StepError("tuning failed")
 
 
 def rewrite(root: Path, options: argparse.Namespace) -> None:
