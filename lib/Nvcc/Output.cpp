@@ -136,8 +136,10 @@ std::string without(StringRef Text, StringRef Unwanted) {
 
 CompiledKernel identify(StringRef Symbol) {
   // With -rdc, a static kernel's symbol has a prefix that differs by file.
-  if (Symbol.starts_with("__nv_static_"))
-    Symbol = Symbol.substr(Symbol.find("__Z") + 1);
+  // It starts with its length, and may itself hold a mangled name.
+  if (size_t Length = 0; Symbol.consume_front("__nv_static_") &&
+                         !Symbol.consumeInteger(10, Length))
+    Symbol = Symbol.substr(Length + 2);
   ItaniumPartialDemangler Demangler;
   std::string Terminated = Symbol.str();
   if (Demangler.partialDemangle(Terminated.c_str()) || !Demangler.isFunction())
