@@ -17,8 +17,7 @@ public:
   }
 
   bool TraverseDecl(const Decl *Declaration) override {
-    if (Declaration && !isa<TranslationUnitDecl>(Declaration) &&
-        Source.isSystem(*Declaration))
+    if (Declaration && Source.isSystem(*Declaration))
       return true;
     return ConstDynamicRecursiveASTVisitor::TraverseDecl(Declaration);
   }
@@ -88,7 +87,10 @@ private:
 
 UserDeclarations findUserDeclarations(const SourceText &Source) {
   Finder Search(Source);
-  Search.TraverseAST(Source.Context);
+  // What was precompiled is no user's code, and is slow to load.
+  for (const Decl *Each :
+       Source.Context.getTranslationUnitDecl()->noload_decls())
+    Search.TraverseDecl(Each);
   return std::move(Search.Found);
 }
 

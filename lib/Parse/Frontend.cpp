@@ -184,8 +184,10 @@ Preamble precompile(const CompilerInvocation &Invocation, std::string Source) {
   PassRecord Record;
   Precompiling Action(Record);
   std::shared_ptr<PCHBuffer> Output = Action.Output;
-  execute(std::make_shared<CompilerInvocation>(Invocation), Disk,
-          std::move(Action), Record);
+  auto Own = std::make_shared<CompilerInvocation>(Invocation);
+  // Otherwise every unit would instantiate what the headers themselves use.
+  Own->getLangOpts().PCHInstantiateTemplates = true;
+  execute(Own, Disk, std::move(Action), Record);
   if (Output->IsComplete && Record.Errors.empty() && Record.UserFiles.empty())
     Built.Precompiled.assign(Output->Data.begin(), Output->Data.end());
   Built.SystemHeaders = std::move(Record.SystemHeaders);

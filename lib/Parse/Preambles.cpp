@@ -42,6 +42,7 @@ void forgetUnit(CompilerInvocation &Invocation) {
   FrontendInputFile &Input = Invocation.getFrontendOpts().Inputs.front();
   Input = {PreambleSource, Input.getKind()};
   Invocation.getLangOpts().CUID.clear();
+  Invocation.getPreprocessorOpts().clearRemappedFiles();
   CodeGenOptions &Output = Invocation.getCodeGenOpts();
   Output.MainFileName = Output.DebugCompilationDir =
       Output.CoverageCompilationDir = "";
