@@ -53,6 +53,8 @@ Polynomial Formulas::ofValue(const Expr *Value) const {
   if (const auto *Address = dyn_cast<UnaryOperator>(Value);
       Address && Address->getOpcode() == UO_AddrOf)
     return ofAddress(Address->getSubExpr());
+  if (Value->isGLValue())
+    return ofRead(Value);
   const auto *Cast = dyn_cast<CastExpr>(Value);
   if (!Cast)
     return opaque(Value);
@@ -65,6 +67,10 @@ Polynomial Formulas::ofValue(const Expr *Value) const {
                    sizeOf(Cast->getType(), Source.Context) >= 4
                ? ofValue(Operand)
                : opaque(Value);
+  return ofRead(Operand);
+}
+
+Polynomial Formulas::ofRead(const Expr *Operand) const {
   const VarDecl *Variable = namedVariable(Operand);
   if (Variable == Loop.Counter.Variable)
     return counter();
@@ -81,7 +87,9 @@ Polynomial Formulas::ofValue(const Expr *Value) const {
                                          ? Variable->getNameAsString()
                                          : Whole->getNameAsString() + "." +
                                                Source.quote(Operand).back()));
-  return opaque(Value);
+  const auto *Read =
+      dyn_cast_or_null<CastExpr>(Uses.Parents.getParentIgnoreParens(Operand));
+  return opaque(Read ? Read : Operand);
 }
 
 Polynomial Formulas::ofAddress(const Expr *Object) const {

@@ -29,6 +29,7 @@ public:
   bool isUniform() const { return isUniform(Loop); }
 
 private:
+  Polynomial ofRead(const clang::Expr *Operand) const;
   Polynomial opaque(const clang::Expr *Value) const;
   bool isUniform(const CountedLoop &Counted) const;
   bool isUniform(const clang::Expr *Value) const;

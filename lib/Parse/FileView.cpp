@@ -16,6 +16,22 @@ FileView::FileView(StringRef Directory)
   // Clang's wrapper includes it, and not every installation has cuRAND.
   add(DialectFolder + "/curand_mtgp32_kernel.h",
       "#if !defined(dim3)\n#include_next <curand_mtgp32_kernel.h>\n#endif\n");
+  // This one is GCC's own, which Clang does not search for.
+  add(DialectFolder + "/omp.h", R"(
+#ifdef __cplusplus
+extern "C" {
+#endif
+typedef struct { void *state; } omp_lock_t;
+int omp_get_thread_num(void), omp_get_num_threads(void), omp_in_parallel(void),
+    omp_get_max_threads(void), omp_get_num_procs(void);
+void omp_set_num_threads(int), omp_set_dynamic(int), omp_set_nested(int),
+    omp_init_lock(omp_lock_t *), omp_destroy_lock(omp_lock_t *),
+    omp_set_lock(omp_lock_t *), omp_unset_lock(omp_lock_t *);
+double omp_get_wtime(void), omp_get_wtick(void);
+#ifdef __cplusplus
+}
+#endif
+)");
   pushOverlay(Memory);
   std::ignore = setCurrentWorkingDirectory(Directory);
 }

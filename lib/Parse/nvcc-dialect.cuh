@@ -14,13 +14,16 @@
 #undef gridDim
 // The wrapper would have cuRAND declare them again, with Clang's types.
 #define CURAND_MTGP32_KERNEL_H
-#include <__clang_cuda_runtime_wrapper.h>
+#include <__clang_cuda_builtin_vars.h>
 #undef CURAND_MTGP32_KERNEL_H
-extern const __device__ uint3 threadIdx, blockIdx;
-extern const __device__ dim3 blockDim, gridDim;
+extern const __attribute__((device)) uint3 threadIdx, blockIdx;
+extern const __attribute__((device)) dim3 blockDim, gridDim;
+#include <__clang_cuda_runtime_wrapper.h>
 
 #undef __CUDACC__
 #define __CUDACC__ 1
+// See Respell.cpp.
+#define __Shared__ extern __shared__
 #undef __managed__
 #define __managed__ __attribute__((device))
 #undef __grid_constant__

@@ -3,7 +3,7 @@
 #include "Analysis/Syntax.h"
 #include "Model/Merge.h"
 #include "Parse/Arguments.h"
-#include "Parse/Frontend.h"
+#include "Parse/Respell.h"
 #include "Rules/Directives.h"
 #include "Rules/Qualifiers.h"
 #include "Rules/Rules.h"
@@ -76,6 +76,9 @@ public:
                       findInactive(Seen);
                     analyse(Context);
                   });
+      if (!Record.Errors.empty() && Index == 0)
+        if (Files Respelled = respell(Record); !Respelled.empty())
+          return retry(Record, std::move(Respelled));
       if (!Record.Errors.empty())
         fail(Record);
     }
@@ -88,6 +91,18 @@ public:
   }
 
 private:
+  Summary retry(const PassRecord &Failed, Files Respelled) const {
+    Reading Again = How;
+    Again.Reused = nullptr;
+    for (const auto &[File, Text] : Respelled)
+      Again.Unsaved[File] = Text;
+    Summary Second = Summarizer(Result.Compile, Again, Cuda).run();
+    for (Dependency &Each : Second.Dependencies)
+      if (Respelled.contains(Each.File))
+        Each.Digest = digest(Failed.UserFiles.at(Each.File).Contents);
+    return Second;
+  }
+
   PassInput input(unsigned Pass) const {
     return {clangArguments(Result.Compile, Flags, Cuda, Pass),
             Result.Compile.Directory, How.Unsaved, How.Reused};

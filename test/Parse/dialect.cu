@@ -24,3 +24,16 @@ int main() {
   cudaMalloc(&a, max(64, total)), cudaMalloc(&b, 64), cudaMalloc(&c, 64);
   kernel<<<1, 8>>>(a, b, c);
 }
+
+struct Counter {
+  int value = 0;
+};
+
+__global__ void respelled(int *out) {
+  __shared__ Counter counter;
+  unsigned long long now;
+  asm volatile("mov.u64 %0, %globaltimer;" : "=l"(now));
+  *out = counter.value + now;
+}
+
+void spaced(cudaLaunchConfig_t config) { respelled << <config.gridDim, 1>> >(nullptr); }
