@@ -39,12 +39,13 @@ def send_malformed(editor: Editor, source: Path) -> None:
     editor.notify("$/cancelRequest", {"id": 12345})
     editor.notify("$/cancelRequest")
     here = editor.at(source, "")
-    for label, changed in {
+    variants: dict[str, Json] = {
         "no position": {"position": "here"},
         "not open": {"textDocument": {"uri": source.with_name("other.cu").as_uri()}},
         "far away": {"position": {"line": 10**6, "character": 10**6}},
         "negative": {"position": {"line": -1, "character": -1}},
-    }.items():
+    }
+    for label, changed in variants.items():
         report(label, editor.response(editor.ask("textDocument/hover", here | changed)))
 
 
