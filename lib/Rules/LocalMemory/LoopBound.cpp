@@ -3,10 +3,12 @@
 //
 //   float a[8];                        float a[8];
 //                                      #pragma unroll
-//   for (int i = 0; i < n; ++i)        for (int i = 0; i < n && i < 8; ++i)
+//   for (int i = 0; i < n; ++i)        for (int i = 0; i < 8; ++i) if (i < n)
 //     a[i] = in[i];                      a[i] = in[i];
 //
-// The new test comes last, so the old one runs as often as before.
+// That form has no exit between iterations, so nvcc issues the loads together.
+// Where the old test cannot become a guard, the new one follows it, as in
+// `i != n && i < 8`, and the old one runs as often as before.
 
 #include "Rules/LocalMemory/Unroll.h"
 #include "clang/AST/StmtCXX.h"
@@ -91,26 +93,27 @@ static bool touchesMemory(const Body &Code, const Expr *Access) {
          touchesMemory(Code, Part);
 }
 
+static bool isInvariant(const Body &Code, const Stmt *Loop, const Expr *Value) {
+  return !findFirst(Value, [&](const Stmt *Node) {
+    const auto *Use = dyn_cast<DeclRefExpr>(Node);
+    const VarDecl *Named = Use ? namedVariable(Use) : nullptr;
+    if (!Named)
+      return accessedPointer(Node) || assignedBy(Node) ||
+             isa<CallExpr, MemberExpr>(Node);
+    std::optional<Expressions> Changes = Code.changes(Named);
+    if (Code.encloses(Loop, Code.declaration(Named)))
+      return true;
+    return !constantValue(Use, Code.Context) &&
+           (!Changes || llvm::any_of(*Changes, [&](auto *Change) {
+             return Code.encloses(Loop, Change);
+           }));
+  });
+}
+
 /// Whether `Index` grows with the counter, and could be written in the loop's
 /// condition with the same value.
 static bool risesWith(const Body &Code, const Stmt *Loop, const Expr *Index,
                       const Counter &Count) {
-  auto IsInvariant = [&](const Expr *Value) {
-    return !findFirst(Value, [&](const Stmt *Node) {
-      const auto *Use = dyn_cast<DeclRefExpr>(Node);
-      const VarDecl *Named = Use ? namedVariable(Use) : nullptr;
-      if (!Named)
-        return accessedPointer(Node) || assignedBy(Node) ||
-               isa<CallExpr, MemberExpr>(Node);
-      std::optional<Expressions> Changes = Code.changes(Named);
-      if (Code.encloses(Loop, Code.declaration(Named)))
-        return true;
-      return !constantValue(Use, Code.Context) &&
-             (!Changes || llvm::any_of(*Changes, [&](auto *Change) {
-               return Code.encloses(Loop, Change);
-             }));
-    });
-  };
   if (namedVariable(Index) == Count.Variable)
     return true;
   const auto *Binary = dyn_cast<BinaryOperator>(Index->IgnoreParenImpCasts());
@@ -118,8 +121,8 @@ static bool risesWith(const Body &Code, const Stmt *Loop, const Expr *Index,
       (!Binary->isAdditiveOp() && Binary->getOpcode() != BO_Mul))
     return false;
   const Expr *Left = Binary->getLHS(), *Right = Binary->getRHS();
-  return (IsInvariant(Right) && risesWith(Code, Loop, Left, Count)) ||
-         (Binary->getOpcode() != BO_Sub && IsInvariant(Left) &&
+  return (isInvariant(Code, Loop, Right) && risesWith(Code, Loop, Left, Count)) ||
+         (Binary->getOpcode() != BO_Sub && isInvariant(Code, Loop, Left) &&
           risesWith(Code, Loop, Right, Count));
 }
 
@@ -161,6 +164,35 @@ static std::optional<LoopBound> testFor(const SourceText &Source,
   return LoopBound{{{}, Test}, {}};
 }
 
+/// Whether the loop could run on past its test, skipping its body, and nothing
+/// would show it: the test stays false, and only the counter moves.
+static bool testCanGuard(const Body &Code, const ForStmt *Loop,
+                         const Counter &Count) {
+  const auto *Test = dyn_cast<BinaryOperator>(bare(Loop->getCond()));
+  if (!Test || !Test->isRelationalOp() ||
+      Code.declaration(Count.Variable) != Loop->getInit() ||
+      bare(Loop->getInc()) != Count.Change || Count.Step > MaxTrips ||
+      constantValue(Count.Start, Code.Context) < 0)
+    return false;
+  const Expr *Smaller = Test->getLHS(), *Larger = Test->getRHS();
+  if (Test->getOpcode() == BO_GT || Test->getOpcode() == BO_GE)
+    std::swap(Smaller, Larger);
+  // Under a guard, a second counter would no longer be a constant.
+  if (namedVariable(Smaller) != Count.Variable ||
+      !isInvariant(Code, Loop, Larger) ||
+      llvm::any_of(namedVariables(Loop), [&](const VarDecl *Named) {
+        return Named != Count.Variable &&
+               !Code.encloses(Loop, Code.declaration(Named)) &&
+               counterOf(Code, Loop, Named);
+      }))
+    return false;
+  // The new `if` must not take an `else` that follows the loop.
+  const Stmt *Outer = Code.parent(Loop);
+  while (loopBody(Outer) || isa<AttributedStmt>(Outer))
+    Outer = Code.parent(Outer);
+  return isa<CompoundStmt>(Outer);
+}
+
 std::optional<LoopBound> boundLoop(const SourceText &Source, const Body &Code,
                                    const Stmt *Loop) {
   const Expr *Condition = loopCondition(Loop);
@@ -182,6 +214,7 @@ std::optional<LoopBound> boundLoop(const SourceText &Source, const Body &Code,
 
   // The shortest array decides, so that all variables agree on one edit.
   std::optional<LoopBound> Best;
+  bool Guards = false;
   int64_t Shortest = MaxGuardedTrips + 1;
   forEach<Expr>(loopBody(Loop), [&](const Expr *Access) {
     std::optional<Address> Place = addressOfAccess(Code, Access);
@@ -196,6 +229,9 @@ std::optional<LoopBound> boundLoop(const SourceText &Source, const Body &Code,
       return;
     for (const Counter &Count : Counters)
       if (auto Found = testFor(Source, Code, Loop, *Place, Count)) {
+        Guards = For && !Found->Inputs.empty() &&
+                 namedVariable(Found->Inputs[0]) == Count.Variable &&
+                 testCanGuard(Code, For, Count);
         Found->Inputs.push_back(Count.Start);
         Best = std::move(Found);
         Shortest = Place->count();
@@ -204,6 +240,12 @@ std::optional<LoopBound> boundLoop(const SourceText &Source, const Body &Code,
   });
   if (!Best)
     return std::nullopt;
+  if (auto Close = Guards ? Source.span(For->getRParenLoc()) : std::nullopt) {
+    Span Rest{Written->File, Written->End, Close->End};
+    Best->Change = {{Written->File, Written->Begin, Close->End},
+                    Best->Change.Replacement + Rest + " if (" + *Written + ")"};
+    return Best;
+  }
   const Expr *Top = Condition->IgnoreImplicit();
   const auto *Binary = dyn_cast<BinaryOperator>(Top);
   bool Loose = isa<AbstractConditionalOperator, CXXOperatorCallExpr>(Top) ||

@@ -55,6 +55,14 @@ int64_t weight(const Body &Code, const Stmt *Node, unsigned Depth) {
   return std::min(Sum, Heaviest);
 }
 
+/// Then what it counted is not known after it, even when it is unrolled.
+bool mayEndEarly(const Body &Code, const Stmt *Loop) {
+  return (!isa<CXXForRangeStmt>(Loop) &&
+          (conjuncts(loopCondition(Loop)).size() != 1 ||
+           !constantTrips(Code, Loop))) ||
+         findFirst<BreakStmt>(Loop, [](auto *) { return true; });
+}
+
 /// Collects what makes values constant.
 class Unroller {
 public:
@@ -112,7 +120,9 @@ bool Unroller::variable(const VarDecl *Variable, const Expr *Use) {
   return llvm::all_of(*Stores, [&](const Expr *Store) {
     for (const Stmt *Node = Store; !Code.encloses(Node, Declared);) {
       const Stmt *Parent = Code.parent(Node);
-      if (loopBody(Parent) ? !unroll(Parent) : !Code.runsWithParent(Node))
+      if (loopBody(Parent) ? !unroll(Parent) || (!Code.encloses(Parent, Use) &&
+                                                 mayEndEarly(Code, Parent))
+                           : !Code.runsWithParent(Node))
         return false;
       Node = Parent;
     }

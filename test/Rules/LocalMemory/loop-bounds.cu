@@ -8,13 +8,13 @@
 __global__ void counted(const float *in, float *out, int n) {
   float a[8], s = 0;
   // CHECK:      {{^}}  #pragma unroll
-  // CHECK-NEXT: {{^}}  for (int i = 0; i < n && i < 8; ++i) {
+  // CHECK-NEXT: {{^}}  for (int i = 0; i < 8; ++i) if (i < n) {
   for (int i = 0; i < n; ++i) {
     a[i] = in[32 * i];
     s += a[i];
   }
   // CHECK:      #pragma unroll
-  // CHECK-NEXT: for (int i = 0; n > i && i < 8; i += 1)
+  // CHECK-NEXT: for (int i = 0; i < 8; i += 1) if (n > i)
   for (int i = 0; n > i; i += 1)
     out[32 * i] = a[i] / s;
 }
@@ -54,7 +54,7 @@ template __global__ void instances<long, 12>(const long *, long *, int);
 // CHECK-LABEL: void rows(
 __global__ void rows(const double *in, double *out, int n) {
   double a[4][3];
-  // CHECK: for (int i = 0; i < n && i < 4; ++i)
+  // CHECK: for (int i = 0; i < 4; ++i) if (i < n)
   for (int i = 0; i < n; ++i)
     for (int k = 0; k < 3; ++k)
       a[i][k] = in[i * n + k];
@@ -62,6 +62,21 @@ __global__ void rows(const double *in, double *out, int n) {
   // CHECK-NEXT: #pragma unroll
   // CHECK-NEXT: for (int i = 0; i < n && i < 4; ++i) out[i] = a[i][0] * a[i][2];
   if (n > 1) for (int i = 0; i < n; ++i) out[i] = a[i][0] * a[i][2];
+}
+
+// A guard would run on after the bound has dropped, or take the `else`.
+// CHECK-LABEL: void no_guard(
+__global__ void no_guard(const double *in, double *out, int n, int m) {
+  double a[8] = {};
+  // CHECK: for (int i = 0; i < n && i < 8; ++i)
+  for (int i = 0; i < n; ++i)
+    n -= (a[i] = in[i]) < 0;
+  if (m)
+    // CHECK: for (int i = 0; i < m && i < 8; ++i)
+    for (int i = 0; i < m; ++i)
+      out[i] = a[i];
+  else
+    out[0] = a[0];
 }
 
 // CHECK-LABEL: void walk(

@@ -3,6 +3,7 @@
 // RUN: bash %S/Inputs/loses-frames.sh %s %t | FileCheck %s
 
 // CHECK: #include "cuahead.cuh"
+#include <cassert>
 
 // CHECK-LABEL: void reads(
 __global__ void reads(const double *in, const int *pick, double *out) {
@@ -121,6 +122,34 @@ __global__ void cursors(const double *in, double *out, int n) {
   out[0] = top - stack;
   while (top > stack)
     *++out = *--top;
+}
+
+// Unrolling fixes `k` inside the inner loop, but not after it.
+// CHECK-LABEL: void smallest(
+__global__ void smallest(const float *in, float *out, int n) {
+  float best[8] = {};
+  for (int r = 0; r < n; ++r) {
+    int k = 7;
+    // CHECK:      best[k] = best[k - 1];
+    // CHECK-NEXT: cuahead::at(best, k) = in[r];
+    for (; k > 0 && best[k - 1] > in[r]; --k)
+      best[k] = best[k - 1];
+    best[k] = in[r];
+  }
+  for (int i = 0; i < 8; ++i)
+    out[i] = best[i];
+}
+
+// A bound would turn the failed assertion into a silent stop.
+// CHECK-LABEL: void asserted(
+__global__ void asserted(const double *in, double *out, int n) {
+  double a[4] = {};
+  // CHECK: for (int i = 0; i < n; ++i) {
+  for (int i = 0; i < n; ++i) {
+    assert(i < 4);
+    a[i] = in[i];
+  }
+  *out = a[0] + a[3];
 }
 
 // A parameter that is written cannot be a grid constant.
