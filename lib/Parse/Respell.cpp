@@ -6,7 +6,8 @@ using namespace llvm;
 namespace cuahead {
 
 /// Overwrites the first group of each match, and pads it with spaces.
-static void overwrite(MutableArrayRef<char> Text, StringRef Pattern, StringRef With) {
+static void overwrite(MutableArrayRef<char> Text, StringRef Pattern,
+                      StringRef With) {
   Regex Matcher(Pattern);
   SmallVector<StringRef> Groups;
   for (StringRef Rest(Text.data(), Text.size()); Matcher.match(Rest, &Groups);
@@ -28,7 +29,8 @@ Files respell(const PassRecord &Failed) {
       if (Error.Where.File != File)
         continue;
       size_t Begin = Error.Where.Offset - (Error.Where.Column - 1);
-      MutableArrayRef<char> Line = Whole.slice(Begin, StringRef(Text).substr(Begin).split('\n').first.size());
+      MutableArrayRef<char> Line = Whole.slice(
+          Begin, StringRef(Text).substr(Begin).split('\n').first.size());
       // nvcc runs no constructor for shared memory; the macro makes it extern.
       if (StringRef(Error.Text).contains("for __shared__ variables"))
         overwrite(Line, "(__shared__)", "__Shared__");

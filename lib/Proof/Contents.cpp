@@ -28,20 +28,36 @@ static bool spares(const Value &Pointer, int64_t WrittenSize,
          (WrittenSize == 2 || WrittenSize == 4);
 }
 
+size_t Contents::position(int64_t Offset, int64_t Size) const {
+  return llvm::partition_point(Cells,
+                               [&](const Cell &Word) {
+                                 return std::tie(Word.Offset, Word.Size) <
+                                        std::tie(Offset, Size);
+                               }) -
+         Cells.begin();
+}
+
+const Contents::Cell *Contents::find(int64_t Offset, int64_t Size) const {
+  const Cell *Word = Cells.begin() + position(Offset, Size);
+  return Word != Cells.end() && Word->Offset == Offset && Word->Size == Size
+             ? Word
+             : nullptr;
+}
+
 Contents::Cell *Contents::find(int64_t Offset, int64_t Size) {
-  auto *Found = llvm::find_if(Cells, [&](const Cell &Candidate) {
-    return Candidate.Offset == Offset && Candidate.Size == Size;
-  });
-  return Found == Cells.end() ? nullptr : Found;
+  return const_cast<Cell *>(std::as_const(*this).find(Offset, Size));
+}
+
+void Contents::insert(const Cell &Word) {
+  Cells.insert(Cells.begin() + position(Word.Offset, Word.Size), Word);
 }
 
 Value Contents::load(const Offsets &At, int64_t Size) const {
+  if (const Cell *Word = At.exact() ? find(At.Base, Size) : nullptr)
+    return Word->Held;
   Value Result;
-  for (const Cell &Word : Cells) {
-    if (At.exact() && Word.Offset == At.Base && Word.Size == Size)
-      return Word.Held;
+  for (const Cell &Word : Cells)
     Result.join(seen(At, Size, {Word.Offset}, Word.Size, Word.Held));
-  }
   for (const Smear &Write : Smears)
     Result.join(seen(At, Size, Write.At, Write.Size, Write.Held));
   return Result;
@@ -113,7 +129,7 @@ bool Contents::store(const Offsets &At, int64_t Size, const Value &Stored,
   if (!Certain || !At.exact() || Size == 0 || Cells.size() >= MaxCells)
     return smear({At, Size, Stored});
   erase(At.Base, Size);
-  Cells.push_back({At.Base, Size, Stored});
+  insert({At.Base, Size, Stored});
   return true;
 }
 
@@ -165,7 +181,7 @@ bool Contents::join(const Contents &Other) {
     Changed |= Word.Held.join(Other.load({Word.Offset}, Word.Size));
   for (const Cell &Word : Missing)
     if (Cells.size() < MaxCells) {
-      Cells.push_back(Word);
+      insert(Word);
       Changed = true;
     } else {
       Changed |= remember({{Word.Offset}, Word.Size, Word.Held});

@@ -14,6 +14,7 @@ public:
     Value Held;
     /// An integer that chooses among pointers.
     bool Selector = false;
+    bool operator==(const Cell &) const = default;
   };
 
   Value load(const Offsets &At, int64_t Size) const;
@@ -28,6 +29,8 @@ public:
   bool copy(int64_t To, const Contents &Source, int64_t From, int64_t Size,
             bool Certain);
   bool join(const Contents &Other);
+
+  bool operator==(const Contents &) const = default;
 
   void markSelector(int64_t Offset);
   llvm::ArrayRef<Cell> cells() const { return Cells; }
@@ -44,13 +47,18 @@ private:
     Offsets At;
     int64_t Size;
     Value Held;
+    bool operator==(const Smear &) const = default;
   };
 
+  size_t position(int64_t Offset, int64_t Size) const;
+  const Cell *find(int64_t Offset, int64_t Size) const;
   Cell *find(int64_t Offset, int64_t Size);
+  void insert(const Cell &Word);
   void erase(int64_t Offset, int64_t Size);
   bool smear(const Smear &New);
   bool remember(const Smear &New);
 
+  /// Sorted by offset, then size.
   llvm::SmallVector<Cell, 1> Cells;
   std::vector<Smear> Smears;
 };

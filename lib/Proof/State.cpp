@@ -52,10 +52,15 @@ bool State::join(const State &Other) {
   for (const Entry &Theirs : Other.Objects) {
     while (Mine != Objects.end() && Mine->first < Theirs.first)
       ++Mine;
-    if (Mine == Objects.end() || Mine->first != Theirs.first)
+    if (Mine == Objects.end() || Mine->first != Theirs.first) {
       Missing.push_back(Theirs);
-    else if (Mine->second != Theirs.second)
-      Changed |= unshare(Mine->second).join(*Theirs.second);
+    } else if (Mine->second != Theirs.second) {
+      if (*Mine->second != *Theirs.second)
+        Changed |= unshare(Mine->second).join(*Theirs.second);
+      // Later joins pass over what is shared.
+      if (*Mine->second == *Theirs.second)
+        Mine->second = Theirs.second;
+    }
   }
   if (!Missing.empty()) {
     decltype(Objects) Merged;

@@ -1,7 +1,6 @@
-//   __global__ void scale(float *in, float *out)
+//   __global__ void scale(float *in)
 // becomes
-//   __global__ void scale(const float *__restrict__ in, float *__restrict__
-//   out)
+//   __global__ void scale(const float *__restrict__ in)
 #include "Analysis/VariableUses.h"
 #include "Rules/Constness.h"
 #include "Rules/Qualifiers.h"

@@ -121,7 +121,8 @@ static bool risesWith(const Body &Code, const Stmt *Loop, const Expr *Index,
       (!Binary->isAdditiveOp() && Binary->getOpcode() != BO_Mul))
     return false;
   const Expr *Left = Binary->getLHS(), *Right = Binary->getRHS();
-  return (isInvariant(Code, Loop, Right) && risesWith(Code, Loop, Left, Count)) ||
+  return (isInvariant(Code, Loop, Right) &&
+          risesWith(Code, Loop, Left, Count)) ||
          (Binary->getOpcode() != BO_Sub && isInvariant(Code, Loop, Left) &&
           risesWith(Code, Loop, Right, Count));
 }

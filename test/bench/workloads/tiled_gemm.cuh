@@ -2,8 +2,8 @@
 #define BENCH_TILED_GEMM_CUH
 
 // A matrix product through 16 by 16 tiles in shared memory.
-static __global__ void tiled_gemm(float *left, float *right, float *out, int depth,
-                           int width) {
+static __global__ void tiled_gemm(float *left, float *right, float *out,
+                                  int depth, int width) {
   __shared__ float left_tile[16][16];
   __shared__ float right_tile[16][16];
   int x = threadIdx.x, y = threadIdx.y;
