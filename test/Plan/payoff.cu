@@ -27,7 +27,7 @@ SUM(short_loop) {
 // A block of 1024 threads has 64 registers for each.
 SUM(large_block) {
   float s = 0;
-  // CHECK: [[@LINE+3]]:3: rewrite: prefetch {{.*}} into registers, {{8|16}} iterations ahead
+  // CHECK: [[@LINE+3]]:3: rewrite: prefetch {{.*}} into registers, {{16|32}} iterations ahead
   // CHECK: note: at distance 64, {{.*}} more than a block of 1024 threads allows
   // cuahead: distance(64)
   for (int i = 0; i < n; ++i) s += a[i * stride + threadIdx.x];

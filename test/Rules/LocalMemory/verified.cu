@@ -17,7 +17,7 @@ __global__ void gains(const double *in, int j, double *out) {
 }
 
 // SOURCE: *out = b[j];
-// CHECK-DAG: variable b {{.*}}ptxas keeps it in registers already
+// CHECK-DAG: variable b: ptxas keeps it in registers already
 __global__ void has_no_frame(int j, int *out) {
   int b[2] = {j, j};
   j = 1;
