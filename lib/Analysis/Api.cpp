@@ -51,6 +51,7 @@ const Table<ApiModel> &functions() {
       {"cudaHostGetDevicePointer cuMemHostGetDevicePointer* "
        "cudaGetSymbolAddress",
        {AliasOut}},
+      {"cu{,da}GraphicsResourceGetMappedPointer{,_v2}", {GraphicsOut}},
       {"free cudaFree* cuMemFree* npp[is]Free __builtin_operator_delete "
        "operator?delete* cudaHost{Register,Unregister} cudaMemAdvise* "
        "cudaMemPrefetchAsync* cudaStreamAttachMemAsync",
@@ -60,7 +61,12 @@ const Table<ApiModel> &functions() {
       {"cudaLaunch{,Cooperative}Kernel{,_ptsz}", {LaunchArray}},
       {"cudaLaunchKernelEx", {LaunchConfig}},
       {"cudaLaunchKernelExC{,_ptsz}", {LaunchConfigArray}},
-      {"cuModuleGetFunction cu{,da}LibraryGetKernel", {NamesKernel}},
+      {"cuLaunch{,Cooperative}Kernel{,_ptsz}", {LaunchDriver}},
+      {"cudaGraphAddKernelNode cudaGraph{,Exec}KernelNodeSetParams",
+       {LaunchNode}},
+      {"cuModule{GetFunction,EnumerateFunctions} "
+       "cu{,da}Library{GetKernel,EnumerateKernels}",
+       {NamesKernel}},
       {"cu{,da}GraphKernelNodeGetParams* {,_,sig,__sig}setjmp "
        "{swap,make}context",
        {Unfollowable}},
@@ -73,6 +79,7 @@ const Table<ApiModel> &functions() {
        "cudaStream{Begin,End}Capture cudaGraph{Launch,Instantiate,Destroy} "
        "cuCtx* cuInit cu{,da}MemGetInfo* cudaMalloc{,3D}Array nvtx* "
        "cuda{Create,Destroy}TextureObject cudaCreateChannelDesc* "
+       "cu{,da}Graphics{Map,Unmap,Unregister,GLRegister}* "
        "cu{blas,fft,rand}{Create,Destroy,Plan}* "
        "cublas{Set,Get}{Vector,Matrix}* "
        "cublasSetStream* cublas[SDCZHI]{,??}[a-z]{?,??,???,????}_v2 "
@@ -123,7 +130,8 @@ const Table<ApiModel> &functions() {
        "cooperative_groups::{thread_block,coalesced_group}::sync "
        "cooperative_groups::*thread_block_tile*::sync",
        {Pure, Event::Barrier}},
-      {"__{h,i,b,d,}mma_*", {Borrow, Event::Barrier}},
+      {"__{h,i,b,d,}mma_* cooperative_groups::{memcpy_async,wait,wait_prior}",
+       {Borrow, Event::Barrier}},
       {"cudaTriggerProgrammaticLaunchCompletion", {Pure, Event::Barrier}},
       {"{,__}{a,}{sin,cos,tan}{,h,pi}{,f} {,__}{exp,log}{,2,10,m1,1p}{,f} "
        "{,r}{sqrt,cbrt}{,f} {,__}{pow,fdivide,saturate}{,f} "
@@ -177,6 +185,14 @@ StringRef opcodeOf(StringRef Statement) {
 
 std::optional<ApiModel> apiModel(StringRef Function) {
   return functions().find(Function);
+}
+
+std::optional<ApiModel> blockScopedModel(StringRef Function) {
+  static const Table<ApiModel> Functions = {
+      {"cuda::{barrier,pipeline,pipeline_shared_state}::* "
+       "cuda::{init,make_pipeline,memcpy_async,pipeline_consumer_wait_prior}",
+       {Borrow, Event::Barrier}}};
+  return Functions.find(Function);
 }
 
 bool isOwningContainer(StringRef Class) {

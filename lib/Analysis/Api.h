@@ -17,7 +17,10 @@ enum class Behaviour : uint8_t {
   HostOut,
   HostResult,
   ZeroedResult,
-  AliasOut,  ///< Stores its second argument through its first.
+  AliasOut, ///< Stores its second argument through its first.
+  /// Stores through its first argument a pointer into what a graphics API
+  /// owns. Any two of those may overlap.
+  GraphicsOut,
   CopyBytes, ///< `memcpy`.
   SetBytes,  ///< `memset`.
   Read,      ///< Returns what its first argument points to.
@@ -27,6 +30,8 @@ enum class Behaviour : uint8_t {
   LaunchArray,  ///< (kernel, grid, block, arguments)
   LaunchConfig, ///< (configuration, kernel, arguments...)
   LaunchConfigArray,
+  LaunchDriver, ///< As `cuLaunchKernel`.
+  LaunchNode,   ///< Its last argument describes a graph's kernel node.
   NamesKernel,  ///< Looks a kernel up by a string.
   Unfollowable, ///< Changes control flow or launches in ways not modelled.
 };
@@ -38,6 +43,8 @@ struct ApiModel {
 
 /// The model of a function of a system header, by its plain qualified name.
 std::optional<ApiModel> apiModel(llvm::StringRef Function);
+/// The same for libcu++'s barriers and pipelines, if they stay within a block.
+std::optional<ApiModel> blockScopedModel(llvm::StringRef Function);
 /// Whether the class holds no pointers of the program's if its elements don't.
 bool isOwningContainer(llvm::StringRef Class);
 

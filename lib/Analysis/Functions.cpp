@@ -95,11 +95,17 @@ UserDeclarations findUserDeclarations(const SourceText &Source) {
 }
 
 Name linkageSymbol(const NamedDecl &Declaration) {
+  // Its namespace is no part of its name.
+  if (const auto *Function = dyn_cast<FunctionDecl>(&Declaration);
+      Function && Function->isExternC() && Function->getIdentifier())
+    return symbolInC(Function->getName());
   SmallString<128> Symbol;
   if (index::generateUSRForDecl(&Declaration, Symbol))
     Symbol = Declaration.getQualifiedNameAsString();
   return Name(Symbol);
 }
+
+Name symbolInC(StringRef Function) { return Name("c:@F@" + Function.str()); }
 
 Reach reachOf(const Decl &Declaration, const SourceText &Source) {
   const auto &Named = cast<NamedDecl>(Declaration);

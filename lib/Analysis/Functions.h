@@ -24,6 +24,8 @@ UserDeclarations findUserDeclarations(const SourceText &Source);
 
 /// The same in every translation unit that could link to the declaration.
 Name linkageSymbol(const clang::NamedDecl &Declaration);
+/// The `linkageSymbol` of an `extern "C"` function.
+Name symbolInC(llvm::StringRef Function);
 Reach reachOf(const clang::Decl &Declaration, const SourceText &Source);
 /// The function as written: itself, or the template that it comes from.
 const clang::FunctionDecl &writtenFunction(const clang::FunctionDecl &Function);

@@ -111,36 +111,6 @@ void Lowering::lowerAtomic(const Call &Made) {
   emit(Op::Store, {Address, NoRegister}, 0, size(Made.Callee->getReturnType()));
 }
 
-void Lowering::launchWithConfiguration(const Call &Made, bool Array) {
-  // A cudaLaunchConfig_t starts with the grid and the block.
-  constexpr int64_t BlockOffset = 12;
-  Registers Operands = {Made.Values[1], Made.Values[0],
-                        offset(Made.Values[0], BlockOffset)};
-  if (Array) {
-    Operands.push_back(Made.Values[2]);
-    emit(Op::Launch, Operands).Indirect = true;
-    return;
-  }
-  const auto *Kernel = Made.Arguments[1]
-                           ->getType()
-                           ->getPointeeType()
-                           ->castAs<FunctionProtoType>();
-  for (auto [Expected, Argument, Value] :
-       llvm::zip(Kernel->param_types(), llvm::drop_begin(Made.Arguments, 2),
-                 llvm::drop_begin(Made.Values, 2))) {
-    QualType Given = Argument->getType();
-    bool Plain = Context.hasSameUnqualifiedType(Expected, Given) ||
-                 (Expected->isScalarType() && Given->isScalarType() &&
-                  size(Expected) == size(Given));
-    if (!Plain && !Given->isArithmeticType()) {
-      escape(Value);
-      Builder.exposeCallbacks(*Made.Callee);
-    }
-    Operands.push_back(Plain ? Value : NoRegister);
-  }
-  emit(Op::Launch, Operands);
-}
-
 Register Lowering::lowerApi(const Call &Made, ApiModel Model) {
   if (Model.Causes) {
     cause(*Model.Causes, Made.Callee->getNameAsString());
@@ -181,6 +151,14 @@ Register Lowering::lowerApi(const Call &Made, ApiModel Model) {
   case Behaviour::AliasOut:
     emit(Op::Store, {Values[0], Values[1]}, 0, PointerSize);
     return NoRegister;
+  case Behaviour::GraphicsOut: {
+    borrow(Made, /*Owning=*/false);
+    Register All =
+        produce(Op::Global, {}, static_cast<int64_t>(Storage::Device));
+    Output.Body.back().Symbol = Name("mapped graphics memory");
+    emit(Op::Store, {Values[0], produce(Op::Derive, {All})}, 0, PointerSize);
+    return NoRegister;
+  }
   case Behaviour::CopyBytes:
     emit(Op::CopyMemory, {Values[0], Values[1]}, 0, Bytes());
     return Values[0];
@@ -213,8 +191,14 @@ Register Lowering::lowerApi(const Call &Made, ApiModel Model) {
     launchWithConfiguration(Made, Model.Does == Behaviour::LaunchConfigArray);
     return NoRegister;
   case Behaviour::NamesKernel:
-    cause(Event::KernelLookup, Made.Callee->getName());
-    return borrow(Made, /*Owning=*/false);
+    findKernelByName(Made);
+    return NoRegister;
+  case Behaviour::LaunchDriver:
+    launchThroughDriver(Made);
+    return NoRegister;
+  case Behaviour::LaunchNode:
+    launchAsGraphNode(Made);
+    return NoRegister;
   case Behaviour::Unfollowable:
     cause(Event::Untraceable, Made.Callee->getName());
     break;

@@ -1,4 +1,4 @@
-// Calls and launches.
+// Calls.
 #include "Analysis/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -108,27 +108,6 @@ Register Lowering::invoke(const Call &Made, Register Target) {
   if (Callee && Callee->isNoReturn())
     emit(Op::Throw);
   return Result;
-}
-
-void Lowering::lowerLaunch(const CUDAKernelCallExpr &Launch) {
-  Registers Operands = {evaluate(Launch.getCallee())};
-  Registers Configuration;
-  for (const Expr *Argument : Launch.getConfig()->arguments()) {
-    Register Value = evaluate(Argument);
-    if (Argument->getType()->isRecordType())
-      Configuration.push_back(Value);
-  }
-  Configuration.resize(2, NoRegister);
-  llvm::append_range(Operands, Configuration);
-  for (const Expr *Argument : Launch.arguments())
-    if (Argument->isGLValue()) {
-      Register Referent = evaluate(Argument);
-      Operands.push_back(newLocal());
-      emit(Op::Store, {Operands.back(), Referent}, 0, PointerSize);
-    } else {
-      Operands.push_back(temporary(Argument));
-    }
-  emit(Op::Launch, Operands);
 }
 
 } // namespace cuahead

@@ -16,7 +16,6 @@ Instruction &Lowering::emit(Op Kind, Registers Operands, int64_t Number,
   Made.Number = Number;
   Made.Size = Size;
   Made.Unwind = Unwind;
-  Made.Inactive = Skipped.has_value();
   if (Skipped)
     Made.Where = *Skipped;
   else if (!Output.System && Kind >= Op::Load && Kind <= Op::Launch)
@@ -257,7 +256,8 @@ void Lowering::installVtable(const CXXRecordDecl &Class) {
 void Lowering::destroyMembers(const CXXRecordDecl &Class) {
   if (Class.isUnion())
     return;
-  for (const FieldDecl *Field : llvm::reverse(llvm::to_vector(Class.fields())))
+  auto Fields = llvm::to_vector(Class.fields());
+  for (const FieldDecl *Field : llvm::reverse(Fields))
     if (Field->getType().isDestructedType())
       destroy(offset(ThisRegister, fieldOffset(*Field)), Field->getType());
   for (const CXXBaseSpecifier &Base : llvm::reverse(Class.bases()))

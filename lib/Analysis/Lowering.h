@@ -133,16 +133,22 @@ private:
   };
   Register lowerCall(const clang::CallExpr &Site, Register Into);
   Register invoke(const Call &Made, Register Target = NoRegister);
-  void lowerLaunch(const clang::CUDAKernelCallExpr &Launch);
   Register lowerApi(const Call &Made, ApiModel Model);
   Register borrow(const Call &Made, bool Owning);
   void lowerAtomic(const Call &Made);
-  void launchWithConfiguration(const Call &Made, bool Array);
   Register allocate(const Call &Made, Storage Kind,
                     std::optional<unsigned> Argument);
   Register unknownResult(const Call &Made, Registers From);
   std::optional<Register> lowerThrust(const Call &Made);
   void lowerAsm(const clang::GCCAsmStmt &Asm);
+
+  // Launches (LowerLaunch.cpp).
+  void lowerLaunch(const clang::CUDAKernelCallExpr &Launch);
+  void launchWithConfiguration(const Call &Made, bool Array);
+  void launchWithArray(Registers Operands, Register Packed);
+  void launchThroughDriver(const Call &Made);
+  void launchAsGraphNode(const Call &Made);
+  void findKernelByName(const Call &Made);
 
   // Skipped `#if` branches (LowerInactive.cpp).
   /// Lowers the mentions before `Place`; whether any named a variable.

@@ -68,6 +68,32 @@ bool ownsPlainElements(const CXXRecordDecl &Class) {
                        });
 }
 
+/// Whether it works on a barrier or a pipeline that only one block shares, and
+/// that runs none of the user's code.
+bool staysInBlock(const FunctionDecl &Callee) {
+  constexpr int64_t BlockScope = 2; // Narrower scopes have larger numbers.
+  std::vector<QualType> Types = {Callee.getReturnType()};
+  for (const ParmVarDecl *Parameter : Callee.parameters())
+    Types.push_back(Parameter->getType());
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
+      Method && Method->isInstance())
+    Types.push_back(Method->getThisType());
+  return llvm::any_of(Types, [](QualType Type) {
+    const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+        Type->isRecordType() ? Type->getAsCXXRecordDecl()
+                             : Type->getPointeeCXXRecordDecl());
+    if (!Class || !llvm::is_contained({"cuda::barrier", "cuda::pipeline",
+                                       "cuda::pipeline_shared_state"},
+                                      plainName(*Class)))
+      return false;
+    const TemplateArgumentList &Arguments = Class->getTemplateArgs();
+    return Arguments[0].getAsIntegral() >= BlockScope &&
+           (Class->getName() != "barrier" ||
+            StringRef(Arguments[1].getAsType().getAsString())
+                .ends_with("::__empty_completion"));
+  });
+}
+
 } // namespace
 
 Name vtableSlot(const CXXMethodDecl &Method) {
@@ -194,6 +220,9 @@ ModuleBuilder::findModel(const FunctionDecl &Callee) const {
   if (Plain.starts_with("std::m") && Definition && Callee.getNumParams() > 1)
     return std::nullopt;
   if (std::optional<ApiModel> Listed = apiModel(Plain))
+    return Listed;
+  if (std::optional<ApiModel> Listed = blockScopedModel(Plain);
+      Listed && staysInBlock(Callee))
     return Listed;
   if (!Definition &&
       (Callee.hasAttr<ConstAttr>() || Plain.starts_with("__nv") ||

@@ -105,12 +105,9 @@ struct Instruction {
   bool Polled = false;   ///< Load: a loop repeats it until its value changes.
   bool Getter = false;   ///< Call: gives the same pointer for the same object.
   bool Indirect = false; ///< Launch: one array holds the arguments' addresses.
-  /// Stands for a token in a `#if` branch that this pass skipped.
-  bool Inactive = false;
 
   CUAHEAD_FIELDS(Kind, Result, Operands, Number, Size, Symbol, Where, Unwind,
-                 Shape, Signed, Pointer, Volatile, Polled, Getter, Indirect,
-                 Inactive)
+                 Shape, Signed, Pointer, Volatile, Polled, Getter, Indirect)
 };
 
 struct Parameter {

@@ -36,6 +36,9 @@ Files respell(const PassRecord &Failed) {
         overwrite(Line, "(__shared__)", "__Shared__");
       if (StringRef(Error.Text).contains("inline assembly string"))
         overwrite(Line, "[^%](%)[a-z]", "");
+      // nvcc needs no comma between the operands of an asm statement.
+      if (Error.Text == "expected ')'")
+        overwrite(Line, "\"[=+]?[a-z]\"\\([^()]*\\)( )\"[=+]?[a-z]\"\\(", ",");
     }
     if (Text != Seen.Contents)
       Changed[File] = std::move(Text);

@@ -84,11 +84,7 @@ private:
   }
 
   void exit(States &Out, State Now) {
-    unsigned Context = Machine.Stack.back().Context;
-    Now.leave([&](ObjectId Id) {
-      const Object &Held = Machine.Objects[Id];
-      return Held.Kind == ObjectKind::Local && Held.Owner == Context;
-    });
+    Now.leave(Machine.Objects.localsOf(Machine.Stack.back().Context));
     absorb(Out, std::move(Now));
   }
 
@@ -348,6 +344,10 @@ Interpreter::Exits Interpreter::dispatch(const Instruction &Step, State Now) {
       Unseen.join(Value::address(Place.Object));
       continue;
     }
+    // The only callee may have the state itself, which spares copying its
+    // parts.
+    if (Callee.Targets.size() == 1 && Unseen == Value())
+      return call(*Code, std::move(Now), std::move(Arguments));
     Exits Called = call(*Code, Now, Arguments);
     for (State &After : Called.Returned)
       absorb(Result.Returned, std::move(After));

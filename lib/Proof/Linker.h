@@ -19,7 +19,6 @@ public:
   Linker(llvm::ArrayRef<const Summary *> Units, bool WholeProgram);
 
   const std::vector<Program> &programs() const { return Programs; }
-  bool seesWholeProgram() const { return WholeProgram; }
   const Module &moduleOf(const Function &Code) const;
   const Summary &unitOf(const Function &Code) const;
   static const Module &hostModule(const Summary &Unit);

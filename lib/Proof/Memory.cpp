@@ -11,6 +11,8 @@ ObjectId Memory::intern(const ObjectKey &Key, Location Where, Name Symbol) {
   auto [Entry, New] = Ids.try_emplace(Key, Objects.size());
   if (New)
     Objects.push_back({Key, Symbol, Where});
+  if (New && Key.Kind == ObjectKind::Local)
+    Locals[Key.Owner].push_back(Entry->second);
   return Entry->second;
 }
 
@@ -120,6 +122,9 @@ void Memory::store(State &Now, const Value &Address, int64_t Size,
 void Memory::fill(State &Now, const Value &Address, int64_t Size,
                   const Value &Filler) {
   write(Now, Address, Filler, [&](Contents &Held, Offsets At, bool Certain) {
+    // One member of each element of an array leaves the other members alone.
+    if (!At.exact() && Size != 0 && Filler == Value::any())
+      return Held.store(At, Size, Filler, false);
     return Held.fill(At.bytes(Size), Filler, Certain && Size != 0);
   });
 }

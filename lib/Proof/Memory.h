@@ -8,6 +8,7 @@
 #define CUAHEAD_PROOF_MEMORY_H
 
 #include "Proof/State.h"
+#include "llvm/ADT/DenseMap.h"
 #include <deque>
 #include <functional>
 #include <map>
@@ -49,6 +50,9 @@ class Memory {
 public:
   ObjectId intern(const ObjectKey &Key, Location Where = {}, Name Symbol = {});
   const Object &operator[](ObjectId Id) const { return Objects[Id]; }
+  llvm::ArrayRef<ObjectId> localsOf(unsigned Context) {
+    return Locals[Context];
+  }
 
   /// With `Pointer`, an unknown result is named as a Foreign where it can be.
   Value load(const State &Now, const Value &Address, int64_t Size,
@@ -85,6 +89,7 @@ private:
 
   std::deque<Object> Objects;
   std::map<ObjectKey, ObjectId> Ids;
+  llvm::DenseMap<unsigned, llvm::SmallVector<ObjectId>> Locals;
   std::map<ObjectId, Contents> Published;
 };
 

@@ -10,7 +10,9 @@ static constexpr size_t MaxExactStates = 10, MaxStates = 16;
 static constexpr size_t MaxComparedCells = 64;
 
 template <class Part> static Part &unshare(std::shared_ptr<Part> &Shared) {
-  if (Shared.use_count() > 1)
+  if (!Shared)
+    Shared = std::make_shared<Part>();
+  else if (Shared.use_count() > 1)
     Shared = std::make_shared<Part>(*Shared);
   return *Shared;
 }
@@ -21,23 +23,50 @@ void State::enter(Frame Registers) {
   Frames.push_back(std::make_shared<Frame>(std::move(Registers)));
 }
 
-void State::leave(llvm::function_ref<bool(ObjectId)> IsLocal) {
+void State::leave(llvm::ArrayRef<ObjectId> Locals) {
   Frames.pop_back();
-  std::erase_if(Objects,
-                [&](const Entry &Held) { return IsLocal(Held.first); });
+  for (ObjectId Local : Locals)
+    if (find(Local)) {
+      Shelf &Own = unshare(Shelves[Local % ShelfCount]);
+      Own.erase(std::ranges::lower_bound(Own, Local, {}, &Entry::first));
+    }
 }
 
 const Contents *State::find(ObjectId Object) const {
-  auto Found = std::ranges::lower_bound(Objects, Object, {}, &Entry::first);
-  return Found != Objects.end() && Found->first == Object ? Found->second.get()
-                                                          : nullptr;
+  const Shelf *Own = Shelves[Object % ShelfCount].get();
+  if (!Own)
+    return nullptr;
+  auto Found = std::ranges::lower_bound(*Own, Object, {}, &Entry::first);
+  return Found != Own->end() && Found->first == Object ? Found->second.get()
+                                                       : nullptr;
 }
 
 Contents &State::modify(ObjectId Object) {
-  auto Found = std::ranges::lower_bound(Objects, Object, {}, &Entry::first);
-  if (Found == Objects.end() || Found->first != Object)
-    Found = Objects.insert(Found, {Object, std::make_shared<Contents>()});
+  Shelf &Own = unshare(Shelves[Object % ShelfCount]);
+  auto Found = std::ranges::lower_bound(Own, Object, {}, &Entry::first);
+  if (Found == Own.end() || Found->first != Object)
+    Found = Own.insert(Found, {Object, nullptr});
   return unshare(Found->second);
+}
+
+bool State::join(Shelf &Mine, const Shelf &Theirs) {
+  bool Changed = false;
+  auto Own = Mine.begin();
+  for (const auto &[Object, New] : Theirs) {
+    while (Own != Mine.end() && Own->first < Object)
+      ++Own;
+    if (Own == Mine.end() || Own->first != Object) {
+      Own = Mine.insert(Own, {Object, New});
+      Changed = true;
+    } else if (Own->second != New) {
+      if (*Own->second != *New)
+        Changed |= unshare(Own->second).join(*New);
+      // Later joins pass over what is shared.
+      if (*Own->second == *New)
+        Own->second = New;
+    }
+  }
+  return Changed;
 }
 
 bool State::join(const State &Other) {
@@ -46,29 +75,13 @@ bool State::join(const State &Other) {
     if (Mine != Theirs && *Mine != *Theirs)
       for (auto [Own, New] : llvm::zip_equal(unshare(Mine), *Theirs))
         Changed |= Own.join(New);
-
-  std::vector<Entry> Missing;
-  auto Mine = Objects.begin();
-  for (const Entry &Theirs : Other.Objects) {
-    while (Mine != Objects.end() && Mine->first < Theirs.first)
-      ++Mine;
-    if (Mine == Objects.end() || Mine->first != Theirs.first) {
-      Missing.push_back(Theirs);
-    } else if (Mine->second != Theirs.second) {
-      if (*Mine->second != *Theirs.second)
-        Changed |= unshare(Mine->second).join(*Theirs.second);
-      // Later joins pass over what is shared.
-      if (*Mine->second == *Theirs.second)
-        Mine->second = Theirs.second;
+  for (auto [Mine, Theirs] : llvm::zip_equal(Shelves, Other.Shelves))
+    if (Theirs && Mine != Theirs) {
+      Changed |= join(unshare(Mine), *Theirs);
+      if (*Mine == *Theirs)
+        Mine = Theirs;
     }
-  }
-  if (!Missing.empty()) {
-    decltype(Objects) Merged;
-    std::ranges::merge(Objects, Missing, std::back_inserter(Merged), {},
-                       &Entry::first, &Entry::first);
-    Objects = std::move(Merged);
-  }
-  return Changed || !Missing.empty();
+  return Changed;
 }
 
 bool State::clashesWith(const State &Other, bool Exactly) const {
@@ -84,21 +97,26 @@ bool State::clashesWith(const State &Other, bool Exactly) const {
       for (auto [Own, New] : llvm::zip_equal(*Mine, *Theirs))
         Compare(Own, New);
 
-  auto Theirs = Other.Objects.begin();
-  for (const auto &[Object, Mine] : Objects) {
-    while (Theirs != Other.Objects.end() && Theirs->first < Object)
-      ++Theirs;
-    if (Theirs == Other.Objects.end() || Theirs->first != Object ||
-        Theirs->second == Mine)
-      continue;
-    bool Selects = llvm::any_of(Theirs->second->cells(),
-                                std::mem_fn(&Contents::Cell::Selector));
-    for (const Contents::Cell &Word : Mine->cells()) {
-      Value New = Theirs->second->load({Word.Offset}, Word.Size);
+  auto SelectorsDiffer = [&](const Contents &Mine, const Contents &Theirs) {
+    bool Selects =
+        llvm::any_of(Theirs.cells(), std::mem_fn(&Contents::Cell::Selector));
+    return llvm::any_of(Mine.cells(), [&](const Contents::Cell &Word) {
+      Value New = Theirs.load({Word.Offset}, Word.Size);
       Compare(Word.Held, New);
-      if ((Word.Selector || (Selects && Mine->cells().size() == 1)) &&
-          Word.Held.parity() && New.parity() &&
-          (Exactly ? Word.Held != New : Word.Held.parity() != New.parity()))
+      return (Word.Selector || (Selects && Mine.cells().size() == 1)) &&
+             Word.Held.parity() && New.parity() &&
+             (Exactly ? Word.Held != New : Word.Held.parity() != New.parity());
+    });
+  };
+  for (auto [Mine, Theirs] : llvm::zip_equal(Shelves, Other.Shelves)) {
+    if (!Mine || !Theirs || Mine == Theirs)
+      continue;
+    auto New = Theirs->begin();
+    for (const auto &[Object, Own] : *Mine) {
+      while (New != Theirs->end() && New->first < Object)
+        ++New;
+      if (New != Theirs->end() && New->first == Object && New->second != Own &&
+          SelectorsDiffer(*Own, *New->second))
         return true;
     }
   }

@@ -3,6 +3,7 @@
 #define CUAHEAD_PROOF_STATE_H
 
 #include "Proof/Contents.h"
+#include <array>
 #include <memory>
 
 namespace cuahead {
@@ -15,8 +16,8 @@ public:
   const Frame &frame() const { return *Frames.back(); }
   Frame &mutableFrame();
   void enter(Frame Registers);
-  /// Drops the frame and the objects that `IsLocal` accepts.
-  void leave(llvm::function_ref<bool(ObjectId)> IsLocal);
+  /// Drops the frame and its objects.
+  void leave(llvm::ArrayRef<ObjectId> Locals);
 
   const Contents *find(ObjectId Object) const;
   Contents &modify(ObjectId Object);
@@ -33,10 +34,15 @@ public:
 
 private:
   using Entry = std::pair<ObjectId, std::shared_ptr<Contents>>;
+  /// Sorted. An object that is missing has not been written.
+  using Shelf = std::vector<Entry>;
+  static constexpr size_t ShelfCount = 16;
+
+  static bool join(Shelf &Mine, const Shelf &Theirs);
 
   std::vector<std::shared_ptr<Frame>> Frames;
-  /// Sorted. One that is missing has not been written.
-  std::vector<Entry> Objects;
+  /// Objects are spread by their ids, so that a change copies few of them.
+  std::array<std::shared_ptr<Shelf>, ShelfCount> Shelves;
 };
 
 /// A few states that are kept apart.

@@ -33,6 +33,7 @@ __global__ void respelled(int *out) {
   __shared__ Counter counter;
   unsigned long long now;
   asm volatile("mov.u64 %0, %globaltimer;" : "=l"(now));
+  asm volatile("st.global.u64 [%1], %0;" ::"l"(now) "l"(out));
   *out = counter.value + now;
 }
 

@@ -1,0 +1,118 @@
+// The ways to start a kernel.
+#include "Analysis/Lowering.h"
+
+using namespace clang;
+
+namespace cuahead {
+
+void Lowering::lowerLaunch(const CUDAKernelCallExpr &Launch) {
+  Registers Operands = {evaluate(Launch.getCallee())};
+  Registers Configuration;
+  for (const Expr *Argument : Launch.getConfig()->arguments()) {
+    Register Value = evaluate(Argument);
+    if (Argument->getType()->isRecordType())
+      Configuration.push_back(Value);
+  }
+  Configuration.resize(2, NoRegister);
+  llvm::append_range(Operands, Configuration);
+  for (const Expr *Argument : Launch.arguments())
+    if (Argument->isGLValue()) {
+      Register Referent = evaluate(Argument);
+      Operands.push_back(newLocal());
+      emit(Op::Store, {Operands.back(), Referent}, 0, PointerSize);
+    } else {
+      Operands.push_back(temporary(Argument));
+    }
+  emit(Op::Launch, Operands);
+}
+
+void Lowering::launchWithConfiguration(const Call &Made, bool Array) {
+  // A cudaLaunchConfig_t starts with the grid and the block.
+  constexpr int64_t BlockOffset = 12;
+  Registers Operands = {Made.Values[1], Made.Values[0],
+                        offset(Made.Values[0], BlockOffset)};
+  if (Array) {
+    Operands.push_back(Made.Values[2]);
+    emit(Op::Launch, Operands).Indirect = true;
+    return;
+  }
+  const auto *Kernel = Made.Arguments[1]
+                           ->getType()
+                           ->getPointeeType()
+                           ->castAs<FunctionProtoType>();
+  for (auto [Expected, Argument, Value] :
+       llvm::zip(Kernel->param_types(), llvm::drop_begin(Made.Arguments, 2),
+                 llvm::drop_begin(Made.Values, 2))) {
+    QualType Given = Argument->getType();
+    bool Plain = Context.hasSameUnqualifiedType(Expected, Given) ||
+                 (Expected->isScalarType() && Given->isScalarType() &&
+                  size(Expected) == size(Given));
+    if (!Plain && !Given->isArithmeticType()) {
+      escape(Value);
+      Builder.exposeCallbacks(*Made.Callee);
+    }
+    Operands.push_back(Plain ? Value : NoRegister);
+  }
+  emit(Op::Launch, Operands);
+}
+
+/// `Packed`, if not null, holds the arguments in a form that is not followed.
+void Lowering::launchWithArray(Registers Operands, Register Packed) {
+  int Unpacked = newLabel();
+  emit(Op::Branch, {Packed}, Unpacked);
+  escape(Operands.front());
+  escape(Packed);
+  place(Unpacked);
+  emit(Op::Launch, std::move(Operands)).Indirect = true;
+}
+
+void Lowering::launchThroughDriver(const Call &Made) {
+  constexpr int64_t DimensionSize = 4, Dimensions = 6;
+  constexpr size_t ArgumentArray = 9, Extra = 10;
+  Register Shape = newLocal();
+  for (int64_t Axis = 0; Axis < Dimensions; ++Axis)
+    emit(Op::Store,
+         {offset(Shape, Axis * DimensionSize), Made.Values[1 + Axis]}, 0,
+         DimensionSize);
+  launchWithArray({Made.Values[0], Shape, offset(Shape, 3 * DimensionSize),
+                   Made.Values[ArgumentArray]},
+                  Made.Values.size() > Extra ? Made.Values[Extra]
+                                             : constant(0));
+}
+
+/// A graph copies a node's arguments when it is given them.
+void Lowering::launchAsGraphNode(const Call &Made) {
+  const RecordDecl *Node =
+      Made.Arguments.back()->getType()->getPointeeType()->getAsRecordDecl();
+  auto Field = [&](StringRef Spelling) {
+    return offset(Made.Values.back(),
+                  fieldOffset(*Node->lookup(&Context.Idents.get(Spelling))
+                                   .find_first<FieldDecl>()));
+  };
+  auto Pointer = [&](StringRef Spelling) {
+    return produce(Op::Load, {Field(Spelling)}, 0, PointerSize);
+  };
+  Call Others = Made;
+  Others.Arguments.pop_back();
+  Others.Values.pop_back();
+  borrow(Others, /*Owning=*/false);
+  launchWithArray({Pointer("func"), Field("gridDim"), Field("blockDim"),
+                   Pointer("kernelParams")},
+                  Pointer("extra"));
+}
+
+/// A name that is not mangled can only be that of an `extern "C"` kernel.
+void Lowering::findKernelByName(const Call &Made) {
+  const auto *Sought =
+      dyn_cast<StringLiteral>(Made.Arguments.back()->IgnoreParenImpCasts());
+  if (!Sought || Sought->getString().starts_with("_")) {
+    cause(Event::KernelLookup, Made.Callee->getName());
+    borrow(Made, /*Owning=*/false);
+    return;
+  }
+  Register Kernel = produce(Op::Function, {}, -1);
+  Output.Body.back().Symbol = symbolInC(Sought->getString());
+  emit(Op::Store, {Made.Values.front(), Kernel}, 0, PointerSize);
+}
+
+} // namespace cuahead

@@ -1,0 +1,74 @@
+#include "Plan/Objections.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace cuahead {
+
+std::optional<Reason> complaint(const Compiled &Before, const Compiled &After) {
+  if (!After.Errors.empty())
+    return Reason{{}, "nvcc rejects the edit: " + After.Errors.front().Text};
+  // Types in a warning's text change with the edit, so only the count tells.
+  if (After.Warnings.size() > Before.Warnings.size())
+    for (const Reason &Warning : After.Warnings)
+      if (auto Same =
+              [&](const Reason &Other) { return Other.Text == Warning.Text; };
+          count_if(After.Warnings, Same) > count_if(Before.Warnings, Same))
+        return Reason{{}, "nvcc warns of the edit: " + Warning.Text};
+  return std::nullopt;
+}
+
+std::optional<std::string> harm(const Resources &Before, const Resources &After,
+                                const LaunchSize &Size) {
+  if (After.Spills > Before.Spills)
+    return formatv("spills would rise from {0} to {1} bytes", Before.Spills,
+                   After.Spills);
+  if (After.Stack > Before.Stack)
+    return formatv("the stack frame would grow from {0} to {1} bytes",
+                   Before.Stack, After.Stack);
+  if (mayFailToLaunch(Before, After, Size))
+    return formatv(
+        "registers would rise from {0} to {1}, more than {2} allows",
+        Before.Registers, After.Registers,
+        Size.Cooperates ? "a grid whose blocks wait for each other"
+        : Size.ThreadsPerBlock
+            ? formatv("a block of {0} threads", *Size.ThreadsPerBlock).str()
+            : "the largest block that it may be launched with");
+  return std::nullopt;
+}
+
+std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
+                                const Resources &After,
+                                const LaunchSize &Size) {
+  int64_t Had = usedThreads(Before.Registers, Size),
+          Has = usedThreads(After.Registers, Size);
+  std::string Rise = formatv(
+      "registers would rise from {0} to {1}, leaving room for fewer threads",
+      Before.Registers, After.Registers);
+  if (Edit.Needs == Benefit::LessLocalMemory) {
+    constexpr unsigned Growth = 4, SmallKernel = 2000;
+    if (After.Instructions >
+        std::max(Before.Instructions * Growth, SmallKernel))
+      return formatv("the kernel would grow from {0} to {1} instructions",
+                     Before.Instructions, After.Instructions);
+    return Has * 2 < Had ? std::optional(Rise) : std::nullopt;
+  }
+  if (!Edit.Guessed)
+    return std::nullopt;
+  // A loop that spreads over the grid may make one trip in each thread. Any
+  // other keeps more loads in flight than the lost threads did.
+  bool MayBeShort =
+      Size.Fills == Fill::Unknown && Edit.Offer->Shape->Step.mentions("Dim");
+  return (MayBeShort || Size.Fills == Fill::Sparse ? Has < Had : Has * 2 < Had)
+             ? std::optional(Rise)
+             : std::nullopt;
+}
+
+bool shows(Benefit Needed, const Resources &Before, const Resources &After) {
+  return Needed == Benefit::MoreReadOnlyLoads
+             ? After.ReadOnlyLoads > Before.ReadOnlyLoads
+             : Before.Stack > 0 && (After.Stack < Before.Stack ||
+                                    After.LocalAccesses < Before.LocalAccesses);
+}
+
+} // namespace cuahead

@@ -1,0 +1,24 @@
+// What nvcc's results, before and after an edit, can say against it.
+#ifndef CUAHEAD_PLAN_OBJECTIONS_H
+#define CUAHEAD_PLAN_OBJECTIONS_H
+
+#include "Plan/Candidate.h"
+#include "Plan/Occupancy.h"
+#include "Plan/Trials.h"
+
+namespace cuahead {
+
+/// An error, or a new warning.
+std::optional<Reason> complaint(const Compiled &Before, const Compiled &After);
+/// More local memory, or a launch that may fail.
+std::optional<std::string> harm(const Resources &Before, const Resources &After,
+                                const LaunchSize &Size);
+/// What is safe, but should not pay.
+std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
+                                const Resources &After, const LaunchSize &Size);
+/// Whether the edit brought what it was made for.
+bool shows(Benefit Needed, const Resources &Before, const Resources &After);
+
+} // namespace cuahead
+
+#endif
