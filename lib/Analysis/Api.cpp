@@ -133,6 +133,7 @@ const Table<ApiModel> &functions() {
       {"__{h,i,b,d,}mma_* cooperative_groups::{memcpy_async,wait,wait_prior}",
        {Borrow, Event::Barrier}},
       {"cudaTriggerProgrammaticLaunchCompletion", {Pure, Event::Barrier}},
+      {"cudaGraphSetConditional", {Pure}},
       {"{,__}{a,}{sin,cos,tan}{,h,pi}{,f} {,__}{exp,log}{,2,10,m1,1p}{,f} "
        "{,r}{sqrt,cbrt}{,f} {,__}{pow,fdivide,saturate}{,f} "
        "{fabs,fmin,fmax,fma,fmod,floor,ceil,round,rint,trunc,atan2,hypot}{,f} "

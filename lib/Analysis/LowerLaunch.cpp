@@ -1,5 +1,6 @@
 // The ways to start a kernel.
 #include "Analysis/Lowering.h"
+#include "Analysis/VariableUses.h"
 
 using namespace clang;
 
@@ -101,18 +102,45 @@ void Lowering::launchAsGraphNode(const Call &Made) {
                   Pointer("extra"));
 }
 
+/// A literal, or those of a local table that is only read. Empty if unknown.
+static std::vector<const StringLiteral *>
+possibleTexts(const Expr *Text, const FunctionDecl *Owner) {
+  Text = Text->IgnoreParenImpCasts();
+  if (const auto *Literal = dyn_cast<StringLiteral>(Text))
+    return {Literal};
+  const auto *Element = dyn_cast<ArraySubscriptExpr>(Text);
+  const VarDecl *Table = Element ? namedVariable(Element->getBase()) : nullptr;
+  if (!Table || !Owner)
+    return {};
+  ParentMap Parents(Owner->getBody());
+  VariableUses Uses(*Owner, Parents);
+  const auto *Rows = dyn_cast_or_null<InitListExpr>(Table->getInit());
+  if (!Rows || !Table->getType()->isArrayType() || !Uses.isPlain(Table) ||
+      !Uses[Table].Changes.empty())
+    return {};
+  std::vector<const StringLiteral *> Texts;
+  for (const Expr *Row : Rows->inits())
+    Texts.push_back(dyn_cast<StringLiteral>(Row->IgnoreParenImpCasts()));
+  return llvm::is_contained(Texts, nullptr) ? decltype(Texts)() : Texts;
+}
+
 /// A name that is not mangled can only be that of an `extern "C"` kernel.
 void Lowering::findKernelByName(const Call &Made) {
-  const auto *Sought =
-      dyn_cast<StringLiteral>(Made.Arguments.back()->IgnoreParenImpCasts());
-  if (!Sought || Sought->getString().starts_with("_")) {
+  auto Texts = possibleTexts(Made.Arguments.back(), Current);
+  if (Texts.empty() || llvm::any_of(Texts, [](const StringLiteral *Text) {
+        return Text->getString().starts_with("_");
+      })) {
     cause(Event::KernelLookup, Made.Callee->getName());
     borrow(Made, /*Owning=*/false);
     return;
   }
-  Register Kernel = produce(Op::Function, {}, -1);
-  Output.Body.back().Symbol = symbolInC(Sought->getString());
-  emit(Op::Store, {Made.Values.front(), Kernel}, 0, PointerSize);
+  Registers Kernels;
+  for (const StringLiteral *Text : Texts) {
+    Kernels.push_back(produce(Op::Function, {}, -1));
+    Output.Body.back().Symbol = symbolInC(Text->getString());
+  }
+  emit(Op::Store, {Made.Values.front(), produce(Op::Either, Kernels)}, 0,
+       PointerSize);
 }
 
 } // namespace cuahead

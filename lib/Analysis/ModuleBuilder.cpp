@@ -46,7 +46,8 @@ void findRoots(QualType Type, const Root &Place, const ASTContext &Context,
 /// Their host halves are deep, and only start kernels of their own.
 bool isAlgorithmLibrary(StringRef Function) {
   return Function.starts_with("thrust::") || Function.starts_with("cub::") ||
-         Function.starts_with("cuda");
+         Function.starts_with("cuda::") ||
+         (Function.starts_with("cuda") && !Function.contains("::"));
 }
 
 bool ownsPlainElements(const CXXRecordDecl &Class) {

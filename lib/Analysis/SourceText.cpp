@@ -165,8 +165,9 @@ std::string plainName(const NamedDecl &Declaration) {
   for (const DeclContext *Scope = Declaration.getDeclContext(); Scope;
        Scope = Scope->getParent()) {
     const auto *Named = dyn_cast<NamedDecl>(Scope);
+    // Cooperative groups lie in a versioned namespace that is not inline.
     if (Named && Named->getIdentifier() &&
-        !(Scope->isInlineNamespace() &&
+        !((Scope->isInlineNamespace() || Named->getName() == "__v1") &&
           Declaration.getASTContext().getSourceManager().isInSystemHeader(
               Named->getLocation())))
       Plain.insert(0, Named->getNameAsString() + "::");

@@ -48,7 +48,16 @@ Contents::Cell *Contents::find(int64_t Offset, int64_t Size) {
   return const_cast<Cell *>(std::as_const(*this).find(Offset, Size));
 }
 
+llvm::ArrayRef<Contents::Cell> Contents::cellsNear(const Offsets &At,
+                                                   int64_t Size) const {
+  if (!At.exact())
+    return Cells;
+  return {Cells.begin() + position(At.Base - WidestCell, 0),
+          Cells.begin() + position(At.Base + Size, 0)};
+}
+
 void Contents::insert(const Cell &Word) {
+  WidestCell = std::max(WidestCell, Word.Size);
   Cells.insert(Cells.begin() + position(Word.Offset, Word.Size), Word);
 }
 
@@ -56,7 +65,7 @@ Value Contents::load(const Offsets &At, int64_t Size) const {
   if (const Cell *Word = At.exact() ? find(At.Base, Size) : nullptr)
     return Word->Held;
   Value Result;
-  for (const Cell &Word : Cells)
+  for (const Cell &Word : cellsNear(At, Size))
     Result.join(seen(At, Size, {Word.Offset}, Word.Size, Word.Held));
   for (const Smear &Write : Smears)
     Result.join(seen(At, Size, Write.At, Write.Size, Write.Held));
@@ -117,9 +126,10 @@ bool Contents::smear(const Smear &New) {
 bool Contents::store(const Offsets &At, int64_t Size, const Value &Stored,
                      bool Certain) {
   Cell *Word = At.exact() ? find(At.Base, Size) : nullptr;
-  bool Alone = Word && llvm::count_if(Cells, [&](const Cell &Other) {
-                         return At.overlaps(Size, {Other.Offset}, Other.Size);
-                       }) == 1;
+  bool Alone =
+      Word && llvm::count_if(cellsNear(At, Size), [&](const Cell &Other) {
+                return At.overlaps(Size, {Other.Offset}, Other.Size);
+              }) == 1;
   if (Alone && !Certain)
     return Word->Held.join(Stored);
   if (Alone) {

@@ -53,6 +53,8 @@ private:
   size_t position(int64_t Offset, int64_t Size) const;
   const Cell *find(int64_t Offset, int64_t Size) const;
   Cell *find(int64_t Offset, int64_t Size);
+  /// Includes all that an access could overlap.
+  llvm::ArrayRef<Cell> cellsNear(const Offsets &At, int64_t Size) const;
   void insert(const Cell &Word);
   void erase(int64_t Offset, int64_t Size);
   bool smear(const Smear &New);
@@ -60,6 +62,7 @@ private:
 
   /// Sorted by offset, then size.
   llvm::SmallVector<Cell, 1> Cells;
+  int64_t WidestCell = 0;
   std::vector<Smear> Smears;
 };
 

@@ -12,6 +12,7 @@ namespace {
 
 /// Objects that one allocating call keeps apart, in a loop that is unrolled.
 constexpr int64_t MaxInstances = 9;
+constexpr size_t MaxDetachedCalls = 64;
 constexpr int64_t WarpSize = 32;
 
 class HostRun : public Interpreter {
@@ -30,6 +31,8 @@ public:
         runMain();
       for (size_t Index = 0; Index < EntryPoints.size(); ++Index)
         runEntryPoint(*EntryPoints.begin()[Index].first);
+      for (size_t Index = 0; Index < Detached.size(); ++Index)
+        enter(*Detached[Index].first, Detached[Index].second);
     } while (Objects.Changed && !Exhausted);
     if (Exhausted)
       distrustAll("the program is past the limit on analysis work", true);
@@ -115,8 +118,36 @@ private:
         Objects.intern({ObjectKind::Foreign, Context, Index}, Where));
   }
 
-  void runEntryPoint(const Function &Code) {
+  void enter(const Function &Code, State::Frame Arguments) {
     Entered = &Code;
+    for (State &After : call(Code, State(), std::move(Arguments)).Returned)
+      Objects.escape(After, After.Returned);
+  }
+
+  /// What the two activations share is published, so their order is no matter.
+  bool detach(const Function &Code, State::Frame Arguments) override {
+    for (Value &Argument : Arguments) {
+      // Publishing host memory would blend everything ever stored in it.
+      if (any_of(Argument.Targets, [&](const Target &Place) {
+            return Objects[Place.Object].Kind < ObjectKind::Buffer;
+          }))
+        return false;
+      Argument = Argument.Targets.empty() ? Value::any() : Argument.blurred();
+    }
+    std::pair Call(&Code, Arguments);
+    if (is_contained(Detached, Call))
+      return true;
+    if (Detached.size() == MaxDetachedCalls)
+      return false;
+    for (const Value &Argument : Arguments)
+      for (const Target &Place : Argument.Targets)
+        Objects.publish(Place.Object);
+    Detached.push_back(std::move(Call));
+    Objects.Changed = true;
+    return true;
+  }
+
+  void runEntryPoint(const Function &Code) {
     unsigned Context = contextFor(&Code);
     State::Frame Arguments = {Value::any(), foreign(Context, -1, Code.Where)};
     for (const Parameter &Declared : Code.Parameters)
@@ -125,8 +156,7 @@ private:
                                         -static_cast<int64_t>(Arguments.size()),
                                         Code.Where)
                               : Value::any());
-    for (State &After : call(Code, State(), std::move(Arguments)).Returned)
-      Objects.escape(After, After.Returned);
+    enter(Code, std::move(Arguments));
   }
 
   Value global(const Instruction &Step, State &Now) override {
@@ -365,8 +395,8 @@ private:
           {{Where, formatv("at this launch {0} cannot be traced to an "
                            "allocation, so it may overlap {1}",
                            Name, OtherName)}}};
-      if (Entered)
-        Unknown.Reasons.push_back(EntryPoints.find(Entered)->second);
+      if (auto *Open = EntryPoints.find(Entered); Open != EntryPoints.end())
+        Unknown.Reasons.push_back(Open->second);
       return Unknown;
     }
     return {};
@@ -392,6 +422,7 @@ private:
   const Program &Linked;
   Entries &Kernels;
   MapVector<const Function *, Reason> EntryPoints;
+  std::vector<std::pair<const Function *, State::Frame>> Detached;
   /// The entry point under way; null for `main`.
   const Function *Entered = nullptr;
   std::set<Name> Defined, OpenGlobals;

@@ -321,11 +321,14 @@ void Interpreter::distinguish(const Instruction &Step, State Now, States &Out) {
   }
 }
 
+bool Interpreter::isRunning(const Function &Callee) const {
+  return llvm::any_of(
+      Stack, [&](const Activation &Frame) { return Frame.Code == &Callee; });
+}
+
 bool Interpreter::shouldFollow(const Function &Callee) const {
   return Steps < FollowedSteps && Stack.size() < MaxCallDepth &&
-         llvm::none_of(
-             Stack,
-             [&](const Activation &Frame) { return Frame.Code == &Callee; });
+         !isRunning(Callee);
 }
 
 Interpreter::Exits Interpreter::dispatch(const Instruction &Step, State Now) {
@@ -362,9 +365,14 @@ Interpreter::Exits Interpreter::dispatch(const Instruction &Step, State Now) {
       }))
     return Result;
 
-  Objects.escape(Now, Unseen);
-  for (const Value &Argument : Arguments)
-    Objects.escape(Now, Argument);
+  const Function *Only = Unseen.Targets.size() == 1 && !Unseen.isWild()
+                             ? functionAt(Unseen.Targets.front())
+                             : nullptr;
+  if (!Only || !isRunning(*Only) || !detach(*Only, Arguments)) {
+    Objects.escape(Now, Unseen);
+    for (const Value &Argument : Arguments)
+      Objects.escape(Now, Argument);
+  }
   if (Handlers > 0)
     absorb(Result.Thrown, Now);
   Now.Returned = callUnseen(Step, Unseen, Now);

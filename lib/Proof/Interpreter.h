@@ -28,6 +28,7 @@ protected:
   Exits run(const Function &Code, unsigned Context, States Entering);
   /// Calls `Callee`, and leaves its result in `Returned`.
   Exits call(const Function &Callee, State Now, State::Frame Arguments);
+  bool isRunning(const Function &Callee) const;
   bool shouldFollow(const Function &Callee) const;
   unsigned contextFor(const void *Callee);
   /// The current place, or the nearest one up the stack in the user's code.
@@ -45,7 +46,10 @@ protected:
   virtual Value allocate(const Instruction &Step, State &Now) = 0;
   virtual void launch(const Instruction &Step, const Function &Kernel,
                       State &Now) = 0;
-  /// A call that is not followed. Its arguments have escaped.
+  /// Whether it will run a recursive call apart from its caller.
+  virtual bool detach(const Function &, State::Frame) { return false; }
+  /// A call that is not followed. Its arguments have escaped, or it is
+  /// detached.
   virtual Value callUnseen(const Instruction &Step, const Value &Callee,
                            const State &Now) = 0;
   virtual void escaped(ObjectId Id) = 0;

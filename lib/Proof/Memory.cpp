@@ -122,9 +122,9 @@ void Memory::store(State &Now, const Value &Address, int64_t Size,
 void Memory::fill(State &Now, const Value &Address, int64_t Size,
                   const Value &Filler) {
   write(Now, Address, Filler, [&](Contents &Held, Offsets At, bool Certain) {
-    // One member of each element of an array leaves the other members alone.
-    if (!At.exact() && Size != 0 && Filler == Value::any())
-      return Held.store(At, Size, Filler, false);
+    // As a word, one member of an array's elements stays apart from the others.
+    if (Size != 0 && Filler == Value::any())
+      return Held.store(At, Size, Filler, Certain);
     return Held.fill(At.bytes(Size), Filler, Certain && Size != 0);
   });
 }

@@ -20,7 +20,8 @@ static void graphs(cudaGraph_t graph, cudaGraphExec_t ready) {
   float *a = fresh(), *b = fresh();
   void *arguments[] = {&a, &b};
   cudaGraphNode_t added;
-  cudaKernelNodeParams described = {(void *)node, 1, 32, 0, arguments};
+  cudaKernelNodeParams described;
+  described = {(void *)node, 1, 32, 0, arguments};
   cudaGraphAddKernelNode(&added, graph, nullptr, 0, &described);
 
   described.func = (void *)updated_node;
@@ -42,14 +43,20 @@ extern "C" __global__ void named_handed_on(float *no_in, float *out) { out[T] = 
 namespace inner {
 extern "C" __global__ void named_in_place(float *no_in, float *out) { out[T] = no_in[T]; }
 }
+extern "C" __global__ void listed(float *yes_in, float *out) { out[T] = yes_in[T]; }
+extern "C" __global__ void listed_too(float *yes_in, float *out) { out[T] = yes_in[T]; }
 void unseen(CUfunction);
 
-static void driver(CUmodule module) {
+static void driver(CUmodule module, int choice) {
   CUdeviceptr a, b;
   cuMemAlloc(&a, 4096), cuMemAlloc(&b, 4096);
   void *apart[] = {&a, &b}, *same[] = {&a, &a};
   CUfunction kernel;
   cuModuleGetFunction(&kernel, module, "named");
+  cuLaunchKernel(kernel, 1, 1, 1, 32, 1, 1, 0, 0, apart, nullptr);
+
+  const char *names[] = {"listed", "listed_too"};
+  cuModuleGetFunction(&kernel, module, names[choice]);
   cuLaunchKernel(kernel, 1, 1, 1, 32, 1, 1, 0, 0, apart, nullptr);
 
   inner::named_in_place<<<1, 32>>>(fresh(), fresh());
@@ -110,7 +117,7 @@ struct Many {
 
 int main(int count, char **) {
   graphs(nullptr, nullptr);
-  driver(nullptr);
+  driver(nullptr, count);
   graphics(nullptr, nullptr);
   devices(count);
   Many owned;
