@@ -14,14 +14,15 @@ Register Lowering::unknownResult(const Call &Made, Registers From) {
 }
 
 /// The bytes that a callee reaches through the argument, or 0 for "to the end".
-static int64_t reachedBytes(const Expr *Argument, const ASTContext &Context) {
+static int64_t reachedBytes(const Expr *Argument, const ASTContext &Context,
+                            bool TakesArrays = false) {
   if (Argument->isGLValue() || Argument->getType()->isRecordType())
     return sizeOf(Argument->getType(), Context);
   const Expr *Bare = Argument->IgnoreParenCasts();
   QualType Pointee = Argument->getType()->getPointeeType();
   if (Bare->getType()->isArrayType())
     return sizeOf(Bare->getType(), Context);
-  if (Pointee->isPointerType() || Pointee->isRecordType())
+  if (!TakesArrays && (Pointee->isPointerType() || Pointee->isRecordType()))
     return sizeOf(Pointee, Context);
   const auto *Address = dyn_cast<UnaryOperator>(Bare);
   if (Address && Address->getOpcode() == UO_AddrOf && !Pointee->isVoidType() &&
@@ -48,14 +49,42 @@ Register Lowering::allocate(const Call &Made, Storage Kind,
   return NoRegister;
 }
 
+/// The driver's copies take any address as an integer.
+static bool isDriverAddress(const FunctionDecl &Callee, size_t Index) {
+  return Index < Callee.getNumParams() &&
+         Callee.getParamDecl(Index)->getType().getAsString() == "CUdeviceptr";
+}
+
 Register Lowering::borrow(const Call &Made, bool Owning) {
   Registers Sources;
-  bool Prints = Made.Callee->getNameAsString().ends_with("printf");
+  std::string Spelling = Made.Callee->getNameAsString();
+  StringRef Function = Spelling;
+  bool Prints = Function.ends_with("printf"),
+       TakesArrays = Function == "memcpy_async" || Function.contains("Batch");
+  constexpr size_t SharedBytesCallback = 3;
+  if (Function.contains("MaxPotentialBlockSize") &&
+      Made.Values.size() > SharedBytesCallback) {
+    escape(Made.Values[SharedBytesCallback]);
+    Builder.exposeCallbacks(*Made.Callee);
+  }
+  // A captured copy writes its destination whenever the graph runs.
+  if (Function.contains("Memcpy") && Function.contains("Async"))
+    if (const Type *Target = Made.Arguments.front()
+                                 ->IgnoreParenCasts()
+                                 ->getType()
+                                 ->getPointeeOrArrayElementType();
+        holdsPointers(QualType(Target, 0)))
+      escape(Made.Values.front());
   const auto *Method = dyn_cast<CXXMethodDecl>(Made.Callee);
   if (Method && Made.This != NoRegister && !Method->isConst())
     emit(Op::Fill, {Made.This, NoRegister}, 0,
          size(Method->getFunctionObjectParameterType()));
-  for (auto [Argument, Value] : llvm::zip(Made.Arguments, Made.Values)) {
+  for (auto [Index, Argument, Value] :
+       llvm::enumerate(Made.Arguments, Made.Values)) {
+    if (Function.starts_with("cuMem") && isDriverAddress(*Made.Callee, Index)) {
+      emit(Op::Leak, {Value});
+      emit(Op::Fill, {Value, NoRegister});
+    }
     QualType Type = Argument->getType();
     bool Addresses =
         Argument->isGLValue() || Type->isPointerType() || Type->isRecordType();
@@ -77,9 +106,10 @@ Register Lowering::borrow(const Call &Made, bool Owning) {
     QualType Object = Argument->isGLValue() || Type->isRecordType()
                           ? Type
                           : Type->getPointeeType();
-    int64_t Bytes = reachedBytes(Argument, Context);
+    int64_t Bytes = reachedBytes(Argument, Context, TakesArrays);
     // What an out-parameter such as `cudaMalloc`'s held before is not read.
-    if (!Object->isPointerType() || Object.isConstQualified() || Owning)
+    if (!Object->isPointerType() || Object.isConstQualified() || Owning ||
+        TakesArrays)
       emit(Op::Leak, {Value}, 0, Bytes);
     if (!Object.isConstQualified() && !Object->isFunctionType())
       emit(Op::Fill, {Value, NoRegister}, 0, Bytes);

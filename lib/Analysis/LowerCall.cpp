@@ -69,6 +69,14 @@ Register Lowering::lowerCall(const CallExpr &Site, Register Into) {
 }
 
 Register Lowering::invoke(const Call &Made, Register Target) {
+  // A driver function can itself be found by its name.
+  for (const Expr *Argument : Made.Arguments)
+    if (const auto *Text =
+            dyn_cast<StringLiteral>(Argument->IgnoreParenImpCasts());
+        Text && Text->getBytes().starts_with("cu") &&
+        apiModel(Text->getBytes()).value_or(ApiModel()).Does ==
+            Behaviour::NamesKernel)
+      cause(Event::KernelLookup, Text->getBytes());
   const FunctionDecl *Callee = Made.Callee;
   if (Callee) {
     if (!Builder.UserAllocators.empty())

@@ -473,6 +473,8 @@ Register Lowering::lowerMember(const MemberExpr &Member) {
     return functionAddress(*Method);
   if (!Field)
     return Member.isGLValue() ? variableAddress(*Named) : NoRegister;
+  if (Field->getName() == "devNode" && Source.isSystem(*Field))
+    cause(Event::Untraceable, "a graph node that device code can change");
   Register Address = offset(Object, fieldOffset(*Field));
   if (Member.isArrow())
     probe(Address, &Member);

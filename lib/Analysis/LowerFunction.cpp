@@ -288,6 +288,9 @@ Register Lowering::thisPointer() {
 }
 
 Register Lowering::functionAddress(const FunctionDecl &Callee) {
+  if (std::optional<ApiModel> Model = Builder.modelOf(Callee);
+      Model && Model->Does == Behaviour::NamesKernel)
+    cause(Event::KernelLookup, Callee.getName());
   int Index = Builder.follow(Callee, FromDevice);
   Register Address = produce(Op::Function, {}, Index);
   if (Index < 0)

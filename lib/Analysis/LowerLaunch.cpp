@@ -40,7 +40,13 @@ void Lowering::launchWithConfiguration(const Call &Made, bool Array) {
   const auto *Kernel = Made.Arguments[1]
                            ->getType()
                            ->getPointeeType()
-                           ->castAs<FunctionProtoType>();
+                           ->getAs<FunctionProtoType>();
+  // A handle to a kernel has no parameters to convert the arguments to.
+  if (!Kernel) {
+    llvm::append_range(Operands, llvm::drop_begin(Made.Values, 2));
+    emit(Op::Launch, Operands);
+    return;
+  }
   for (auto [Expected, Argument, Value] :
        llvm::zip(Kernel->param_types(), llvm::drop_begin(Made.Arguments, 2),
                  llvm::drop_begin(Made.Values, 2))) {
@@ -138,6 +144,7 @@ void Lowering::findKernelByName(const Call &Made) {
   for (const StringLiteral *Text : Texts) {
     Kernels.push_back(produce(Op::Function, {}, -1));
     Output.Body.back().Symbol = symbolInC(Text->getString());
+    Output.Body.back().Indirect = true;
   }
   emit(Op::Store, {Made.Values.front(), produce(Op::Either, Kernels)}, 0,
        PointerSize);

@@ -220,6 +220,15 @@ ModuleBuilder::findModel(const FunctionDecl &Callee) const {
   // Three-argument `std::move` and `std::min` of references are ordinary code.
   if (Plain.starts_with("std::m") && Definition && Callee.getNumParams() > 1)
     return std::nullopt;
+  // A group of the user's own type runs the user's code.
+  if ((Plain.starts_with("cooperative_groups::") ||
+       Plain.starts_with("cuda::")) &&
+      llvm::any_of(Callee.parameters(), [&](const ParmVarDecl *Parameter) {
+        const auto *Class =
+            Parameter->getType().getNonReferenceType()->getAsCXXRecordDecl();
+        return Class && !Source.isSystem(*Class);
+      }))
+    return std::nullopt;
   if (std::optional<ApiModel> Listed = apiModel(Plain))
     return Listed;
   if (std::optional<ApiModel> Listed = blockScopedModel(Plain);

@@ -4,6 +4,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -35,7 +36,7 @@ public:
         enter(*Detached[Index].first, Detached[Index].second);
     } while (Objects.Changed && !Exhausted);
     if (Exhausted)
-      distrustAll("the program is past the limit on analysis work", true);
+      distrustAll("the program is past the limit on analysis work");
   }
 
 private:
@@ -120,6 +121,7 @@ private:
 
   void enter(const Function &Code, State::Frame Arguments) {
     Entered = &Code;
+    SaveAndRestore CallerMayCatch(Handlers, 1u);
     for (State &After : call(Code, State(), std::move(Arguments)).Returned)
       Objects.escape(After, After.Returned);
   }
@@ -233,19 +235,18 @@ private:
       Kernel.Gets.Unseen = Why;
   }
 
-  void distrustAll(const std::string &Why, bool Internal) {
+  void distrustAll(const std::string &Why) {
     forEachFunction([&](const Function &Code) {
-      if (Code.Kernel && !Code.System &&
-          (Internal || Code.Visibility != Reach::Internal))
+      if (Code.Kernel && !Code.System)
         distrust(Kernels[Code], {Stack.empty() ? Code.Where : here(), Why});
     });
   }
 
   void happened(Event What, Name Cause) override {
     if (What == Event::Untraceable)
-      distrustAll(formatv("cuahead cannot follow {0}", Cause.text()), true);
+      distrustAll(formatv("cuahead cannot follow {0}", Cause.text()));
     else if (What == Event::KernelLookup)
-      distrustAll(formatv("{0} finds kernels by name", Cause.text()), false);
+      distrustAll(formatv("{0} finds kernels by name", Cause.text()));
   }
 
   LaunchShape shapeOf(const Instruction &Step, const Function &Kernel,

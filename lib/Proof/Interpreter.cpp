@@ -221,7 +221,9 @@ Value Interpreter::functionValue(const Instruction &Step) {
   if (Step.Number >= 0)
     return Address(Links.moduleOf(*Stack.back().Code).Functions[Step.Number]);
   Value Result;
-  for (const Function *Code : Links.resolve(Step.Symbol, Main, OnDevice))
+  // A name that is looked up at run time may be in any program's module.
+  for (const Function *Code :
+       Links.resolve(Step.Symbol, Step.Indirect ? nullptr : Main, OnDevice))
     Result.join(Address(*Code));
   if (!Result.Targets.empty())
     return Result;

@@ -63,6 +63,8 @@ protected:
   bool OnDevice;
   Memory Objects;
   std::vector<Activation> Stack;
+  /// Handlers on the stack. With none, an exception ends the program.
+  unsigned Handlers = 0;
   uint64_t Steps = 0;
   /// The work limit was reached, and the results cover only some runs.
   bool Exhausted = false;
@@ -81,8 +83,6 @@ private:
 
   llvm::DenseMap<const Function *, std::shared_ptr<Layout>> Layouts;
   std::map<std::tuple<unsigned, size_t, const void *>, unsigned> Contexts;
-  /// Handlers on the stack. With none, an exception ends the program.
-  unsigned Handlers = 0;
 };
 
 } // namespace cuahead
