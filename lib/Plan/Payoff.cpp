@@ -15,7 +15,8 @@ static constexpr int64_t LargestBatch = 2048;
 static constexpr int64_t HeaviestBody = 256;
 
 /// Those of the first thread, at the launch that has most.
-static std::optional<int64_t> tripsOf(const Candidate &Loop) {
+static std::optional<int64_t> tripsOf(const Candidate &Loop,
+                                      const Polynomial &Range) {
   const struct Loop &Shape = *Loop.Offer->Shape;
   auto At = [&](const LaunchShape &Launch, bool Own) -> std::optional<int64_t> {
     auto ValueOf = [&](Name Factor) -> std::optional<int64_t> {
@@ -31,7 +32,7 @@ static std::optional<int64_t> tripsOf(const Candidate &Loop) {
                  ? std::optional(Given->second)
                  : std::nullopt;
     };
-    std::optional<int64_t> Extent = Shape.Extent.evaluate(ValueOf),
+    std::optional<int64_t> Extent = Range.evaluate(ValueOf),
                            Step = Shape.Step.evaluate(ValueOf);
     return Extent && Step > 0
                ? std::optional(*Extent / *Step + (*Extent % *Step > 0))
@@ -52,6 +53,17 @@ static std::optional<int64_t> tripsOf(const Candidate &Loop) {
     }
   }
   return Most;
+}
+
+/// A start that is not known is taken to shorten the loop.
+static Polynomial fromZero(Polynomial Extent) {
+  std::erase_if(Extent.Terms, [](const auto &Term) {
+    return Term.second < 0 &&
+           any_of(
+               Term.first,
+               [](Name Factor) { return Factor.text().starts_with("?"); });
+  });
+  return Extent;
 }
 
 static Prefetching batchFor(const Candidate &Loop, const LaunchSize &Size,
@@ -79,7 +91,8 @@ static Prefetching batchFor(const Candidate &Loop, const LaunchSize &Size,
 Payoff expectPayoff(const Candidate &Loop, bool IntoRegisters) {
   const struct Loop &Shape = *Loop.Offer->Shape;
   LaunchSize Size = sizeOf(Loop.Runners);
-  std::optional<int64_t> Trips = tripsOf(Loop);
+  std::optional<int64_t> Trips = tripsOf(Loop, Shape.Extent),
+                         MostTrips = tripsOf(Loop, fromZero(Shape.Extent));
   Prefetching How = IntoRegisters ? batchFor(Loop, Size, Trips)
                                   : Prefetching{PrefetchInto::L2, 4};
   auto No = [&](std::string Because) {
@@ -94,6 +107,8 @@ Payoff expectPayoff(const Candidate &Loop, bool IntoRegisters) {
 
   if (Trips && *Trips < FewestTrips)
     return No(formatv("it makes only {0} trips", std::max<int64_t>(*Trips, 0)));
+  if (MostTrips > 1 && MostTrips < FewestTrips)
+    return No(formatv("it makes at most {0} trips", *MostTrips));
   if (Shape.Work > HeaviestBody)
     return No("the work of one iteration hides its loads");
   if (IntoRegisters && How.Wide &&

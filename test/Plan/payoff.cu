@@ -24,6 +24,15 @@ SUM(short_loop) {
   out[threadIdx.x] = s;
 }
 
+SUM(short_inner_loop) {
+  for (int lane = threadIdx.x; lane < stride; lane += blockDim.x) {
+    float s = 0;
+    // CHECK: [[@LINE+1]]:5: left alone: {{.*}} at most 4 trips
+    for (int i = lane; i < n; i += stride) s += a[i];
+    out[lane] = s;
+  }
+}
+
 // A block of 1024 threads has 64 registers for each.
 SUM(large_block) {
   float s = 0;
@@ -40,5 +49,6 @@ int main() {
   few_threads<<<32, 128>>>(a, b, 4096, 4096);
   many_threads<<<8192, 128>>>(a, b, 4096, 4096);
   short_loop<<<32, 128>>>(a, b, 8, 4096);
+  short_inner_loop<<<32, 128>>>(a, b, 4096, 1024);
   large_block<<<4, 1024>>>(a, b, 4096, 4096);
 }
