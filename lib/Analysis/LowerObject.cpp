@@ -151,7 +151,7 @@ void Lowering::initializeList(Register Address, QualType Type,
       emit(Op::Fill, {Address, NoRegister}, 0, size(Type));
       return;
     }
-    if (Filler && isa<ImplicitValueInitExpr>(Filler))
+    if (isa_and_nonnull<ImplicitValueInitExpr>(Filler))
       emit(Op::Fill, {Address, constant(0)}, 0, size(Type));
     else if (Filler)
       forEachElement(Address, Type, [&](Register Each) {
