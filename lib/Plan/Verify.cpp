@@ -53,7 +53,7 @@ public:
     settleOneByOne(take([](const Candidate &Each) {
       return Each.Needs == Benefit::LessLocalMemory;
     }));
-    settle(take([](const Candidate &) { return true; }));
+    settleLoops(take([](const Candidate &) { return true; }));
 
     std::vector<KernelReport> Reports;
     for (const auto &[Unit, Result] : Current)
@@ -218,6 +218,29 @@ private:
         return;
       }
       erase_if(Tried, [](const Candidate *Each) { return !Each->active(); });
+    }
+  }
+
+  /// A loop that gave way is judged again beside those that its kernel kept, as
+  /// a second run would judge it.
+  void settleLoops(Batch Tried) {
+    std::map<const Candidate *, Candidate> Planned;
+    for (const Candidate *Each : Tried)
+      Planned.emplace(Each, *Each);
+    while (!Tried.empty()) {
+      settle(Tried);
+      std::set<const Entry *> Changed;
+      for (const Candidate *Each : Tried)
+        if (Each->active())
+          Changed.insert(Each->Runners.begin(), Each->Runners.end());
+      erase_if(Tried, [&](const Candidate *Each) {
+        return Each->active() ||
+               none_of(Each->Runners, [&](const Entry *Kernel) {
+                 return Changed.contains(Kernel);
+               });
+      });
+      for (Candidate *Each : Tried)
+        *Each = Planned.at(Each);
     }
   }
 
