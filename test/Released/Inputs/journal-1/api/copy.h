@@ -1,0 +1,1 @@
+__global__ void copy(const float *__restrict__ in, float *__restrict__ out);
