@@ -1,8 +1,8 @@
 file(GLOB tool_sources CONFIGURE_DEPENDS *.cpp lsp/*.cpp)
 add_executable(cuahead ${tool_sources})
 target_include_directories(cuahead PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(cuahead PRIVATE cuaheadCore cuaheadAST)
-target_precompile_headers(cuahead REUSE_FROM cuaheadCore)
+target_link_libraries(cuahead PRIVATE cuaheadBuild)
+target_precompile_headers(cuahead REUSE_FROM cuaheadSupport)
 set_target_properties(cuahead PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 add_executable(cuahead::cuahead ALIAS cuahead)

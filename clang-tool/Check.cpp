@@ -1,7 +1,7 @@
 // `cuahead check`: reports, and changes nothing.
-#include "Model/Path.h"
 #include "Report.h"
 #include "Subcommands.h"
+#include "Support/Path.h"
 
 using namespace llvm;
 

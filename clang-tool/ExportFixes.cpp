@@ -1,7 +1,7 @@
 // Writes edits as YAML for clang-apply-replacements.
 #include "Edit/Apply.h"
-#include "Model/Disk.h"
 #include "Report.h"
+#include "Support/Disk.h"
 #include "llvm/Support/Format.h"
 
 using namespace llvm;

@@ -1,10 +1,10 @@
 // `cuahead launch`, and the steps that the CMake plugin runs.
 #include "Build/BuildTarget.h"
 #include "Build/Invocation.h"
-#include "Model/Disk.h"
-#include "Model/Path.h"
 #include "Report.h"
 #include "Subcommands.h"
+#include "Support/Disk.h"
+#include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/WithColor.h"

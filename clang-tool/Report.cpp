@@ -1,8 +1,8 @@
 #include "Report.h"
 #include "Driver/Selection.h"
 #include "Driver/Settings.h"
-#include "Model/Path.h"
 #include "ProgressLine.h"
+#include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,7 +1,7 @@
 // Prints a report as SARIF 2.1.0. Clang's own writer cannot carry fixes.
 #include "Edit/Apply.h"
-#include "Model/Path.h"
 #include "Report.h"
+#include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"

@@ -1,6 +1,6 @@
 // Prints a report as a compiler would.
-#include "Model/Path.h"
 #include "Report.h"
+#include "Support/Path.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
 

@@ -1,9 +1,9 @@
 // `cuahead tune`: exports the candidates, then hands over to their runner.
-#include "Model/Path.h"
+#include "Measure/Bundle.h"
 #include "ProgressLine.h"
 #include "Report.h"
 #include "Subcommands.h"
-#include "Tune/Bundle.h"
+#include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Path.h"
@@ -14,7 +14,7 @@ using namespace llvm;
 namespace cuahead {
 namespace {
 
-/// The options that pass through to Tune/runner, which holds their defaults.
+/// The options that pass through to Measure/runner, which holds their defaults.
 class RunnerOptions {
 public:
   explicit RunnerOptions(CommandLine &Line)

@@ -1,7 +1,7 @@
 #include "lsp/Index.h"
 #include "Driver/Includes.h"
 #include "Driver/Pipeline.h"
-#include "Model/Path.h"
+#include "Support/Path.h"
 #include "llvm/Support/ThreadPool.h"
 
 namespace cuahead::lsp {

@@ -1,5 +1,5 @@
 #include "lsp/Server.h"
-#include "Model/Path.h"
+#include "Support/Path.h"
 #include "lsp/Actions.h"
 #include "lsp/Describe.h"
 #include "lsp/Publisher.h"

@@ -1,6 +1,6 @@
 #include "lsp/Workspace.h"
-#include "Model/Disk.h"
-#include "Model/Path.h"
+#include "Support/Disk.h"
+#include "Support/Path.h"
 
 namespace cuahead::lsp {
 

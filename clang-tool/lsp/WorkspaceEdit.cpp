@@ -1,7 +1,7 @@
 #include "lsp/WorkspaceEdit.h"
 #include "Edit/Apply.h"
 #include "Edit/Helpers.h"
-#include "Model/Path.h"
+#include "Support/Path.h"
 
 namespace cuahead::lsp {
 

@@ -3,7 +3,7 @@
 #define CUAHEAD_ANALYSIS_SOURCETEXT_H
 
 #include "Model/Edit.h"
-#include "Model/Path.h"
+#include "Support/Path.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Basic/SourceManager.h"
 

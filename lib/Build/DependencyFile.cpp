@@ -1,5 +1,5 @@
 #include "Build/DependencyFile.h"
-#include "Model/Disk.h"
+#include "Support/Disk.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -1,7 +1,7 @@
 // Keeps a unit that is too large, or that crashes the parser, from the others.
 #include "Driver/Pipeline.h"
-#include "Model/Disk.h"
-#include "Model/Path.h"
+#include "Support/Disk.h"
+#include "Support/Path.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,5 +1,5 @@
 #include "Driver/Selection.h"
-#include "Model/Path.h"
+#include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -1,10 +1,10 @@
 #include "Driver/SummaryCache.h"
 #include "Driver/Pipeline.h"
-#include "Model/Cache.h"
-#include "Model/Path.h"
 #include "Nvcc/Flags.h"
 #include "Nvcc/Toolkit.h"
 #include "Parse/Preambles.h"
+#include "Support/Cache.h"
+#include "Support/Path.h"
 #include "llvm/Support/Process.h"
 
 using namespace llvm;

@@ -2,7 +2,7 @@
 #ifndef CUAHEAD_DRIVER_SUMMARYCACHE_H
 #define CUAHEAD_DRIVER_SUMMARYCACHE_H
 
-#include "Model/FileStates.h"
+#include "Parse/FileStates.h"
 #include "Rules/Summarize.h"
 
 namespace cuahead {

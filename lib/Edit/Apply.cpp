@@ -1,6 +1,6 @@
 #include "Edit/Apply.h"
 #include "Edit/Helpers.h"
-#include "Model/Path.h"
+#include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"

@@ -1,6 +1,6 @@
 #include "Edit/Helpers.h"
-#include "Model/Disk.h"
-#include "Model/Path.h"
+#include "Support/Disk.h"
+#include "Support/Path.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

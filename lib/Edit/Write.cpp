@@ -1,6 +1,6 @@
 #include "Edit/Write.h"
-#include "Model/Disk.h"
-#include "Model/Path.h"
+#include "Support/Disk.h"
+#include "Support/Path.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"

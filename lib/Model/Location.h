@@ -2,7 +2,7 @@
 #ifndef CUAHEAD_MODEL_LOCATION_H
 #define CUAHEAD_MODEL_LOCATION_H
 
-#include "Model/Archive.h"
+#include "Support/Archive.h"
 
 namespace cuahead {
 

@@ -3,7 +3,7 @@
 #ifndef CUAHEAD_MODEL_POLYNOMIAL_H
 #define CUAHEAD_MODEL_POLYNOMIAL_H
 
-#include "Model/Archive.h"
+#include "Support/Archive.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include <map>
 

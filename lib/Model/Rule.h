@@ -2,7 +2,7 @@
 #ifndef CUAHEAD_MODEL_RULE_H
 #define CUAHEAD_MODEL_RULE_H
 
-#include "Model/Archive.h"
+#include "Support/Archive.h"
 #include <array>
 #include <set>
 

@@ -1,7 +1,7 @@
 #include "Nvcc/Flags.h"
-#include "Model/Path.h"
 #include "Nvcc/Arguments.h"
 #include "Nvcc/Toolkit.h"
+#include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"

@@ -1,6 +1,6 @@
 #include "Nvcc/Toolkit.h"
-#include "Model/Path.h"
-#include "Nvcc/Process.h"
+#include "Support/Path.h"
+#include "Support/Process.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"

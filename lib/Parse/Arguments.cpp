@@ -1,5 +1,5 @@
 #include "Parse/Arguments.h"
-#include "Model/Path.h"
+#include "Support/Path.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"

@@ -1,6 +1,6 @@
 #include "Parse/FileView.h"
-#include "Model/Path.h"
 #include "Parse/Arguments.h"
+#include "Support/Path.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;

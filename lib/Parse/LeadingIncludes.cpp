@@ -1,6 +1,6 @@
 #include "Parse/LeadingIncludes.h"
-#include "Model/Disk.h"
-#include "Model/Path.h"
+#include "Support/Disk.h"
+#include "Support/Path.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -1,11 +1,11 @@
 #include "Plan/Plan.h"
 #include "Edit/Apply.h"
-#include "Model/Merge.h"
-#include "Model/Path.h"
 #include "Plan/Frames.h"
 #include "Plan/Loops.h"
 #include "Plan/Parameters.h"
 #include "Plan/Verify.h"
+#include "Rules/Merge.h"
+#include "Support/Path.h"
 
 using namespace llvm;
 

@@ -1,9 +1,9 @@
 #include "Plan/Verify.h"
-#include "Model/Path.h"
 #include "Plan/Loops.h"
 #include "Plan/Objections.h"
 #include "Plan/Parameters.h"
 #include "Plan/Trials.h"
+#include "Support/Path.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;

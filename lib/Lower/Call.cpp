@@ -1,0 +1,121 @@
+// Calls.
+#include "Lower/Lowering.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+using llvm::SaveAndRestore;
+
+namespace cuahead {
+
+Register Lowering::lowerCall(const CallExpr &Site, Register Into) {
+  SaveAndRestore Place(Here, Site.getBeginLoc());
+  if (const auto *Launch = dyn_cast<CUDAKernelCallExpr>(&Site)) {
+    lowerLaunch(*Launch);
+    return NoRegister;
+  }
+  if (Site.isUnevaluatedBuiltinCall(Context))
+    return NoRegister;
+  Call Made{.Callee = Site.getDirectCallee(), .Site = &Site, .Into = Into};
+  Made.Arguments.assign(Site.arg_begin(), Site.arg_end());
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Made.Callee);
+  const Expr *Callee = Site.getCallee()->IgnoreParens();
+  const auto *Operator = dyn_cast<CXXOperatorCallExpr>(&Site);
+  const auto *Member = dyn_cast<MemberExpr>(Callee);
+  const auto *Pointer = dyn_cast<BinaryOperator>(Callee);
+  Register Target = NoRegister;
+
+  // `a = b` evaluates b first.
+  bool Assigns = Operator && Operator->isAssignmentOp();
+  if (Assigns)
+    Made.Values.push_back(evaluate(Made.Arguments[1]));
+  if (Operator && Method && !Method->isExplicitObjectMemberFunction()) {
+    Made.This = evaluate(Made.Arguments.front());
+    Made.Arguments.erase(Made.Arguments.begin());
+    Made.Virtual = Method->isVirtual();
+  } else if (Assigns) {
+    Made.Values.insert(Made.Values.begin(), evaluate(Made.Arguments.front()));
+  } else if (Member && Method) {
+    Made.This = evaluate(Member->getBase());
+    Made.Virtual = Method->isVirtual() && !Member->hasQualifier();
+  } else if (Pointer && Pointer->isPtrMemOp()) {
+    Made.This = evaluate(Pointer->getLHS());
+    Target = evaluate(Pointer->getRHS());
+  } else if (isa<CXXPseudoDestructorExpr>(Callee)) {
+    return NoRegister;
+  } else if (!Made.Callee) {
+    Target = evaluate(Callee);
+  }
+  bool Subscripts = Operator && Operator->getOperator() == OO_Subscript &&
+                    holdsPointers(Site.getType());
+  if (!Assigns)
+    for (const Expr *Argument : Made.Arguments) {
+      SaveAndRestore Passed(CallArgument, Argument->IgnoreParenCasts());
+      Made.Values.push_back(selector(Argument, Subscripts));
+    }
+
+  if (Method && Method->isTrivial()) {
+    if (!Made.Values.empty())
+      copyObject(Made.This, Made.Values.front(), Made.Arguments.front(),
+                 Method->getFunctionObjectParameterType());
+    return Made.This;
+  }
+  if (Polling)
+    for (auto [Argument, Value] : llvm::zip(Made.Arguments, Made.Values))
+      if (Argument->getType()->isPointerType() || Argument->isGLValue()) {
+        produce(Op::Load, {Value}, 0, 1);
+        Output.Body.back().Polled = true;
+      }
+  return invoke(Made, Target);
+}
+
+Register Lowering::invoke(const Call &Made, Register Target) {
+  // A driver function can itself be found by its name.
+  for (const Expr *Argument : Made.Arguments)
+    if (const auto *Text =
+            dyn_cast<StringLiteral>(Argument->IgnoreParenImpCasts());
+        Text && Text->getBytes().starts_with("cu") &&
+        apiModel(Text->getBytes()).value_or(ApiModel()).Does ==
+            Behaviour::NamesKernel)
+      cause(Event::KernelLookup, Text->getBytes());
+  const FunctionDecl *Callee = Made.Callee;
+  if (Callee) {
+    if (!Builder.UserAllocators.empty())
+      if (auto Named = Builder.UserAllocators.find(plainName(*Callee));
+          Named != Builder.UserAllocators.end() &&
+          (!Named->second || *Named->second < Made.Values.size()))
+        return allocate(Made, Storage::Device, Named->second);
+    if (std::optional<ApiModel> Model = Builder.modelOf(*Callee))
+      return lowerApi(Made, *Model);
+    if (std::optional<Register> Result = lowerThrust(Made))
+      return *Result;
+    Target = Made.Virtual ? produce(Op::Load, {Made.This}, 0, PointerSize)
+                          : functionAddress(*Callee);
+  }
+  Registers Operands = {Target, Made.Into, Made.This};
+  llvm::append_range(Operands, Made.Values);
+  // `va_arg` yields unknown values, so what it could yield must escape.
+  if (!Callee || Callee->isVariadic()) {
+    const auto *Site = dyn_cast_or_null<CallExpr>(Made.Site);
+    QualType Type = Callee ? Callee->getType()
+                           : Site->getCallee()->getType()->getPointeeType();
+    const auto *Prototype =
+        Type.isNull() ? nullptr : Type->getAs<FunctionProtoType>();
+    if (Prototype && Prototype->isVariadic())
+      for (Register Value :
+           llvm::drop_begin(Made.Values, Prototype->getNumParams()))
+        escape(Value);
+  }
+  Register Result = produce(Op::Call, Operands);
+  Instruction &Emitted = Output.Body.back();
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+  if (Made.Virtual)
+    Emitted.Symbol = vtableSlot(*Method);
+  Emitted.Pointer = Made.Site && (Made.Site->getType()->isPointerType() ||
+                                  Made.Site->isGLValue());
+  Emitted.Getter = Method && Method->isConst() && Made.Values.empty();
+  if (Callee && Callee->isNoReturn())
+    emit(Op::Throw);
+  return Result;
+}
+
+} // namespace cuahead

@@ -1,0 +1,153 @@
+// The ways to start a kernel.
+#include "Analysis/VariableUses.h"
+#include "Lower/Lowering.h"
+
+using namespace clang;
+
+namespace cuahead {
+
+void Lowering::lowerLaunch(const CUDAKernelCallExpr &Launch) {
+  Registers Operands = {evaluate(Launch.getCallee())};
+  Registers Configuration;
+  for (const Expr *Argument : Launch.getConfig()->arguments()) {
+    Register Value = evaluate(Argument);
+    if (Argument->getType()->isRecordType())
+      Configuration.push_back(Value);
+  }
+  Configuration.resize(2, NoRegister);
+  llvm::append_range(Operands, Configuration);
+  for (const Expr *Argument : Launch.arguments())
+    if (Argument->isGLValue()) {
+      Register Referent = evaluate(Argument);
+      Operands.push_back(newLocal());
+      emit(Op::Store, {Operands.back(), Referent}, 0, PointerSize);
+    } else {
+      Operands.push_back(temporary(Argument));
+    }
+  emit(Op::Launch, Operands);
+}
+
+void Lowering::launchWithConfiguration(const Call &Made, bool Array) {
+  // A cudaLaunchConfig_t starts with the grid and the block.
+  constexpr int64_t BlockOffset = 12;
+  Registers Operands = {Made.Values[1], Made.Values[0],
+                        offset(Made.Values[0], BlockOffset)};
+  if (Array) {
+    Operands.push_back(Made.Values[2]);
+    emit(Op::Launch, Operands).Indirect = true;
+    return;
+  }
+  const auto *Kernel = Made.Arguments[1]
+                           ->getType()
+                           ->getPointeeType()
+                           ->getAs<FunctionProtoType>();
+  // A handle to a kernel has no parameters to convert the arguments to.
+  if (!Kernel) {
+    llvm::append_range(Operands, llvm::drop_begin(Made.Values, 2));
+    emit(Op::Launch, Operands);
+    return;
+  }
+  for (auto [Expected, Argument, Value] :
+       llvm::zip(Kernel->param_types(), llvm::drop_begin(Made.Arguments, 2),
+                 llvm::drop_begin(Made.Values, 2))) {
+    QualType Given = Argument->getType();
+    bool Plain = Context.hasSameUnqualifiedType(Expected, Given) ||
+                 (Expected->isScalarType() && Given->isScalarType() &&
+                  size(Expected) == size(Given));
+    if (!Plain && !Given->isArithmeticType()) {
+      escape(Value);
+      Builder.exposeCallbacks(*Made.Callee);
+    }
+    Operands.push_back(Plain ? Value : NoRegister);
+  }
+  emit(Op::Launch, Operands);
+}
+
+/// `Packed`, if not null, holds the arguments in a form that is not followed.
+void Lowering::launchWithArray(Registers Operands, Register Packed) {
+  int Unpacked = newLabel();
+  emit(Op::Branch, {Packed}, Unpacked);
+  escape(Operands.front());
+  escape(Packed);
+  place(Unpacked);
+  emit(Op::Launch, std::move(Operands)).Indirect = true;
+}
+
+void Lowering::launchThroughDriver(const Call &Made) {
+  constexpr int64_t DimensionSize = 4, Dimensions = 6;
+  constexpr size_t ArgumentArray = 9, Extra = 10;
+  Register Shape = newLocal();
+  for (int64_t Axis = 0; Axis < Dimensions; ++Axis)
+    emit(Op::Store,
+         {offset(Shape, Axis * DimensionSize), Made.Values[1 + Axis]}, 0,
+         DimensionSize);
+  launchWithArray({Made.Values[0], Shape, offset(Shape, 3 * DimensionSize),
+                   Made.Values[ArgumentArray]},
+                  Made.Values.size() > Extra ? Made.Values[Extra]
+                                             : constant(0));
+}
+
+/// A graph copies a node's arguments when it is given them.
+void Lowering::launchAsGraphNode(const Call &Made) {
+  const RecordDecl *Node =
+      Made.Arguments.back()->getType()->getPointeeType()->getAsRecordDecl();
+  auto Field = [&](StringRef Spelling) {
+    return offset(Made.Values.back(),
+                  fieldOffset(*Node->lookup(&Context.Idents.get(Spelling))
+                                   .find_first<FieldDecl>()));
+  };
+  auto Pointer = [&](StringRef Spelling) {
+    return produce(Op::Load, {Field(Spelling)}, 0, PointerSize);
+  };
+  Call Others = Made;
+  Others.Arguments.pop_back();
+  Others.Values.pop_back();
+  borrow(Others, /*Owning=*/false);
+  launchWithArray({Pointer("func"), Field("gridDim"), Field("blockDim"),
+                   Pointer("kernelParams")},
+                  Pointer("extra"));
+}
+
+/// A literal, or those of a local table that is only read. Empty if unknown.
+static std::vector<const StringLiteral *>
+possibleTexts(const Expr *Text, const FunctionDecl *Owner) {
+  Text = Text->IgnoreParenImpCasts();
+  if (const auto *Literal = dyn_cast<StringLiteral>(Text))
+    return {Literal};
+  const auto *Element = dyn_cast<ArraySubscriptExpr>(Text);
+  const VarDecl *Table = Element ? namedVariable(Element->getBase()) : nullptr;
+  if (!Table || !Owner)
+    return {};
+  ParentMap Parents(Owner->getBody());
+  VariableUses Uses(*Owner, Parents);
+  const auto *Rows = dyn_cast_or_null<InitListExpr>(Table->getInit());
+  if (!Rows || !Table->getType()->isArrayType() || !Uses.isPlain(Table) ||
+      !Uses[Table].Changes.empty())
+    return {};
+  std::vector<const StringLiteral *> Texts;
+  for (const Expr *Row : Rows->inits())
+    Texts.push_back(dyn_cast<StringLiteral>(Row->IgnoreParenImpCasts()));
+  return llvm::is_contained(Texts, nullptr) ? decltype(Texts)() : Texts;
+}
+
+/// A name that is not mangled can only be that of an `extern "C"` kernel.
+void Lowering::findKernelByName(const Call &Made) {
+  auto Texts = possibleTexts(Made.Arguments.back(), Current);
+  if (Texts.empty() || llvm::any_of(Texts, [](const StringLiteral *Text) {
+        return Text->getString().starts_with("_");
+      })) {
+    cause(Event::KernelLookup, Made.Callee->getName());
+    borrow(Made, /*Owning=*/false);
+    return;
+  }
+  Registers Kernels;
+  for (const StringLiteral *Text : Texts) {
+    Kernels.push_back(produce(Op::Function, {}, -1));
+    Output.Body.back().Symbol = symbolInC(Text->getString());
+    Output.Body.back().Indirect = true;
+  }
+  emit(Op::Store, {Made.Values.front(), produce(Op::Either, Kernels)}, 0,
+       PointerSize);
+}
+
+} // namespace cuahead

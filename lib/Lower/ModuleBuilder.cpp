@@ -1,0 +1,303 @@
+#include "Lower/ModuleBuilder.h"
+#include "Lower/Lowering.h"
+#include "clang/AST/RecordLayout.h"
+
+using namespace clang;
+
+namespace cuahead {
+namespace {
+
+/// Members past this many are not told apart, and count as unknown pointers.
+constexpr size_t MaxRoots = 128;
+
+void findRoots(QualType Type, const Root &Place, const ASTContext &Context,
+               std::vector<Root> &Roots) {
+  if (Roots.size() >= MaxRoots || !holdsPointers(Type))
+    return;
+  auto Descend = [&](QualType Inner, int64_t Offset, const Twine &Suffix) {
+    Root Member = Place;
+    Member.Offset += Offset;
+    Member.Spelling = Name((Place.Spelling.text() + Suffix).str());
+    findRoots(Inner, Member, Context, Roots);
+  };
+  if (Type->isPointerType() || Type->isReferenceType()) {
+    Roots.push_back(Place);
+    Roots.back().Restrict = Type.isRestrictQualified();
+  } else if (const auto *Array = Context.getAsConstantArrayType(Type)) {
+    QualType Element = Array->getElementType();
+    for (int64_t Index = 0; Index < Array->getSExtSize(); ++Index)
+      Descend(Element, Index * sizeOf(Element, Context),
+              "[" + Twine(Index) + "]");
+  } else if (const CXXRecordDecl *Class = Type->getAsCXXRecordDecl()) {
+    if (!Class->isCompleteDefinition() || Class->isUnion())
+      return;
+    const ASTRecordLayout &Layout = Context.getASTRecordLayout(Class);
+    for (const CXXBaseSpecifier &Base : Class->bases())
+      if (!Base.isVirtual())
+        Descend(Base.getType(),
+                Layout.getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())
+                    .getQuantity(),
+                "");
+    for (const FieldDecl *Field : Class->fields())
+      Descend(Field->getType(), fieldOffset(*Field), "." + Field->getName());
+  }
+}
+
+/// Their host halves are deep, and only start kernels of their own.
+bool isAlgorithmLibrary(StringRef Function) {
+  return Function.starts_with("thrust::") || Function.starts_with("cub::") ||
+         Function.starts_with("cuda::") ||
+         (Function.starts_with("cuda") && !Function.contains("::"));
+}
+
+bool ownsPlainElements(const CXXRecordDecl &Class) {
+  if (!isOwningContainer(plainName(Class)))
+    return false;
+  const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(&Class);
+  return !Instance ||
+         llvm::none_of(Instance->getTemplateArgs().asArray(),
+                       [](const TemplateArgument &Argument) {
+                         if (Argument.getKind() != TemplateArgument::Type)
+                           return false;
+                         QualType Type = Argument.getAsType();
+                         const auto *Inner = Type->getAsCXXRecordDecl();
+                         if (Inner && plainName(*Inner).starts_with("std::") &&
+                             !Inner->isCompleteDefinition())
+                           return false;
+                         return holdsPointers(Type) &&
+                                !(Inner && ownsPlainElements(*Inner));
+                       });
+}
+
+/// Whether it works on a barrier or a pipeline that only one block shares, and
+/// that runs none of the user's code.
+bool staysInBlock(const FunctionDecl &Callee) {
+  constexpr int64_t BlockScope = 2; // Narrower scopes have larger numbers.
+  std::vector<QualType> Types = {Callee.getReturnType()};
+  for (const ParmVarDecl *Parameter : Callee.parameters())
+    Types.push_back(Parameter->getType());
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
+      Method && Method->isInstance())
+    Types.push_back(Method->getThisType());
+  return llvm::any_of(Types, [](QualType Type) {
+    const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+        Type->isRecordType() ? Type->getAsCXXRecordDecl()
+                             : Type->getPointeeCXXRecordDecl());
+    if (!Class || !llvm::is_contained({"cuda::barrier", "cuda::pipeline",
+                                       "cuda::pipeline_shared_state"},
+                                      plainName(*Class)))
+      return false;
+    const TemplateArgumentList &Arguments = Class->getTemplateArgs();
+    return Arguments[0].getAsIntegral() >= BlockScope &&
+           (Class->getName() != "barrier" ||
+            StringRef(Arguments[1].getAsType().getAsString())
+                .ends_with("::__empty_completion"));
+  });
+}
+
+} // namespace
+
+Name vtableSlot(const CXXMethodDecl &Method) {
+  return Name(isa<CXXDestructorDecl>(Method)
+                  ? "~"
+                  : Method.getNameAsString() + "/" +
+                        std::to_string(Method.getNumParams()));
+}
+
+Function ModuleBuilder::describe(const FunctionDecl &Definition) const {
+  Function Described;
+  Described.Spelling = Name(plainName(Definition));
+  Described.Identifier = Name(Definition.getNameAsString());
+  Described.Where = Source.locate(writtenFunction(Definition).getLocation());
+  Described.System =
+      Source.isSystem(Definition) || SourceText::isHelper(Definition);
+  Described.Kernel = Definition.hasAttr<CUDAGlobalAttr>();
+  Described.OnHost = runsOnHost(Definition);
+  Described.OnDevice = runsOnDevice(Definition);
+  Described.Exposed = Definition.hasAttr<ConstructorAttr>() ||
+                      Definition.hasAttr<DestructorAttr>();
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
+  if (Method && Method->isVirtual())
+    Described.Slot = vtableSlot(*Method);
+  if (!Described.System) {
+    Described.Visibility = reachOf(writtenFunction(Definition), Source);
+    Described.Instance = linkageSymbol(Definition);
+    if (Definition.isExternallyVisible())
+      Described.Symbol = Described.Instance;
+  }
+  const ASTContext &Context = Source.Context;
+  if (Method && Method->isInstance())
+    Described.Roots.push_back({Name("this"), Described.Where, ThisRegister});
+  for (auto [Index, Declared] : llvm::enumerate(Definition.parameters())) {
+    QualType Type = Declared->getType();
+    Name Spelling(Declared->getName());
+    const FunctionDecl &Written = writtenFunction(Definition);
+    SourceLocation Place = Index < Written.getNumParams()
+                               ? Written.getParamDecl(Index)->getLocation()
+                               : Declared->getLocation();
+    Described.Parameters.push_back(
+        {Spelling, sizeOf(Type, Context), isAggregate(Type),
+         Type->isPointerType() || Type->isReferenceType()});
+    if (Described.Kernel || (Described.OnDevice && !Described.System))
+      findRoots(Type,
+                {Spelling, Source.locate(Place),
+                 FirstParameterRegister + static_cast<Register>(Index)},
+                Context, Described.Roots);
+  }
+  return Described;
+}
+
+int ModuleBuilder::enqueue(const FunctionDecl &Definition, bool FromDevice) {
+  auto [Entry, New] = Indices.try_emplace(&Definition, Functions.size());
+  if (New) {
+    Functions.push_back(describe(Definition));
+    Queue.emplace_back(&Definition, FromDevice);
+  }
+  return Entry->second;
+}
+
+int ModuleBuilder::follow(const FunctionDecl &Callee, bool FromDevice) {
+  const FunctionDecl *Definition = nullptr;
+  if (!Callee.hasBody(Definition) || !Definition->getBody() ||
+      Definition->isDependentContext())
+    return -1;
+  if (!FromDevice && !Indices.contains(Definition) &&
+      Source.isSystem(*Definition) &&
+      isAlgorithmLibrary(plainName(*Definition))) {
+    exposeCallbacks(*Definition);
+    return -1;
+  }
+  return enqueue(*Definition, FromDevice);
+}
+
+void ModuleBuilder::exposeCallbacks(const FunctionDecl &Callee) {
+  std::vector<const FunctionDecl *> Pending;
+  auto Note = [&](const Decl *Used) {
+    const auto *Function = dyn_cast_or_null<FunctionDecl>(Used);
+    if (Function && Function->hasBody(Function) &&
+        Searched.insert(Function).second)
+      Pending.push_back(Function);
+  };
+  auto Search = [&](const Stmt *Node) {
+    if (const auto *Use = dyn_cast<DeclRefExpr>(Node))
+      Note(Use->getDecl());
+    else if (const auto *Member = dyn_cast<MemberExpr>(Node))
+      Note(Member->getMemberDecl());
+    else if (const auto *Construct = dyn_cast<CXXConstructExpr>(Node)) {
+      Note(Construct->getConstructor());
+      Note(Construct->getConstructor()->getParent()->getDestructor());
+    }
+  };
+  for (Note(&Callee); !Pending.empty();) {
+    const FunctionDecl *Function = Pending.back();
+    Pending.pop_back();
+    if (Function->isDependentContext())
+      continue;
+    if (!Source.isSystem(*Function)) {
+      Functions[enqueue(*Function, runsOnDevice(*Function))].Exposed = true;
+    } else if (Function->isTemplateInstantiation()) {
+      forEach(Function->getBody(), Search);
+      if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
+        for (const CXXCtorInitializer *Initializer : Constructor->inits())
+          forEach(Initializer->getInit(), Search);
+    }
+  }
+}
+
+std::optional<ApiModel>
+ModuleBuilder::findModel(const FunctionDecl &Callee) const {
+  const FunctionDecl *Definition = Callee.getDefinition();
+  if (Definition
+          ? !Source.isSystem(*Definition)
+          : !Callee.getBuiltinID() && !Source.isSystem(*Callee.getFirstDecl()))
+    return std::nullopt;
+  std::string Plain = plainName(Callee);
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Callee))
+    if (ownsPlainElements(*Method->getParent()))
+      return ApiModel{Behaviour::Container};
+  if (Plain == "std::operator<<" || Plain == "std::operator>>")
+    return ApiModel{Behaviour::Container};
+  // Three-argument `std::move` and `std::min` of references are ordinary code.
+  if (Plain.starts_with("std::m") && Definition && Callee.getNumParams() > 1)
+    return std::nullopt;
+  // A group of the user's own type runs the user's code.
+  if ((Plain.starts_with("cooperative_groups::") ||
+       Plain.starts_with("cuda::")) &&
+      llvm::any_of(Callee.parameters(), [&](const ParmVarDecl *Parameter) {
+        const auto *Class =
+            Parameter->getType().getNonReferenceType()->getAsCXXRecordDecl();
+        return Class && !Source.isSystem(*Class);
+      }))
+    return std::nullopt;
+  if (std::optional<ApiModel> Listed = apiModel(Plain))
+    return Listed;
+  if (std::optional<ApiModel> Listed = blockScopedModel(Plain);
+      Listed && staysInBlock(Callee))
+    return Listed;
+  if (!Definition &&
+      (Callee.hasAttr<ConstAttr>() || Plain.starts_with("__nv") ||
+       Plain.starts_with("__builtin_") || Plain.starts_with("__tex") ||
+       Plain.starts_with("__itex")))
+    return ApiModel{Behaviour::Borrow};
+  return std::nullopt;
+}
+
+std::optional<ApiModel> ModuleBuilder::modelOf(const FunctionDecl &Callee) {
+  auto [Entry, New] = Models.try_emplace(&Callee);
+  if (New)
+    Entry->second = findModel(Callee);
+  return Entry->second;
+}
+
+Name ModuleBuilder::symbolOf(const VarDecl &Global) {
+  Name &Symbol = Symbols[Global.getCanonicalDecl()];
+  if (!Symbol) {
+    Symbol = linkageSymbol(Global);
+    if (!Global.isExternallyVisible())
+      Symbol = Name(Unit.str() + "|" + Symbol.str());
+  }
+  return Symbol;
+}
+
+void ModuleBuilder::lowerQueued() {
+  for (; !Queue.empty(); Queue.pop_front()) {
+    auto [Definition, FromDevice] = Queue.front();
+    Lowering(*this, Functions[Indices[Definition]], FromDevice)
+        .lowerFunction(*Definition);
+  }
+}
+
+Module ModuleBuilder::build(const UserDeclarations &Declared) {
+  Function &Initializer = Functions.emplace_back();
+  Initializer.OnHost = true;
+  // Device code comes first, so that the library code that it shares with the
+  // host is followed in full.
+  for (bool Device : {true, false}) {
+    for (const FunctionDecl *Definition : Declared.Functions)
+      if (runsOnDevice(*Definition) == Device)
+        enqueue(*Definition, Device);
+    lowerQueued();
+  }
+  Lowering(*this, Initializer, false).lowerGlobals(Declared.Globals);
+  // Nothing calls these, so the proof enters those that could launch a kernel.
+  for (const VarDecl *Global : Declared.Globals)
+    if (Global->getType().isDestructedType()) {
+      Function &Destruction = Functions.emplace_back();
+      Destruction.Spelling = Name("~" + Global->getNameAsString());
+      Destruction.Where = Source.locate(Global->getLocation());
+      Destruction.OnHost = true;
+      Lowering(*this, Destruction, false).lowerDestruction(*Global);
+    }
+  lowerQueued();
+
+  Module Built;
+  Built.ForDevice = Source.Context.getLangOpts().CUDAIsDevice;
+  Built.Functions.assign(std::make_move_iterator(Functions.begin()),
+                         std::make_move_iterator(Functions.end()));
+  for (const VarDecl *Global : Declared.Globals)
+    Built.Globals.push_back(
+        {symbolOf(*Global), Name(Global->getName()), reachOf(*Global, Source)});
+  return Built;
+}
+
+} // namespace cuahead

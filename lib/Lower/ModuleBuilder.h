@@ -1,0 +1,54 @@
+// Lowers a translation unit to the instructions of Model/Code.h.
+#ifndef CUAHEAD_LOWER_MODULEBUILDER_H
+#define CUAHEAD_LOWER_MODULEBUILDER_H
+
+#include "Analysis/Api.h"
+#include "Analysis/Functions.h"
+#include "Analysis/Inactive.h"
+#include "Model/Policy.h"
+#include <deque>
+
+namespace cuahead {
+
+class ModuleBuilder {
+public:
+  ModuleBuilder(const SourceText &Source, const InactiveText &Inactive,
+                const Allocators &UserAllocators, Name Unit)
+      : Source(Source), Inactive(Inactive), UserAllocators(UserAllocators),
+        Unit(Unit) {}
+
+  Module build(const UserDeclarations &Declared);
+
+  /// The index of the function, which is lowered in its turn, or -1 if its
+  /// body is missing or is a library's host algorithm.
+  int follow(const clang::FunctionDecl &Callee, bool FromDevice);
+  /// Marks the user's functions that an unfollowed one may call.
+  void exposeCallbacks(const clang::FunctionDecl &Callee);
+  std::optional<ApiModel> modelOf(const clang::FunctionDecl &Callee);
+  Name symbolOf(const clang::VarDecl &Global);
+
+  const SourceText &Source;
+  const InactiveText &Inactive;
+  const Allocators &UserAllocators;
+
+private:
+  Function describe(const clang::FunctionDecl &Definition) const;
+  std::optional<ApiModel> findModel(const clang::FunctionDecl &Callee) const;
+  int enqueue(const clang::FunctionDecl &Definition, bool FromDevice);
+  void lowerQueued();
+
+  Name Unit;
+  std::deque<Function> Functions;
+  std::deque<std::pair<const clang::FunctionDecl *, bool>> Queue;
+  llvm::DenseMap<const clang::Decl *, int> Indices;
+  llvm::DenseMap<const clang::Decl *, std::optional<ApiModel>> Models;
+  llvm::DenseMap<const clang::Decl *, Name> Symbols;
+  llvm::DenseSet<const clang::Decl *> Searched;
+};
+
+/// What the overriders of a virtual method have in common.
+Name vtableSlot(const clang::CXXMethodDecl &Method);
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,241 @@
+// Making, copying and destroying objects.
+#include "Lower/Lowering.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+using llvm::SaveAndRestore;
+
+namespace cuahead {
+
+/// Longer arrays are handled as one element at an unknown index.
+static constexpr int64_t MaxSeparateElements = 16;
+
+Register Lowering::temporary(const Expr *Value, bool Extended) {
+  int Local = Locals;
+  Register Address = newLocal();
+  initialize(Address, Value, Value->getType());
+  destroyLater(Local, Value->getType(), !Extended);
+  return Address;
+}
+
+void Lowering::initialize(Register Address, const Expr *Value, QualType Type) {
+  if (isAggregate(Type))
+    return initializeAggregate(Address, Value);
+  Register Scalar = evaluate(Value);
+  if (!Type->isVoidType())
+    emit(Op::Store, {Address, Scalar}, 0, size(Type));
+}
+
+void Lowering::copyObject(Register To, Register From, const Expr *Original,
+                          QualType Type) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (Class && Class->isEmpty())
+    return;
+  // A derived class may keep members in its base's tail padding.
+  int64_t Bytes =
+      size(Type) ? Context.getTypeInfoDataSizeInChars(Type).Width.getQuantity()
+                 : 0;
+  Instruction &Copy = emit(Op::CopyMemory, {To, From}, 0, Bytes);
+  Copy.Polled = Polling;
+  Copy.Volatile = Original->getType().isVolatileQualified();
+}
+
+void Lowering::forEachElement(Register Address, QualType Type,
+                              llvm::function_ref<void(Register)> Lower) {
+  if (!Type->isArrayType())
+    return Lower(Address);
+  int64_t Stride = std::max<int64_t>(size(Context.getBaseElementType(Type)), 1);
+  int64_t Count = size(Type) / Stride;
+  if (Count > 0 && Count <= MaxSeparateElements) {
+    for (int64_t Index = 0; Index < Count; ++Index) {
+      SaveAndRestore Live(NextRegister);
+      Lower(offset(Address, Index * Stride));
+    }
+    return;
+  }
+  int Again = newLabel();
+  place(Again);
+  Lower(produce(Op::Offset, {Address, NoRegister}, Stride, Count));
+  emit(Op::Branch, {}, Again);
+}
+
+void Lowering::initializeAggregate(Register Address, const Expr *Value) {
+  SaveAndRestore Poll(Polling, Polling || Polled.contains(Value));
+  Value = Value->IgnoreParens();
+  QualType Type = Value->getType();
+  const auto *Cast = dyn_cast<CastExpr>(Value);
+  const auto *Binary = dyn_cast<BinaryOperator>(Value);
+  if (isa<StringLiteral>(Value)) {
+    emit(Op::Fill, {Address, NoRegister}, 0, size(Type));
+  } else if (Value->isGLValue()) {
+    copyObject(Address, evaluate(Value), Value, Type);
+  } else if (const auto *Full = dyn_cast<FullExpr>(Value)) {
+    size_t Depth = Cleanups.size();
+    initializeAggregate(Address, Full->getSubExpr());
+    endFullExpression(Depth);
+  } else if (const auto *Bind = dyn_cast<CXXBindTemporaryExpr>(Value)) {
+    initializeAggregate(Address, Bind->getSubExpr());
+  } else if (Cast) {
+    initializeAggregate(Address, Cast->getSubExpr());
+  } else if (const auto *Argument = dyn_cast<CXXDefaultArgExpr>(Value)) {
+    initializeAggregate(Address, Argument->getExpr());
+  } else if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(Value)) {
+    SaveAndRestore This(InitializedThis, Initialized);
+    initializeAggregate(Address, Default->getExpr());
+  } else if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(Value)) {
+    initializeAggregate(Address, Literal->getInitializer());
+  } else if (const auto *Construct = dyn_cast<CXXConstructExpr>(Value)) {
+    forEachElement(Address, Type,
+                   [&](Register Element) { construct(Element, *Construct); });
+  } else if (const auto *Base = dyn_cast<CXXInheritedCtorInitExpr>(Value)) {
+    Call Forward{.Callee = Base->getConstructor(), .This = Address};
+    for (unsigned Index = 0; Index < Current->getNumParams(); ++Index)
+      Forward.Values.push_back(FirstParameterRegister +
+                               static_cast<int>(Index));
+    invoke(Forward);
+  } else if (const auto *Site = dyn_cast<CallExpr>(Value)) {
+    lowerCall(*Site, Address);
+  } else if (const auto *Choice =
+                 dyn_cast<AbstractConditionalOperator>(Value)) {
+    lowerConditional(*Choice, Address);
+  } else if (Binary && Binary->isCommaOp()) {
+    discard(Binary->getLHS());
+    initializeAggregate(Address, Binary->getRHS());
+  } else if (Binary && Binary->isAssignmentOp()) {
+    copyObject(Address, lowerAssignment(*Binary), Value, Type);
+  } else if (const auto *List = dyn_cast<InitListExpr>(Value)) {
+    if (List->isTransparent() || List->isStringLiteralInit())
+      return initializeAggregate(Address, List->getInit(0));
+    initializeList(Address, Type, List->inits(),
+                   List->getInitializedFieldInUnion(), List->getArrayFiller());
+  } else if (const auto *Parens = dyn_cast<CXXParenListInitExpr>(Value)) {
+    initializeList(Address, Type, Parens->getInitExprs(),
+                   Parens->getInitializedFieldInUnion(),
+                   Parens->getArrayFiller());
+  } else if (const auto *Lambda = dyn_cast<LambdaExpr>(Value)) {
+    initializeList(Address, Type,
+                   {Lambda->capture_init_begin(), Lambda->capture_init_end()},
+                   nullptr, nullptr);
+  } else if (const auto *Loop = dyn_cast<ArrayInitLoopExpr>(Value);
+             Loop && Type.isTriviallyCopyableType(Context)) {
+    initializeAggregate(Address, Loop->getCommonExpr()->getSourceExpr());
+  } else if (const auto *View = dyn_cast<CXXStdInitializerListExpr>(Value)) {
+    emit(Op::Store, {Address, evaluate(View->getSubExpr())}, 0, PointerSize);
+    emit(Op::Store, {offset(Address, PointerSize), NoRegister}, 0, PointerSize);
+  } else if (isa<ImplicitValueInitExpr>(Value)) {
+    emit(Op::Fill, {Address, constant(0)}, 0, size(Type));
+  } else {
+    const auto *Opaque = dyn_cast<OpaqueValueExpr>(Value);
+    unrecognised(Value);
+    if (Opaque)
+      escape(Bound.lookup_or(Opaque, NoRegister));
+    emit(Op::Fill, {Address, NoRegister}, 0, size(Type));
+  }
+}
+
+void Lowering::initializeList(Register Address, QualType Type,
+                              ArrayRef<const Expr *> Elements,
+                              const FieldDecl *UnionField, const Expr *Filler) {
+  SaveAndRestore Whole(Initialized, Address);
+  auto Element = [&](int64_t Offset, const Expr *Value, QualType Part) {
+    SaveAndRestore Live(NextRegister);
+    if (Value)
+      initialize(offset(Address, Offset), Value, Part);
+  };
+  if (const ArrayType *Array = Context.getAsArrayType(Type)) {
+    QualType Part = Array->getElementType();
+    if (!holdsPointers(Part) && Elements.size() > MaxSeparateElements &&
+        llvm::all_of(Elements, [&](const Expr *Value) {
+          return Value->isConstantInitializer(Context, false);
+        })) {
+      emit(Op::Fill, {Address, NoRegister}, 0, size(Type));
+      return;
+    }
+    if (isa_and_nonnull<ImplicitValueInitExpr>(Filler))
+      emit(Op::Fill, {Address, constant(0)}, 0, size(Type));
+    else if (Filler)
+      forEachElement(Address, Type, [&](Register Each) {
+        initialize(Part->isArrayType() ? produce(Op::Derive, {Each}) : Each,
+                   Filler, Part);
+      });
+    for (auto [Index, Value] : llvm::enumerate(Elements))
+      Element(static_cast<int64_t>(Index) * size(Part), Value, Part);
+    return;
+  }
+  const RecordDecl *Record = Type->getAsRecordDecl();
+  if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
+    for (const CXXBaseSpecifier &Base : Class->bases())
+      if (!Elements.empty())
+        initializeAggregate(baseAddress(Address, *Class, Base),
+                            Elements.consume_front());
+  for (const FieldDecl *Field : Record->fields()) {
+    if (Elements.empty() || Field->isUnnamedBitField() ||
+        (Record->isUnion() && Field != UnionField))
+      continue;
+    Element(fieldOffset(*Field), Elements.consume_front(),
+            Field->isBitField() ? Context.CharTy : Field->getType());
+  }
+}
+
+void Lowering::construct(Register Address, const CXXConstructExpr &Construct) {
+  const CXXConstructorDecl *Constructor = Construct.getConstructor();
+  QualType Type = Context.getBaseElementType(Construct.getType());
+  if (Construct.requiresZeroInitialization() &&
+      !Constructor->getParent()->isEmpty())
+    emit(Op::Fill, {Address, constant(0)}, 0,
+         Context.getTypeInfoDataSizeInChars(Type).Width.getQuantity());
+  if (Construct.isElidable())
+    if (const auto *Made =
+            dyn_cast<MaterializeTemporaryExpr>(Construct.getArg(0)))
+      return initializeAggregate(Address, Made->getSubExpr());
+  if (Constructor->isTrivial()) {
+    if (Constructor->isCopyOrMoveConstructor())
+      copyObject(Address, evaluate(Construct.getArg(0)), Construct.getArg(0),
+                 Type);
+    return;
+  }
+  SaveAndRestore Whole(Initialized, NoRegister);
+  Call Made{.Callee = Constructor, .Site = &Construct, .This = Address};
+  for (const Expr *Argument : Construct.arguments()) {
+    Made.Arguments.push_back(Argument);
+    Made.Values.push_back(evaluate(Argument));
+  }
+  invoke(Made);
+}
+
+void Lowering::destroy(Register Address, QualType Type, bool Virtual) {
+  const CXXRecordDecl *Class =
+      Type.isNull() ? nullptr
+                    : Context.getBaseElementType(Type)->getAsCXXRecordDecl();
+  if (!Class || !Class->hasDefinition() || Class->hasTrivialDestructor())
+    return;
+  const CXXDestructorDecl *Destructor = Class->getDestructor();
+  if (!Destructor)
+    return escape(Address);
+  forEachElement(Address, Type, [&](Register Element) {
+    invoke({.Callee = Destructor,
+            .This = Element,
+            .Virtual = Virtual && Destructor->isVirtual()});
+  });
+}
+
+Register Lowering::lowerNew(const CXXNewExpr &New) {
+  if (std::optional<const Expr *> Count = New.getArraySize())
+    discard(*Count);
+  Call Allocation{.Callee = New.getOperatorNew(), .Values = {NoRegister}};
+  for (const Expr *Argument : New.placement_arguments())
+    Allocation.Values.push_back(evaluate(Argument));
+  Register Address = NoRegister;
+  if (Allocation.Callee->isReservedGlobalPlacementOperator())
+    Address = Allocation.Values.back();
+  else if (Source.isSystem(*Allocation.Callee))
+    Address = produce(Op::Allocate, {}, static_cast<int64_t>(Storage::Host));
+  else
+    Address = invoke(Allocation);
+  if (const Expr *Value = New.getInitializer())
+    initialize(Address, Value,
+               New.isArray() ? Value->getType() : New.getAllocatedType());
+  return Address;
+}
+
+} // namespace cuahead

@@ -1,0 +1,326 @@
+// Control flow, scopes and destructors.
+#include "Lower/Lowering.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+using llvm::SaveAndRestore;
+
+namespace cuahead {
+
+int Lowering::labelOf(const void *Target) {
+  auto [Entry, New] = NamedLabels.try_emplace(Target);
+  if (New)
+    Entry->second = newLabel();
+  return Entry->second;
+}
+
+void Lowering::destroyLater(int Local, QualType Type, bool Temporary) {
+  if (Type.isDestructedType() != QualType::DK_cxx_destructor)
+    return;
+  Cleanups.push_back({Local, Type, Temporary, newLabel(), Unwind});
+  Pads.push_back(Cleanups.back());
+  Unwind = Cleanups.back().Pad;
+}
+
+void Lowering::runCleanups(size_t Depth, bool Certain) {
+  SaveAndRestore Restore(Unwind);
+  for (size_t Index = Cleanups.size(); Index-- > Depth;) {
+    Cleanup Due = Cleanups[Index];
+    Unwind = Due.OuterUnwind;
+    if (Due.Type.isNull())
+      continue;
+    auto Destroy = [&] {
+      destroy(produce(Op::Local, {}, Due.Local), Due.Type);
+    };
+    // A temporary may belong to a branch that was not taken.
+    if (Certain && !Due.Temporary)
+      Destroy();
+    else
+      perhaps(Destroy);
+  }
+}
+
+void Lowering::leaveScope(size_t Depth) {
+  if (Cleanups.size() <= Depth)
+    return;
+  runCleanups(Depth);
+  Unwind = Cleanups[Depth].OuterUnwind;
+  Cleanups.resize(Depth);
+}
+
+void Lowering::endFullExpression(size_t Depth) {
+  for (size_t Index = Cleanups.size(); Index-- > Depth;) {
+    Cleanup Due = Cleanups[Index];
+    if (!Due.Temporary || Due.Type.isNull())
+      continue;
+    SaveAndRestore Outer(Unwind, Due.OuterUnwind);
+    perhaps([&] { destroy(produce(Op::Local, {}, Due.Local), Due.Type); });
+    Cleanups[Index].Type = {};
+  }
+}
+
+/// The parser skips OpenMP's directives, so this reads the line above.
+static bool followsOpenMP(const SourceText &Source, const Stmt *Node) {
+  Location Start = Source.locate(Node->getBeginLoc());
+  StringRef Above = Source.contents(Start.File).take_front(Start.Offset);
+  if (!Above.rtrim(" \t").ends_with("\n"))
+    return false;
+  StringRef Line;
+  do {
+    Above = Above.rtrim();
+    Line = Above.substr(Above.rfind('\n') + 1);
+    Above = Above.drop_back(Line.size());
+  } while (Above.rtrim().ends_with("\\") || Line.ltrim().starts_with("//"));
+  return Line.ltrim().starts_with("#") && Line.contains("pragma omp");
+}
+
+void Lowering::statement(const Stmt *Node) {
+  if (!Node)
+    return;
+  SaveAndRestore Live(NextRegister);
+  SaveAndRestore Place(Here, Node->getBeginLoc());
+  lowerMentions(Node->getBeginLoc());
+  if (isa<Expr, DeclStmt, ReturnStmt, AsmStmt>(Node) &&
+      lowerMentions(Node->getEndLoc()))
+    distrustVariablesOf(Node);
+  size_t Depth = Cleanups.size();
+  // What a parallel region does to its private copies is lost when it ends.
+  if (!FromDevice && !Output.System && followsOpenMP(Source, Node))
+    perhaps([&] { lowerStatement(Node); });
+  else
+    lowerStatement(Node);
+  if (!isa<Expr>(Node))
+    lowerMentions(Node->getEndLoc());
+  if (!isa<DeclStmt, LabelStmt, SwitchCase>(Node))
+    leaveScope(Depth);
+}
+
+static bool loopsByGoto(const CompoundStmt &Block) {
+  llvm::DenseSet<const Stmt *> Passed;
+  return llvm::any_of(Block.body(), [&](const Stmt *Child) {
+    if (isa<LabelStmt>(Child))
+      Passed.insert(Child);
+    return !Passed.empty() && findFirst<GotoStmt>(Child, [&](auto *Goto) {
+      return Passed.contains(Goto->getLabel()->getStmt());
+    });
+  });
+}
+
+void Lowering::lowerStatement(const Stmt *Node) {
+  if (const auto *Value = dyn_cast<Expr>(Node)) {
+    discard(Value);
+  } else if (const auto *Block = dyn_cast<CompoundStmt>(Node)) {
+    if (FromDevice && !Output.System && loopsByGoto(*Block))
+      Polled.insert_range(polledExpressions(Block));
+    for (const Stmt *Child : Block->body())
+      statement(Child);
+  } else if (const auto *Declaration = dyn_cast<DeclStmt>(Node)) {
+    for (const Decl *Declared : Declaration->decls())
+      if (const auto *Variable = dyn_cast<VarDecl>(Declared))
+        declare(*Variable);
+  } else if (const auto *If = dyn_cast<IfStmt>(Node)) {
+    lowerIf(*If);
+  } else if (const auto *For = dyn_cast<ForStmt>(Node)) {
+    statement(For->getInit());
+    lowerLoop(*For, For->getInc(), For->getConditionVariableDeclStmt());
+  } else if (const auto *While = dyn_cast<WhileStmt>(Node)) {
+    lowerLoop(*While, nullptr, While->getConditionVariableDeclStmt());
+  } else if (isa<DoStmt>(Node)) {
+    lowerLoop(*Node, nullptr, nullptr);
+  } else if (const auto *Range = dyn_cast<CXXForRangeStmt>(Node)) {
+    for (const Stmt *Part : std::initializer_list<const Stmt *>{
+             Range->getInit(), Range->getRangeStmt(), Range->getBeginStmt(),
+             Range->getEndStmt()})
+      statement(Part);
+    lowerLoop(*Range, Range->getInc(), nullptr);
+  } else if (const auto *Switch = dyn_cast<SwitchStmt>(Node)) {
+    lowerSwitch(*Switch);
+  } else if (const auto *Case = dyn_cast<SwitchCase>(Node)) {
+    place(labelOf(Case));
+    statement(Case->getSubStmt());
+  } else if (const auto *Label = dyn_cast<LabelStmt>(Node)) {
+    place(labelOf(Label->getDecl()));
+    statement(Label->getSubStmt());
+  } else if (const auto *Goto = dyn_cast<GotoStmt>(Node)) {
+    runCleanups(0, /*Certain=*/false);
+    jump(labelOf(Goto->getLabel()));
+  } else if (isa<BreakStmt, ContinueStmt>(Node)) {
+    Exit Target = isa<BreakStmt>(Node) ? Break : Continue;
+    runCleanups(Target.Depth);
+    jump(Target.Label);
+  } else if (const auto *Return = dyn_cast<ReturnStmt>(Node)) {
+    lowerReturn(Return->getRetValue());
+  } else if (const auto *Try = dyn_cast<CXXTryStmt>(Node)) {
+    lowerTry(*Try);
+  } else if (const auto *Attributed = dyn_cast<AttributedStmt>(Node)) {
+    statement(Attributed->getSubStmt());
+  } else if (const auto *Asm = dyn_cast<GCCAsmStmt>(Node)) {
+    lowerAsm(*Asm);
+  } else if (!isa<NullStmt>(Node)) {
+    cause(Event::Untraceable, "an unusual statement");
+  }
+}
+
+void Lowering::declare(const VarDecl &Variable) {
+  const Expr *Value = Variable.getInit();
+  QualType Type = Variable.getType();
+  if (Variable.hasAttr<CUDASharedAttr>() || Variable.hasExternalStorage())
+    return;
+  if (Variable.isStaticLocal()) {
+    if (Value && !Variable.hasConstantInitialization())
+      perhaps([&] {
+        size_t Depth = Cleanups.size();
+        initialize(globalAddress(Variable), Value, Type);
+        leaveScope(Depth);
+      });
+    return;
+  }
+  int Local = Slots[&Variable] = Locals;
+  Register Address = newLocal();
+  if (const auto *Array = Context.getAsVariableArrayType(Type))
+    discard(Array->getSizeExpr());
+  if (Value && Type->isFloatingType() && !AddressTaken.contains(&Variable)) {
+    evaluate(Value);
+  } else if (Value) {
+    SaveAndRestore Select(Selecting, Selectors.contains(&Variable));
+    initialize(Address, Value, Type);
+  }
+  destroyLater(Local, Type, /*Temporary=*/false);
+  if (const auto *Cleaner = Variable.getAttr<CleanupAttr>()) {
+    escape(functionAddress(*Cleaner->getFunctionDecl()));
+    escape(Address);
+  }
+  distrustIfMentioned(Variable);
+  if (const auto *Tuple = dyn_cast<DecompositionDecl>(&Variable))
+    for (const BindingDecl *Binding : Tuple->bindings())
+      if (const VarDecl *Holder = Binding->getHoldingVar())
+        declare(*Holder);
+}
+
+/// Both ways are taken, unless the condition is about a selector or is the
+/// literal of `while (true)` or `do {} while (0)`.
+void Lowering::branchUnless(const Expr *Condition, int Label) {
+  if (!Condition)
+    return;
+  Register Value = evaluate(Condition);
+  bool Decides =
+      isa<IntegerLiteral, CXXBoolLiteralExpr>(
+          Condition->IgnoreParenImpCasts()) ||
+      Selecting ||
+      (!Selectors.empty() &&
+       llvm::any_of(namedVariables(Condition), [&](const VarDecl *Variable) {
+         return Selectors.contains(Variable);
+       }));
+  emit(Op::Branch, Decides ? Registers{Value} : Registers{}, Label);
+}
+
+void Lowering::lowerIf(const IfStmt &If) {
+  statement(If.getInit());
+  statement(If.getConditionVariableDeclStmt());
+  // A library's constants do not change with the user's next edit.
+  if (If.isConstexpr() || Output.System)
+    if (std::optional<int64_t> Known = constantValue(If.getCond(), Context))
+      return statement(*Known ? If.getThen() : If.getElse());
+  int Else = newLabel(), End = newLabel();
+  Register Live = NextRegister;
+  if (If.getCond())
+    branchUnless(If.getCond(), Else);
+  else
+    emit(Op::Branch, {}, Else);
+  NextRegister = Live;
+  statement(If.getThen());
+  if (If.getElse())
+    jump(End);
+  place(Else);
+  if (If.getElse()) {
+    statement(If.getElse());
+    place(End);
+  }
+}
+
+void Lowering::lowerLoop(const Stmt &Loop, const Expr *Step,
+                         const Stmt *EachIteration) {
+  if (FromDevice && !Output.System)
+    Polled.insert_range(polledExpressions(&Loop));
+  size_t Depth = Cleanups.size();
+  SaveAndRestore Out(Break, Exit{newLabel(), Depth});
+  SaveAndRestore Next(Continue, Exit{newLabel(), Depth});
+  int Head = newLabel();
+  unsigned Begin = Output.Body.size();
+  auto Test = [&] {
+    SaveAndRestore Live(NextRegister);
+    branchUnless(loopCondition(&Loop), Break.Label);
+  };
+
+  place(Head);
+  statement(EachIteration);
+  if (!isa<DoStmt>(Loop))
+    Test();
+  if (const auto *Range = dyn_cast<CXXForRangeStmt>(&Loop))
+    statement(Range->getLoopVarStmt());
+  statement(loopBody(&Loop));
+  leaveScope(Depth);
+  place(Continue.Label);
+  statement(Step);
+  if (isa<DoStmt>(Loop))
+    Test();
+  jump(Head);
+  if (FromDevice && !Output.System)
+    Output.Loops.push_back({Source.locate(Loop.getBeginLoc()), Begin,
+                            static_cast<unsigned>(Output.Body.size())});
+  place(Break.Label);
+}
+
+void Lowering::lowerSwitch(const SwitchStmt &Switch) {
+  statement(Switch.getInit());
+  statement(Switch.getConditionVariableDeclStmt());
+  evaluate(Switch.getCond());
+  SaveAndRestore Out(Break, Exit{newLabel(), Cleanups.size()});
+  int Default = Break.Label;
+  for (const SwitchCase *Case = Switch.getSwitchCaseList(); Case;
+       Case = Case->getNextSwitchCase())
+    if (isa<DefaultStmt>(Case))
+      Default = labelOf(Case);
+    else
+      emit(Op::Branch, {}, labelOf(Case));
+  jump(Default);
+  statement(Switch.getBody());
+  place(Break.Label);
+}
+
+void Lowering::lowerTry(const CXXTryStmt &Try) {
+  int Handlers = newLabel(), End = newLabel();
+  {
+    SaveAndRestore Catching(Unwind, Handlers);
+    statement(Try.getTryBlock());
+  }
+  jump(End);
+  place(Handlers);
+  Output.Body.back().Kind = Op::Catch;
+  for (unsigned Index = 0; Index < Try.getNumHandlers(); ++Index)
+    perhaps([&] {
+      const CXXCatchStmt *Handler = Try.getHandler(Index);
+      if (const VarDecl *Caught = Handler->getExceptionDecl()) {
+        Slots[Caught] = Locals;
+        escape(newLocal());
+      }
+      statement(Handler->getHandlerBlock());
+      jump(End);
+    });
+  emit(Op::Throw);
+  place(End);
+}
+
+void Lowering::lowerReturn(const Expr *Value) {
+  Registers Result;
+  if (Value && Value->isPRValue() && isAggregate(Value->getType()))
+    initializeAggregate(ResultRegister, Value);
+  else if (Value)
+    Result.push_back(evaluate(Value));
+  runCleanups(0);
+  if (const auto *Destructor = dyn_cast_or_null<CXXDestructorDecl>(Current))
+    destroyMembers(*Destructor->getParent());
+  emit(Op::Return, Result);
+}
+
+} // namespace cuahead

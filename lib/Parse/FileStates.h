@@ -1,0 +1,38 @@
+// Tells whether what was made from some files still holds.
+#ifndef CUAHEAD_PARSE_FILESTATES_H
+#define CUAHEAD_PARSE_FILESTATES_H
+
+#include "Model/Finding.h"
+#include "Model/Summary.h"
+#include <mutex>
+
+namespace cuahead {
+
+/// The files as they stand, each looked at once. Thread-safe.
+class FileStates {
+public:
+  /// `Unsaved` stands in for the files on disk.
+  explicit FileStates(Files Unsaved = {}) : Unsaved(std::move(Unsaved)) {}
+
+  /// Empty if the file cannot be read.
+  std::string digestOf(Name File);
+  /// Stands for the sizes and times of files that are too many to read.
+  std::string stampOf(const std::set<Name> &SystemHeaders);
+  bool agreeWith(const Probes &Tried);
+  /// The text is the same, and so is the file that each spelling leads to.
+  bool agreeWith(const Dependency &Read);
+
+  const Files Unsaved;
+
+private:
+  /// Its size and time, mixed; 0 if nothing is there.
+  uint64_t statusOf(Name Path);
+
+  std::mutex Lock;
+  std::map<Name, std::string> Digests;
+  llvm::DenseMap<const char *, uint64_t> Statuses;
+};
+
+} // namespace cuahead
+
+#endif

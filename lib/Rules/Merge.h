@@ -1,0 +1,28 @@
+// One piece of text may be compiled many times: in the instances of a template,
+// for several architectures, in several translation units. An edit must suit
+// them all.
+#ifndef CUAHEAD_RULES_MERGE_H
+#define CUAHEAD_RULES_MERGE_H
+
+#include "Model/Proposal.h"
+
+namespace cuahead {
+
+class ProposalMerger {
+public:
+  /// Notes one more reading of the function defined at `Function`.
+  void addReading(Location Function) { ++Readings[Function]; }
+  /// Adds what that reading proposes.
+  void add(const Proposal &Offer);
+  /// In source order. Those that the readings disagree on are refused.
+  std::vector<Proposal> take();
+
+private:
+  std::map<Location, unsigned> Readings;
+  std::map<std::tuple<Location, Rule, bool>, std::pair<Proposal, unsigned>>
+      Merged;
+};
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,198 @@
+#include "Rules/Prefetch/Spelling.h"
+
+using namespace clang;
+
+namespace cuahead {
+
+static std::string spell(const SourceText &Source, TypeLoc Type) {
+  Type = Type.getUnqualifiedLoc();
+  std::optional<Span> Written = Source.span(Type.getSourceRange());
+  // Other declarators wrap around the name, and qualifiers have no location.
+  bool Simple =
+      Type.getAs<BuiltinTypeLoc>() || Type.getAs<TypedefTypeLoc>() ||
+      Type.getAs<UsingTypeLoc>() ||
+      Type.getAs<SubstTemplateTypeParmTypeLoc>() ||
+      Type.getAs<TemplateSpecializationTypeLoc>() ||
+      (Type.getAs<TagTypeLoc>() && !Type.getAs<TagTypeLoc>().isDefinition());
+  if (!Written || !Simple || Source.text(*Written).contains_insensitive("\n") ||
+      Source.text(*Written).contains("const") ||
+      Source.text(*Written).contains("__"))
+    return "auto";
+  return Source.text(*Written).str();
+}
+
+std::string spellType(const SourceText &Source, const Expr *Load) {
+  const Expr *Pointer = isa<MemberExpr>(Load->IgnoreParens())
+                            ? nullptr
+                            : accessedPointer(Load->IgnoreParens());
+  const VarDecl *Base = nullptr;
+  while (Pointer && !(Base = namedVariable(Pointer))) {
+    Pointer = Pointer->IgnoreParenImpCasts();
+    const auto *Sum = dyn_cast<BinaryOperator>(Pointer);
+    Pointer =
+        Sum && Sum->isAdditiveOp() && Sum->getLHS()->getType()->isPointerType()
+            ? Sum->getLHS()
+            : assignedBy(Pointer);
+  }
+  if (!Base || !Base->hasLocalStorage() || !Base->getTypeSourceInfo())
+    return "auto";
+  auto Written = Base->getTypeSourceInfo()
+                     ->getTypeLoc()
+                     .getUnqualifiedLoc()
+                     .getAs<PointerTypeLoc>();
+  return Written ? spell(Source, Written.getPointeeLoc()) : "auto";
+}
+
+std::string spellType(const SourceText &Source, const VarDecl &Variable) {
+  return spell(Source, Variable.getTypeSourceInfo()->getTypeLoc());
+}
+
+std::string nameValue(const LoopContext &Context, const Expr *Load,
+                      const Loop &Shape) {
+  const Expr *Whole = wholeObject(Load);
+  const auto *Base =
+      findFirst<Expr>(accessedPointer(Whole) ? accessedPointer(Whole) : Whole,
+                      [](const Expr *Part) {
+                        return isa<DeclRefExpr, MemberExpr>(Part) &&
+                               (Part->getType()->isPointerType() ||
+                                Part->getType()->isArrayType());
+                      });
+  std::string Stem = "value";
+  if (Base)
+    Stem = (isa<MemberExpr>(Base) ? cast<MemberExpr>(Base)->getMemberDecl()
+                                  : cast<DeclRefExpr>(Base)->getDecl())
+               ->getNameAsString();
+  const auto *Field = dyn_cast<MemberExpr>(Load->IgnoreParens());
+  std::string Suffix = Field ? Field->getMemberDecl()->getNameAsString()
+                       : Stem == Shape.Counter ? "value"
+                                               : Shape.Counter;
+  Stem = StringRef(Stem).rtrim('_').str() + "_" +
+         StringRef(Suffix).ltrim('_').str();
+  for (int Number = 1;; ++Number) {
+    std::string Chosen = Context.Rule.unusedName(
+        Number == 1 ? Stem : Stem + std::to_string(Number));
+    if (llvm::none_of(Shape.Streams, [&](const Stream &Other) {
+          return Other.Variable == Chosen;
+        }))
+      return Chosen;
+  }
+}
+
+static std::string aheadName(const LoopContext &Context,
+                             const VarDecl *Walker) {
+  return Context.Rule.unusedName(Walker->getName().rtrim('_').str() + "_ahead");
+}
+
+/// `i + ahead * step`
+static std::string advanced(const LoopContext &Context, const Advance &Walk,
+                            bool Down, const Loop &Shape) {
+  std::string Sum = Walk.Variable->getNameAsString() + (Down ? " - " : " + ") +
+                    Shape.AheadName;
+  if (!Walk.Amount)
+    return Sum;
+  const SourceText &Source = Context.Rule.Source;
+  std::string Amount =
+      Source.text(Source.extent(Walk.Amount->getSourceRange())).str();
+  bool Tight =
+      isa<IntegerLiteral, DeclRefExpr, MemberExpr, ParenExpr>(Walk.Amount) &&
+      !Walk.Amount->getBeginLoc().isMacroID();
+  return Sum + " * " + (Tight ? Amount : "(" + Amount + ")");
+}
+
+std::string declareAhead(const LoopContext &Context, const Advance &Walk,
+                         const Loop &Shape) {
+  return "const auto " + aheadName(Context, Walk.Variable) + " = " +
+         advanced(Context, Walk, Walk.Down, Shape) + ";";
+}
+
+static std::string counterAhead(const LoopContext &Context, const Loop &Shape) {
+  const Advance &Counter = Context.Counted.Counter;
+  std::string Sum = advanced(Context, Counter,
+                             Counter.Down != Context.Counted.Negated, Shape);
+  const ASTContext &Types = Context.Rule.Source.Context;
+  QualType Type = Counter.Variable->getType();
+  if (Type->isPointerType() ||
+      (!Types.isPromotableIntegerType(Type) &&
+       (!Counter.Amount || Types.getIntegerTypeOrder(
+                               Type, Counter.Amount->getType()->isEnumeralType()
+                                         ? Types.LongLongTy
+                                         : Counter.Amount->getType()) >= 0)))
+    return "(" + Sum + ")";
+  return "static_cast<" + Shape.CounterType + ">(" + Sum + ")";
+}
+
+static std::optional<std::string> substitute(const LoopContext &Context,
+                                             const Expr *Value,
+                                             const Span &Written,
+                                             const Loop &Shape, bool Exact) {
+  constexpr size_t Longest = 400;
+  const SourceText &Source = Context.Rule.Source;
+  std::map<Span, std::string> Replaced;
+  for (const VarDecl *Variable : namedVariables(Value)) {
+    std::string Spelling;
+    if (Variable == Context.Counted.Counter.Variable) {
+      Spelling = counterAhead(Context, Shape);
+    } else if (Context.Values.declarationOf(Variable)) {
+      const Expr *Init = Variable->getInit();
+      std::optional<Span> Range = Source.span(Init);
+      std::optional<std::string> Inner =
+          Range && !isa<InitListExpr>(Init)
+              ? substitute(Context, Init, *Range, Shape, Exact)
+              : std::nullopt;
+      if (!Inner || Inner->size() > Longest)
+        return std::nullopt;
+      bool Converts = !Source.Context.hasSameUnqualifiedType(
+          Init->IgnoreImpCasts()->getType(), Variable->getType());
+      std::string Type = spellType(Source, *Variable);
+      bool Casts =
+          Converts && Variable->getType()->isArithmeticType() &&
+          (Exact || !Init->IgnoreImpCasts()->getType()->isIntegerType());
+      if (Casts && Type == "auto")
+        return std::nullopt;
+      Spelling = (Casts ? "static_cast<" + Type + ">(" : "(") + *Inner + ")";
+    } else if (Context.Values.walkOf(Variable)) {
+      Spelling = aheadName(Context, Variable);
+    } else {
+      continue;
+    }
+    for (const DeclRefExpr *Mention : Context.Uses[Variable].Mentions) {
+      if (!Context.Uses.isInside(Mention, Value))
+        continue;
+      const Stmt *User = Context.Rule.parent(Mention);
+      SourceRange Tokens =
+          assignedBy(User) ? User->getSourceRange() : Mention->getSourceRange();
+      Span Token =
+          Source.extent({Source.Sources.getSpellingLoc(Tokens.getBegin()),
+                         Source.Sources.getSpellingLoc(Tokens.getEnd())});
+      if (!Written.contains(Token))
+        return std::nullopt;
+      StringRef Around =
+          Source.contents(Token.File).slice(Token.Begin - 1, Token.End + 1);
+      bool Bracketed = Around.starts_with("[") && Around.ends_with("]") &&
+                       Spelling.starts_with("(");
+      Replaced[Token] =
+          Bracketed ? Spelling.substr(1, Spelling.size() - 2) : Spelling;
+    }
+  }
+  std::string Result;
+  unsigned Next = Written.Begin;
+  for (const auto &[Token, Spelling] : Replaced) {
+    Result += Source.text({Written.File, Next, Token.Begin}).str() + Spelling;
+    Next = Token.End;
+  }
+  Result += Source.text({Written.File, Next, Written.End});
+  llvm::erase(Result, '\r');
+  return Result;
+}
+
+std::optional<std::string> spellAhead(const LoopContext &Context,
+                                      const Expr *Load, const Span &Written,
+                                      const Loop &Shape, bool Exact) {
+  std::optional<std::string> Object =
+      substitute(Context, Load, Written, Shape, Exact);
+  if (!Object)
+    return std::nullopt;
+  return Object->starts_with("*") ? Object->substr(1) : "&" + *Object;
+}
+
+} // namespace cuahead

@@ -1,0 +1,35 @@
+// Carries `const` from a pointer into everything that it flows to.
+#ifndef CUAHEAD_RULES_RESTRICT_CONSTNESS_H
+#define CUAHEAD_RULES_RESTRICT_CONSTNESS_H
+
+#include "Analysis/Functions.h"
+
+namespace cuahead {
+
+struct ConstEdits {
+  Edits Changes;
+  std::optional<Reason> Obstacle;
+};
+
+/// Adds `const` to what one declaration points or refers to.
+ConstEdits qualifyDeclaration(const SourceText &Source,
+                              const clang::VarDecl &Pointer);
+
+/// The edits to locals, casts and callees that keep the function compiling, and
+/// meaning the same, once its parameter points to `const`.
+ConstEdits carryConst(const SourceText &Source,
+                      const UserDeclarations &Declared,
+                      const clang::ParmVarDecl &Parameter);
+
+/// Why other code depends on the exact types of the function's parameters.
+std::optional<Reason> fixedSignature(const SourceText &Source,
+                                     const UserDeclarations &Declared,
+                                     const clang::FunctionDecl &Written);
+
+/// Where `decltype` or its kin names the variable.
+std::optional<Reason> findTypeQuery(const SourceText &Source,
+                                    const clang::VarDecl &Variable);
+
+} // namespace cuahead
+
+#endif
