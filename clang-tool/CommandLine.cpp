@@ -1,5 +1,6 @@
 #include "CommandLine.h"
 #include "Driver/Settings.h"
+#include "Rules/Rules.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -46,11 +47,10 @@ Expected<Options> CommandLine::parseOptions(ArrayRef<const char *> Own) {
                                 cl::value_desc("DIR"), own());
   cl::opt<unsigned> Jobs("j", cl::desc("Parallel jobs (default: all cores)"),
                          cl::value_desc("N"), cl::Prefix, own());
-  cl::opt<std::string> Rules(
-      "rules",
-      cl::desc("Any of restrict, prefetch, post-increment, local-memory "
-               "(default: all)"),
-      cl::value_desc("A,B"), own());
+  std::string RulesHelp =
+      "Any of " + join(ruleNames(), ", ") + " (default: all)";
+  cl::opt<std::string> Rules("rules", cl::desc(RulesHelp),
+                             cl::value_desc("A,B"), own());
   cl::opt<std::string> Distance(
       "prefetch-distance",
       cl::desc("Iterations ahead (default: chosen per loop)"),
@@ -73,6 +73,11 @@ Expected<Options> CommandLine::parseOptions(ArrayRef<const char *> Own) {
   cl::opt<bool> NoVerify("no-verify",
                          cl::desc("Skip the check of edits with nvcc"), own());
 
+  cl::opt<bool> Unguarded(
+      "unguarded",
+      cl::desc("For tests: leave the rules' own checks to the validator"),
+      cl::Hidden, own());
+
   if (Error Failure = checkSpelling(Own.drop_front(2), Subcommand))
     return Failure;
   std::string Problem;
@@ -81,7 +86,10 @@ Expected<Options> CommandLine::parseOptions(ArrayRef<const char *> Own) {
     return createStringError(Problem.empty() ? "the options are not valid"
                                              : StringRef(Problem).trim());
 
-  Options Given{.Paths = Paths, .Database = Database, .Jobs = Jobs};
+  Options Given{.Paths = Paths,
+                .Database = Database,
+                .Jobs = Jobs,
+                .Guarded = !Unguarded};
   for (const auto *Setting : {&Rules, &Distance, &Into, &Loops})
     if (Setting->getNumOccurrences())
       if (Error Failure =

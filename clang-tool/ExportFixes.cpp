@@ -21,7 +21,7 @@ static void printQuoted(raw_ostream &Out, StringRef Bytes) {
 }
 
 Expected<Files> exportFixes(const Report &Found, StringRef Path) {
-  auto Spliced = spliceEdits(Found.Originals, Found.Planned.changes());
+  auto Spliced = spliceEdits(Found.Request.Originals, Found.Planned.changes());
   if (!Spliced)
     return Spliced.takeError();
   std::string Text;

@@ -67,7 +67,7 @@ std::set<Name> spareReadOnlyFiles(Plan &Planned) {
 }
 
 Expected<Files> changedFiles(const Report &Found) {
-  auto Changed = applyEdits(Found.Originals, Found.Planned.changes());
+  auto Changed = applyEdits(Found.Request.Originals, Found.Planned.changes());
   if (Changed)
     for (const Summary &Unit : Found.Units)
       if (Error Failure = provideHelpersForLinks(Unit, *Changed))
@@ -90,7 +90,7 @@ std::string printPatch(const Report &Found, const Files &Changed,
         continue;
       std::optional<std::string> Before =
           Helpers ? expectedToOptional(readFile(File.text()))
-                  : Found.Originals.at(File);
+                  : Found.Request.Originals.at(File);
       printDiff(outs(), relativePath(File.text(), Folder), Before, Text);
     }
   return Folder;
@@ -138,7 +138,7 @@ Expected<int> runFix(CommandLine &Line) {
       Ending += " in " + Folder;
   } else if (InPlace) {
     if (Error Failure =
-            writeInPlace(Found->Originals, *Changed, Selected.base()))
+            writeInPlace(Found->Request.Originals, *Changed, Selected.base()))
       return Failure;
     Ending += "; review them, then build and run your tests";
   } else {

@@ -95,8 +95,8 @@ Error printJson(const Report &Found, ShownFindings Shown, raw_ostream &Out) {
   for (const Finding *Each : Shown) {
     json::Object Entry = toJson(*Each);
     if (Each->Result == Outcome::Rewrite)
-      if (Error Failure =
-              fixFor(Found.Originals, Each->Changes).moveInto(Entry["fix"]))
+      if (Error Failure = fixFor(Found.Request.Originals, Each->Changes)
+                              .moveInto(Entry["fix"]))
         return Failure;
     Findings.push_back(std::move(Entry));
   }
@@ -112,13 +112,13 @@ Error printJson(const Report &Found, ShownFindings Shown, raw_ostream &Out) {
         json::Object{{"file", validUtf8(Each.File.text())},
                      {"severity", Each.Fatal ? "error" : "warning"},
                      {"errors", toJson(Each.Errors)}});
-  auto Everything = fixFor(Found.Originals, Found.Planned.changes());
+  auto Everything = fixFor(Found.Request.Originals, Found.Planned.changes());
   if (!Everything)
     return Everything.takeError();
   Out << formatv("{0:2}\n",
                  json::Value(json::Object{{"schemaVersion", SchemaVersion},
                                           {"toolVersion", CUAHEAD_VERSION},
-                                          {"verified", Found.Verified},
+                                          {"verified", Found.Request.Verify},
                                           {"units", Found.Units.size()},
                                           {"findings", std::move(Findings)},
                                           {"kernels", std::move(Kernels)},

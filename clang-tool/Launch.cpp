@@ -34,7 +34,7 @@ public:
     if (Reported || Output.wasAskedFor())
       if (Error Failure = Output.print(Found, errs()))
         return Failure;
-    return rewriteKeepingLines(Found.Originals, Found.Planned);
+    return rewriteKeepingLines(Found.Request.Originals, Found.Planned);
   }
 
   cl::opt<bool> Strict;

@@ -60,8 +60,8 @@ Error plan(Report &Found, const Options &Given, bool KeepSymbols,
   Request->KeepSymbols = KeepSymbols;
   Request->ExplainFrames = Explain;
   Found.Planned = makePlan(*Request);
-  Found.Verified = Request->Verify;
-  Found.Originals = std::move(Request->Originals);
+  Request->Progress = nullptr;
+  Found.Request = std::move(*Request);
   return Error::success();
 }
 

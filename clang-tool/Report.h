@@ -4,6 +4,7 @@
 
 #include "CommandLine.h"
 #include "Driver/Pipeline.h"
+#include "Rules/Rules.h"
 
 namespace cuahead {
 
@@ -21,9 +22,8 @@ struct UnitFailure {
 struct Report {
   std::vector<Summary> Units;
   std::vector<UnitFailure> Failures;
-  Files Originals;
+  PlanRequest Request;
   Plan Planned;
-  bool Verified = true;
 
   size_t count(Outcome Result) const;
   bool failed() const;

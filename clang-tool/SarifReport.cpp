@@ -66,15 +66,10 @@ Object replacementFor(StringRef Source, const Splice &Change) {
 }
 
 Array describeRules() {
-  static constexpr std::array Summaries = {
-      "Mark kernel parameters that nothing writes as read-only",
-      "Start a loop's global loads iterations ahead of their use",
-      "Split a post-increment from the vector load that it is part of",
-      "Keep a small array in registers rather than in local memory"};
   Array Rules;
-  for (auto [Each, Summary] : zip_equal(AllRules, Summaries))
-    Rules.push_back(
-        Object{{"id", spelling(Each)}, {"shortDescription", textOf(Summary)}});
+  for (const Rule &Each : allRules())
+    Rules.push_back(Object{{"id", Each.Spelling},
+                           {"shortDescription", textOf(Each.Summary)}});
   Rules.push_back(Object{
       {"id", SetUpRule},
       {"shortDescription", textOf("A problem with how cuahead is set up")}});
@@ -145,10 +140,10 @@ private:
       return {};
     Object Physical{{"artifactLocation", artifactAt(Where.File)}};
     if (Where.Line) {
-      auto Source = Found.Originals.find(Where.File);
+      auto Source = Found.Request.Originals.find(Where.File);
       Physical["region"] =
           Object{{"startLine", Where.Line},
-                 {"startColumn", Source == Found.Originals.end()
+                 {"startColumn", Source == Found.Request.Originals.end()
                                      ? std::max(Where.Column, 1u)
                                      : columnAt(Source->second, Where.Offset)}};
     }
@@ -160,7 +155,7 @@ private:
   }
 
   Expected<Array> fixesFor(const Finding &Each) {
-    auto Spliced = spliceEdits(Found.Originals, Each.Changes);
+    auto Spliced = spliceEdits(Found.Request.Originals, Each.Changes);
     if (!Spliced)
       return Spliced.takeError();
     Array Changes;
@@ -168,7 +163,7 @@ private:
       Array Replacements;
       for (const Splice &Change : Splices)
         Replacements.push_back(
-            replacementFor(Found.Originals.at(File), Change));
+            replacementFor(Found.Request.Originals.at(File), Change));
       Changes.push_back(Object{{"artifactLocation", artifactAt(File)},
                                {"replacements", std::move(Replacements)}});
     }

@@ -115,22 +115,18 @@ Expected<int> runTune(CommandLine &Line) {
   printText(*Found, {}, errs());
   if (Found->failed())
     return Failed;
-  std::vector<const Summary *> Units;
-  append_range(Units, make_pointer_range(Found->Units));
-  auto Request = requestPlan(std::move(Units), *Given);
-  if (!Request)
-    return Request.takeError();
 
   std::vector<Site> Sites = [&] {
     ProgressLine Status;
-    return findSites(*Request, std::bind_front(&ProgressLine::show, &Status,
-                                               "preparing candidates"));
+    return findSites(
+        Found->Request,
+        std::bind_front(&ProgressLine::show, &Status, "preparing candidates"));
   }();
   if (Sites.empty()) {
     errs() << "cuahead: nothing to tune; 'cuahead check --explain' says why\n";
     return Done;
   }
-  if (Error Failure = writeBundle(Bundle, *Request, Sites))
+  if (Error Failure = writeBundle(Bundle, Found->Request, Sites))
     return Failure;
   if (Export.empty())
     return becomeRunner(absolutePath(Bundle.Folder));

@@ -1,4 +1,5 @@
 #include "lsp/Actions.h"
+#include "Rules/Rules.h"
 #include "lsp/Describe.h"
 #include "lsp/WorkspaceEdit.h"
 
@@ -32,8 +33,7 @@ std::vector<Mark> selected(const Review &Made, const ActionRequest &Request) {
   std::vector<Mark> Marks = Made.marks(Request.File);
   std::erase_if(Marks, [&](const Mark &Marked) {
     const auto &[Found, Place] = Marked;
-    // Only nvcc can tell whether a variable is in local memory.
-    bool Undecided = !Made.Final && Found->Key.Origin == Rule::LocalMemory;
+    bool Undecided = !Made.Final && Found->AwaitsNvcc;
     return Place.start.line < Request.Selection.start.line ||
            Place.start.line > Request.Selection.end.line ||
            (Found->Result != Outcome::Rewrite && !canPromise(*Found) &&
@@ -62,27 +62,9 @@ Edits allFixes(const Review &Made, const ActionRequest &Request) {
   return All;
 }
 
-bool adds(const Finding &Found, StringRef Word) {
-  return llvm::any_of(Found.Changes, [&](const Edit &Change) {
-    return llvm::any_of(Change.Replacement.Pieces, [&](const Piece &Part) {
-      return StringRef(Part.Literal).contains(Word);
-    });
-  });
-}
-
 std::string titleOf(const Finding &Found) {
-  const std::string &Subject = Found.Key.Subject;
-  if (Found.Strategy)
-    return formatv("Prefetch this loop {0} ahead, into {1}",
-                   Found.Strategy->Distance,
-                   Found.Strategy->Into == PrefetchInto::Registers
-                       ? "registers"
-                       : spelling(Found.Strategy->Into).upper());
-  if (Found.Key.Origin == Rule::Restrict && adds(Found, "__restrict__"))
-    return formatv("Add {0}__restrict__ to {1}",
-                   adds(Found, "const") ? "const " : "", Subject);
-  if (Found.Key.Origin == Rule::LocalMemory)
-    return "Remove this local memory: " + Found.Message;
+  if (!Found.Title.empty())
+    return Found.Title;
   return StringRef(Found.Message).take_front().upper() +
          StringRef(Found.Message).substr(1).str();
 }
@@ -152,7 +134,8 @@ public:
   void addComments(const Finding &Found) {
     if (Found.Strategy && Found.Result == Outcome::Rewrite)
       add("Turn prefetching off for this loop",
-          {commentAbove(Opened, Found.Where.Offset, "off(prefetch)")});
+          {commentAbove(Opened, Found.Where.Offset,
+                        "off(" + spelling(Found.Key.Origin).str() + ")")});
     if (Found.FunctionStart.File != Request.File)
       return;
     StringRef Function = Found.Key.Function.text();

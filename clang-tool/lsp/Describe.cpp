@@ -1,5 +1,5 @@
 #include "lsp/Describe.h"
-#include "Proof/Proof.h"
+#include "Rules/Rules.h"
 
 using llvm::formatv;
 using llvm::StringRef;
@@ -87,15 +87,13 @@ std::set<Reason> launchesBehind(const Review &Made, const Finding &Found) {
   std::set<Reason> Launches;
   if (Found.Proof != Standing::Proved)
     return Launches;
-  Proof Prover(Made.Request.Units, Made.Request.WholeProgram,
-               [](const Function &) { return false; });
-  for (const Entry &Kernel : Prover.entries())
+  for (const Entry &Kernel : Made.Request.Known->Prover.entries())
     if (Found.Kernels.contains(Kernel.Code->Spelling) &&
-        llvm::any_of(Kernel.Does.Functions, [&](const Location &Run) {
+        llvm::any_of(Kernel.Touches.Functions, [&](const Location &Run) {
           return Run.File == Found.FunctionStart.File &&
                  Found.FunctionStart <= Run && Run <= Found.Where;
         }))
-      for (const Location &Place : Kernel.Gets.Places)
+      for (const Location &Place : Kernel.Launched.Places)
         Launches.insert({Place, formatv("it holds at this launch of '{0}'",
                                         Kernel.Code->Spelling.text())});
   return Launches;

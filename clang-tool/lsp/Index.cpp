@@ -29,13 +29,13 @@ std::set<Name> filesInView(llvm::ArrayRef<const Summary *> Units,
                            const Workspace &Seen) {
   std::set<Name> Declared, InView;
   for (const Summary *Unit : Units)
-    for (const Redeclaration &Other : Unit->Redeclarations)
-      if (Seen.find(Other.Change.Declaration.File))
-        Declared.insert(Other.KernelSymbol);
+    for (const Remark &Other : Unit->Remarks)
+      if (Other.DefinedElsewhere && Seen.find(Other.Where.File))
+        Declared.insert(Other.Symbol);
   for (const Summary *Unit : Units)
     if (readsOpenFile(*Unit, Seen) ||
-        llvm::any_of(Unit->Proposals, [&](const Proposal &Proposed) {
-          return Declared.contains(Proposed.KernelSymbol);
+        llvm::any_of(Unit->DeviceFunctions, [&](const DeviceFunction &Defined) {
+          return Declared.contains(Defined.Symbol);
         }))
       for (const Dependency &Read : Unit->Dependencies)
         InView.insert(Read.File);
@@ -46,11 +46,11 @@ std::set<Name> filesInView(llvm::ArrayRef<const Summary *> Units,
 /// An open source counts as selected, wherever it is.
 void focus(PlanRequest &Request, const Workspace &Seen) {
   Request.PolicyFor =
-      [InView = filesInView(Request.Units, Seen),
+      [InView = filesInView(Request.Known->Units, Seen),
        Configured = std::move(Request.PolicyFor)](Name File, Name Function) {
         Policy Wanted = Configured(File, Function);
         if (!InView.contains(File))
-          Wanted.Rules.clear();
+          Wanted.Rules.emplace();
         return Wanted;
       };
   std::set<Name> Outside;
@@ -174,10 +174,11 @@ std::optional<Review> Index::review(const Workspace &Seen, bool Rescan,
           requestPlan(Summaries, Given, Unsaved).moveInto(Made.Request))
     return Failed(std::move(Failure));
   focus(Made.Request, Seen);
-  bool Verify = std::exchange(Made.Request.Verify, false);
-  Made.Result = makePlan(Made.Request);
-  Made.Request.Verify = Verify;
-  Made.Final = !Verify;
+  Made.Request.Reused = &Reused;
+  PlanRequest Quick = Made.Request;
+  Quick.Provisional = true;
+  Quick.Verify = false;
+  Made.Result = makePlan(Quick);
   return Made;
 }
 

@@ -15,7 +15,8 @@ struct Review {
   std::vector<std::shared_ptr<const DatedSummary>> Units;
   PlanRequest Request;
   Plan Result;
-  /// nvcc has checked the result, or is not to be asked.
+  /// The validator has checked the result, and so has nvcc if it is to be
+  /// asked.
   bool Final = false;
   /// Why there is no result, such as a mistake in the configuration.
   std::string Problem;

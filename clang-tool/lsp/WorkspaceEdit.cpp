@@ -17,7 +17,7 @@ splicesOf(const Review &Made, const Edits &Changes) {
     const std::string &Source = Originals.at(File);
     Written[File] = joinSplices(Source, Splices, 0, Source.size()).Text;
   }
-  for (const Summary *Unit : Made.Request.Units)
+  for (const Summary *Unit : Made.Request.Known->Units)
     if (llvm::Error Failure = provideHelpersForLinks(*Unit, Written))
       return Failure;
 

@@ -71,9 +71,41 @@ const Table<ApiModel> &functions() {
        "{swap,make}context",
        {Unfollowable}},
 
+      // Copies.
+      {"cu{,da}MemcpyBatchAsync* cu{,da}Memcpy3DBatchAsync*",
+       {.Effect = Borrow, .Deferred = true, .TakesArrays = true}},
+      {"cudaMem{cpy,set}Async{,_ptsz}",
+       {.Effect = Borrow, .Extent = {2}, .Deferred = true}},
+      {"cudaMem{cpy,set}{,_ptds}", {.Effect = Borrow, .Extent = {2}}},
+      // The offset into the symbol is no matter, since it is device memory.
+      {"cudaMemcpy{To,From}SymbolAsync{,_ptsz}",
+       {.Effect = Borrow, .Extent = {2}, .Deferred = true}},
+      {"cudaMemcpy{To,From}Symbol{,_ptds}", {.Effect = Borrow, .Extent = {2}}},
+      {"cuMemcpy{,HtoD,DtoH,DtoD}Async{,_v2}{,_ptsz}",
+       {.Effect = Borrow,
+        .Extent = {2},
+        .Deferred = true,
+        .TakesDriverAddresses = true}},
+      {"cuMemcpy{,HtoD,DtoH,DtoD}{,_v2}{,_ptds}",
+       {.Effect = Borrow, .Extent = {2}, .TakesDriverAddresses = true}},
+      {"cuMem{cpy,set}*Async*",
+       {.Effect = Borrow, .Deferred = true, .TakesDriverAddresses = true}},
+      {"cuMem{cpy,set}*", {.Effect = Borrow, .TakesDriverAddresses = true}},
+      {"cudaMem{cpy,set}*Async* cublas{Set,Get}{Vector,Matrix}Async*",
+       {.Effect = Borrow, .Deferred = true}},
+
       // The rest of the host API. What is not listed may keep its arguments.
-      {"cu{,da}Mem{cpy,set}* cudaFunc{Set,GetAttr}* cu{,da}Occupancy* "
-       "cu{,da}Event* cu{,da}Device* cudaGet{Device,Error,LastError}* "
+      {"cu{,da}DeviceRegisterAsyncNotification", {Opaque}},
+      {"cudaFuncSet*", {.Effect = Borrow, .KernelArgument = 0}},
+      {"cudaFuncGetAttr* "
+       "cu{,da}Occupancy{MaxActive,Available,MaxPotentialCluster}*",
+       {.Effect = Borrow, .KernelArgument = 1}},
+      {"cu{,da}OccupancyMaxPotentialBlockSize*",
+       {.Effect = Borrow, .KernelArgument = 2}},
+      // Device code of old toolkits waits for its child grids with this.
+      {"cudaDeviceSynchronize", {Pure, Event::Wait}},
+      {"cudaMem{cpy,set}* cu{,da}Event* cu{,da}Device* "
+       "cudaGet{Device,Error,LastError}* "
        "cudaPeekAtLastError cudaSetDevice* cudaThread* cu{,da}Profiler* "
        "cu{,da}Stream{Create,Destroy,Synchronize,WaitEvent,Query}* "
        "cudaStream{Begin,End}Capture cudaGraph{Launch,Instantiate,Destroy} "
@@ -87,24 +119,31 @@ const Table<ApiModel> &functions() {
        {Borrow}},
 
       // C and C++.
-      {"{,__builtin_}mem{cpy,move}", {CopyBytes}},
-      {"{,__builtin_}memset", {SetBytes}},
-      {"__builtin_*_overflow", {Opaque}},
-      {"std::{move,forward,addressof,__addressof,as_const,move_if_noexcept} "
-       "__builtin_{addressof,launder,assume_aligned,expect}",
-       {Identity}},
-      {"{,v,f,vf}printf {,f}puts {,f}putc{,har} perror {,f}getc{,har} "
-       "f{open,close,flush,seek,tell,eof} rewind str{,n}{,case}cmp strlen "
-       "ato{i,l,f} {,s}rand{,om} [dl]rand48 clock{,64} {,u}sleep getenv "
-       "assert {,std::}{min,max,abs} [ul]{,l,ll}m{in,ax} __nvvm_isspacep* "
+      {"{,__builtin_}mem{cpy,move}", {.Effect = CopyBytes, .Extent = {2}}},
+      {"{,__builtin_}memset", {.Effect = SetBytes, .Extent = {2}}},
+      {"__builtin_*_overflow __builtin_{va_*,nontemporal_store}", {Opaque}},
+      {"std::{move,forward,addressof,__addressof,as_const,move_if_noexcept}",
+       {.Effect = Identity, .MaxParameters = 1}},
+      {"__builtin_{addressof,launder,assume_aligned,expect}", {Identity}},
+      {"{,v}fprintf", {.Effect = ReadsText, .Formats = true}},
+      {"{,v}printf {,f}puts perror str{,n}{,case}cmp strlen ato{i,l,f}",
+       {ReadsText}},
+      {"{,std::}abs {,[ul],[ul]l,ull}m{in,ax}",
+       {.Effect = Pure, .Arithmetic = true}},
+      {"{,f}putc{,har} {,f}getc{,har} f{open,close,flush,seek,tell,eof} rewind "
+       "{,s}rand{,om} [dl]rand48 clock{,64} {,u}sleep getenv assert "
+       "__nvvm_isspacep* "
        "__is{Global,Shared,Constant,Local} __nv_is*_impl __builtin_assume "
        "__builtin_{constant_p,is_constant_evaluated} __{,nv_}cvta_*",
        {Pure}},
-      {"{,v}s{,n}printf {,f,s}scanf f{read,write,gets} str{,n}{cpy,cat} memcmp "
-       "gettimeofday clock_gettime time read write",
+      {"{,v}s{,n}printf", {.Effect = Borrow, .Formats = true}},
+      {"f{read,write}", {.Effect = Borrow, .Extent = {1, 2}}},
+      {"read write memcmp", {.Effect = Borrow, .Extent = {2}}},
+      {"{,f,s}scanf fgets str{,n}{cpy,cat} gettimeofday clock_gettime time",
        {Borrow}},
       {"std::{chrono::*,endl,flush,to_string,sto[ilfd],set[wfp]*,getline} "
-       "std::basic_{string,*stream,ios,filebuf}::* std::ios_base::*",
+       "std::operator{<<,>>} std::basic_{string,*stream,ios,filebuf}::* "
+       "std::ios_base::*",
        {Container}},
       {"__trap __brkpt __assert_fail __assertfail __builtin_trap abort exit",
        {Pure, Event::Exit}},
@@ -115,7 +154,8 @@ const Table<ApiModel> &functions() {
       {"__st{wb,cg,cs,wt}", {Write}},
       {"atomic{Add,Sub,Exch,Min,Max,Inc,Dec,CAS,And,Or,Xor}{,_block,_system}",
        {Atomic}},
-      {"cudaGridDependencySynchronize __nanosleep __nvvm_nanosleep "
+      {"cudaGridDependencySynchronize", {Pure, Event::DependentLaunch}},
+      {"__nanosleep __nvvm_nanosleep "
        "cooperative_groups::{,multi_}grid_group::{sync,barrier_*}",
        {Pure, Event::Wait}},
       {"__threadfence{,_system} __nvvm_{membar_gl,membar_sys,fence*} "
@@ -131,31 +171,37 @@ const Table<ApiModel> &functions() {
        "cooperative_groups::*thread_block_tile*::sync",
        {Pure, Event::Barrier}},
       {"__{h,i,b,d,}mma_* cooperative_groups::{memcpy_async,wait,wait_prior}",
-       {Borrow, Event::Barrier}},
+       {.Effect = Borrow, .Causes = Event::Barrier, .TakesArrays = true}},
       {"cudaTriggerProgrammaticLaunchCompletion", {Pure, Event::Barrier}},
       {"cudaGraphSetConditional", {Pure}},
       {"{,__}{a,}{sin,cos,tan}{,h,pi}{,f} {,__}{exp,log}{,2,10,m1,1p}{,f} "
        "{,r}{sqrt,cbrt}{,f} {,__}{pow,fdivide,saturate}{,f} "
        "{fabs,fmin,fmax,fma,fmod,floor,ceil,round,rint,trunc,atan2,hypot}{,f} "
        "erf{,c}{,f} __{u,}mul{24,hi} __{popc,clz,ffs,brev}{,ll} "
-       "__[fd]{add,sub,mul,div,ma,maf,rcp,sqrt}_r[nzud] __*_as_* "
-       "{,__}tex[123]D* __nv_tex_surf_handler",
-       {Borrow}},
+       "__[fd]{add,sub,mul,div,ma,maf,rcp,sqrt}_r[nzud] __*_as_*",
+       {.Effect = Borrow, .Arithmetic = true}},
+      {"{,__}tex[123]D* __nv_tex_surf_handler", {Borrow}},
   };
   return Functions;
 }
 
 const Table<AsmModel> &opcodes() {
   static const Table<AsmModel> Opcodes = {
-      {"griddepcontrol.wait nanosleep*", {.Causes = Event::Wait}},
+      {"griddepcontrol.wait", {.Causes = Event::DependentLaunch}},
+      {"nanosleep*", {.Causes = Event::Wait}},
       {"{ld,st,atom,red}*.{acquire,release,acq_rel,relaxed,mmio}*",
        {.Reads = true, .Writes = true, .Causes = Event::Fence}},
-      {"{ld,st,atom,red}*.{shared,param,const}* {ld,st}matrix* prefetch* "
-       "cp.async.{commit,wait}* createpolicy* tex.* tld4.* txq.* "
-       "su{ld,st,q}.*",
+      {"ld*.volatile.shared* ld*.shared*.volatile*",
+       {.Causes = Event::Exchange}},
+      {"atom*.shared*", {.WritesShared = true, .Causes = Event::Exchange}},
+      {"{st,red}*.shared* stmatrix* cp.async.wait*", {.WritesShared = true}},
+      {"ld*.{shared,param,const}* ldmatrix* prefetch* cp.async.commit* "
+       "createpolicy* "
+       "tex.* tld4.* txq.* su{ld,st,q}.*",
        {}},
       {"ld*.{volatile,cv}*", {.Reads = true, .Volatile = true}},
-      {"ld.* ldu.* cp.async.c[ag].shared*", {.Reads = true}},
+      {"cp.async.c[ag].shared*", {.Reads = true, .WritesShared = true}},
+      {"ld.* ldu.*", {.Reads = true}},
       {"st.* red.*", {.Writes = true}},
       {"atom.*", {.Reads = true, .Writes = true, .Causes = Event::Exchange}},
       {"barrier.cluster* membar.{gl,sys} fence*", {.Causes = Event::Fence}},
@@ -192,8 +238,52 @@ std::optional<ApiModel> blockScopedModel(StringRef Function) {
   static const Table<ApiModel> Functions = {
       {"cuda::{barrier,pipeline,pipeline_shared_state}::* "
        "cuda::{init,make_pipeline,memcpy_async,pipeline_consumer_wait_prior}",
-       {Borrow, Event::Barrier}}};
+       {.Effect = Borrow, .Causes = Event::Barrier, .TakesArrays = true}}};
   return Functions.find(Function);
+}
+
+std::optional<ApiModel> intrinsicModel(StringRef Function) {
+  static const Table<ApiModel> Functions = {
+      {"__nv* __builtin_* __tex* __itex*",
+       {.Effect = Borrow, .TakesArrays = true}}};
+  return Functions.find(Function);
+}
+
+bool isArithmetic(StringRef Function) {
+  return apiModel(Function).value_or(ApiModel()).Arithmetic;
+}
+
+bool keepsNothing(StringRef Function) {
+  static const Table<bool> Copies = {{"cudaMem{cpy,set}*", true}};
+  std::optional<ApiModel> Model = apiModel(Function);
+  return Model && (is_contained({Pure, ReadsText, Read}, Model->Effect) ||
+                   Copies.find(Function));
+}
+
+bool findsKernelsByName(StringRef Function) {
+  return apiModel(Function).value_or(ApiModel()).Effect == NamesKernel;
+}
+
+bool isGroupQuery(StringRef Function) {
+  static const Table<bool> Queries = {
+      {"cooperative_groups::{coalesced,thread}_group::*", false},
+      {"cooperative_groups::*::{size,num_threads,thread_rank}", true}};
+  return Queries.find(Function).value_or(false);
+}
+
+bool isAlgorithmLibrary(StringRef Function) {
+  static const Table<bool> Libraries = {
+      {"thrust::* cub::* cuda::*", true}, {"*::*", false}, {"cuda*", true}};
+  return Libraries.find(Function).value_or(false);
+}
+
+bool exposesGraphNode(StringRef Member) { return Member == "devNode"; }
+
+int64_t instructionsOf(StringRef Function) {
+  static const Table<int64_t> Functions = {
+      {"{pow,{,a}{sin,cos,tan},erf,[lt]gamma,fmod,norm}*", 80},
+      {"{exp,log}*", 20}};
+  return Functions.find(Function).value_or(4);
 }
 
 bool isOwningContainer(StringRef Class) {
@@ -213,6 +303,8 @@ AsmModel asmModel(StringRef Ptx) {
       continue;
     AsmModel Part = opcodes().find(Opcode).value_or(
         AsmModel{.Causes = Event::Unrecognised});
+    ++Whole.Instructions;
+    Whole.WritesShared |= Part.WritesShared;
     Whole.Reads |= Part.Reads;
     Whole.Writes |= Part.Writes;
     Whole.Volatile |= Part.Volatile;

@@ -109,12 +109,16 @@ Name symbolInC(StringRef Function) { return Name("c:@F@" + Function.str()); }
 
 Reach reachOf(const Decl &Declaration, const SourceText &Source) {
   const auto &Named = cast<NamedDecl>(Declaration);
-  if (!Named.isExternallyVisible() || Named.getParentFunctionOrMethod())
+  if (Named.getParentFunctionOrMethod())
     return Reach::Internal;
-  for (const Decl *Other : Declaration.redecls())
-    if (isHeader(Source.locate(Other->getLocation()).File.text()))
-      return Reach::Header;
-  return Reach::External;
+  auto InHeader = [&](const Decl *Each) {
+    return isHeader(Source.locate(Each->getLocation()).File.text());
+  };
+  if (Named.isExternallyVisible())
+    return llvm::any_of(Declaration.redecls(), InHeader) ? Reach::Header
+                                                         : Reach::External;
+  return isa<FunctionDecl>(Named) && InHeader(&Named) ? Reach::StaticInHeader
+                                                      : Reach::Internal;
 }
 
 const FunctionDecl &writtenFunction(const FunctionDecl &Function) {

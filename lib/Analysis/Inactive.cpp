@@ -1,197 +1,214 @@
 #include "Analysis/Inactive.h"
-#include "Analysis/Api.h"
-#include "clang/Basic/LangOptions.h"
-#include "clang/Lex/Lexer.h"
 
 using namespace clang;
 
 namespace cuahead {
-namespace {
 
-struct Word {
-  tok::TokenKind Kind;
-  StringRef Spelling;
-  Location Where;
-  /// The directive that it is part of, if any.
-  StringRef Directive;
-  bool StartsLine;
-};
+/// Whether the word is the name of a directive.
+static bool startsDirective(Words Text, size_t Index) {
+  return Index > 0 && Text[Index - 1].Directive == "#" &&
+         !Text[Index].StartsLine;
+}
 
-std::vector<Word> lex(Name File, StringRef Source) {
-  LangOptions Language;
-  Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
-  Language.LineComment = Language.RawStringLiterals = true;
-  Lexer Raw(SourceLocation(), Language, Source.begin(), Source.begin(),
-            Source.end());
-  std::vector<Word> Words;
-  unsigned Line = 1, LineStart = 0, Counted = 0;
-  StringRef Directive;
-  for (Token Next; Raw.LexFromRawLexer(Next), !Next.is(tok::eof);) {
-    unsigned Offset =
-        Raw.getBufferLocation() - Source.begin() - Next.getLength();
-    for (; Counted < Offset; ++Counted)
-      if (Source[Counted] == '\n')
-        ++Line, LineStart = Counted + 1;
-    StringRef Spelling = Source.substr(Offset, Next.getLength());
-    if (Next.isAtStartOfLine())
-      Directive = Next.is(tok::hash) ? Spelling : "";
-    else if (Directive == "#")
-      Directive = Spelling;
-    Words.push_back({Next.getKind(),
-                     Spelling,
-                     {File, Offset, Line, Offset - LineStart + 1},
-                     Directive,
-                     Next.isAtStartOfLine()});
+static std::string directivesFor(ArrayRef<std::string> Flags) {
+  std::string Text;
+  for (auto [Index, Flag] : llvm::enumerate(Flags))
+    if (Flag.starts_with("-D")) {
+      auto [Macro, Value] = StringRef(Flag == "-D" && Index + 1 < Flags.size()
+                                          ? Flags[Index + 1]
+                                          : StringRef(Flag).drop_front(2))
+                                .split('=');
+      Text += llvm::formatv("#define {0} {1}\n#ifdef {0}\n", Macro, Value);
+    }
+  return Text;
+}
+
+InactiveText::InactiveText(std::map<Name, const SourceFile *> Given,
+                           ArrayRef<std::string> Flags)
+    : Files(std::move(Given)), Predefined(directivesFor(Flags)) {
+  readDirectives(lex({}, Predefined));
+  std::vector<std::vector<Word>> Skipped;
+  for (const auto &[File, Read] : Files) {
+    std::vector<Word> Text = lex(File, Read->Contents);
+    readDirectives(Text);
+    llvm::append_range(Skipped, runsOf(Text, /*Skipped=*/true));
   }
-  return Words;
-}
-
-bool isKind(ArrayRef<Word> Words, size_t Index, tok::TokenKind Kind) {
-  return Index < Words.size() && Words[Index].Kind == Kind;
-}
-
-/// The index past the bracket that closes the one at `Open`.
-size_t skipGroup(ArrayRef<Word> Words, size_t Open, tok::TokenKind Closing) {
-  int Depth = 0;
-  for (size_t Index = Open; Index < Words.size(); ++Index) {
-    Depth += Words[Index].Kind == Words[Open].Kind;
-    Depth -= Words[Index].Kind == Closing;
-    if (Depth == 0)
-      return Index + 1;
+  // The one macro of the platform's that a user's flag commonly changes.
+  if (Defined.isDefined("NDEBUG")) {
+    Defined.define(lex({}, "assert(test)"), /*Active=*/true);
+    Defined.define(lex({}, "assert(test) __assert_fail(test)"),
+                   /*Active=*/false);
   }
-  return Words.size();
+  for (Words Run : Skipped)
+    readSkipped(Run);
 }
 
-bool isCallee(ArrayRef<Word> Words, size_t Index) {
-  static constexpr std::array Keywords = {
-      "if",     "for",  "while",    "switch",  "return",        "sizeof",
-      "float",  "int",  "double",   "catch",   "__attribute__", "defined",
-      "size_t", "else", "unsigned", "_Pragma", "static_assert"};
-  return isKind(Words, Index, tok::raw_identifier) &&
-         isKind(Words, Index + 1, tok::l_paren) &&
-         !llvm::is_contained(Keywords, Words[Index].Spelling);
+bool InactiveText::isSkipped(const Location &Place) const {
+  auto Read = Files.find(Place.File);
+  return Read != Files.end() &&
+         llvm::all_of(Read->second->Skipped, [&](ArrayRef<Span> Ranges) {
+           const Span *Next =
+               llvm::partition_point(Ranges, [&](const Span &Range) {
+                 return Range.End <= Place.Offset;
+               });
+           return Next != Ranges.end() && Next->contains(Place);
+         });
 }
 
-bool keepsNothing(StringRef Callee) {
-  std::optional<ApiModel> Model = apiModel(Callee);
-  return Model &&
-         (Model->Does == Behaviour::Pure || Model->Does == Behaviour::Read ||
-          Callee.starts_with("cudaMem"));
+void InactiveText::readDirectives(Words Text) {
+  for (auto [Index, Token] : llvm::enumerate(Text))
+    if (Token.Directive == "define" && startsDirective(Text, Index))
+      Defined.define(restOfLine(Text, Index), !isSkipped(Token.Where));
+    else if (Token.Directive.starts_with("if") ||
+             Token.Directive.starts_with("elif"))
+      Defined.markConfigurable(Token.Spelling);
 }
 
-std::vector<Mention> mentionsIn(ArrayRef<Word> Words) {
-  std::vector<Mention> Found;
-  // For each open parenthesis, whether its arguments are harmless.
-  std::vector<bool> Harmless = {false};
-  for (size_t Index = 0; Index < Words.size(); ++Index) {
-    const Word &Current = Words[Index];
-    if (Current.Kind == tok::l_paren)
-      Harmless.push_back(isCallee(Words, Index - 1)
-                             ? keepsNothing(Words[Index - 1].Spelling)
-                             : Harmless.back());
-    else if (Current.Kind == tok::r_paren && Harmless.size() > 1)
-      Harmless.pop_back();
-    if (Current.Kind != tok::raw_identifier)
-      continue;
-    bool Called = isCallee(Words, Index);
-    bool Modified = isKind(Words, Index - 1, tok::amp) ||
-                    isKind(Words, Index + 1, tok::equal);
-    Found.push_back({Name(Current.Spelling), Current.Where, Called,
-                     Harmless.back() && !Called && !Modified});
-  }
-  return Found;
+std::vector<std::vector<Word>> InactiveText::runsOf(Words Text,
+                                                    bool Skipped) const {
+  std::vector<std::vector<Word>> Runs(1);
+  for (const Word &Token : Text)
+    if (isSkipped(Token.Where) != Skipped) {
+      if (Skipped && !Runs.back().empty())
+        Runs.emplace_back();
+    } else if (Token.Directive.empty()) {
+      Runs.back().push_back(Token);
+    }
+  return Runs;
 }
 
-using Macros = std::multimap<StringRef, Mention>;
-
-void noteDefinitions(ArrayRef<Word> Code, InactiveText &Text) {
-  for (size_t Index = 0; Index < Code.size(); ++Index) {
+void InactiveText::readSkipped(Words Code) {
+  for (auto [Index, Token] : llvm::enumerate(Code)) {
+    SkippedNames.insert(Token.Spelling);
     if (!isCallee(Code, Index))
       continue;
     size_t Open = skipGroup(Code, Index + 1, tok::r_paren);
     while (isKind(Code, Open, tok::raw_identifier))
       ++Open;
     // Only the signature differs if the text stops short of a body.
-    if (!isKind(Code, Open, tok::l_brace))
-      continue;
-    size_t End = skipGroup(Code, Open, tok::r_brace);
-    for (const Mention &Inner : mentionsIn(Code.slice(Open, End - Open)))
-      Text.Definitions.emplace(Name(Code[Index].Spelling), Inner);
+    if (isKind(Code, Open, tok::l_brace))
+      llvm::append_range(
+          Definitions[Name(Token.Spelling)],
+          Defined.mentionsOfSkipped(
+              Code.slice(Open, skipGroup(Code, Open, tok::r_brace) - Open)));
   }
 }
 
-void noteSkippedWords(ArrayRef<Word> Words,
-                      llvm::function_ref<bool(const Location &)> IsSkipped,
-                      InactiveText &Text, Macros &Alternatives) {
-  std::vector<Word> Code;
-  for (size_t Index = 0; Index < Words.size(); ++Index) {
-    const Word &Current = Words[Index];
-    if (!IsSkipped(Current.Where))
+static std::vector<Span> branchesOf(Words Text) {
+  std::vector<Span> Branches;
+  std::vector<size_t> Open;
+  for (auto [Index, Token] : llvm::enumerate(Text)) {
+    if (!startsDirective(Text, Index))
       continue;
-    if (Current.Directive.empty())
-      Code.push_back(Current);
-    if (Current.Directive != "define" || Words[Index - 1].Directive != "#")
-      continue;
-    ArrayRef<Word> Line = Words.drop_front(Index + 1).take_until(
-        [](const Word &Next) { return Next.StartsLine; });
-    if (!Line.empty())
-      for (const Mention &Inner : mentionsIn(Line.drop_front()))
-        Alternatives.emplace(Line.front().Spelling, Inner);
-  }
-  for (const Mention &Found : mentionsIn(Code))
-    Text.Mentions.insert({{Found.Where.File, Found.Where.Offset}, Found});
-  noteDefinitions(Code, Text);
-}
-
-/// A use of a macro mentions what its skipped definitions do. If those do more
-/// than harmless calls, it mentions its own arguments too.
-void noteMacroUses(ArrayRef<Word> Words, const Macros &Alternatives,
-                   InactiveText &Text) {
-  for (size_t Index = 0; Index < Words.size(); ++Index) {
-    auto [First, Last] = Alternatives.equal_range(Words[Index].Spelling);
-    if (First == Last || !Words[Index].Directive.empty())
-      continue;
-    std::pair Place(Words[Index].Where.File, Words[Index].Where.Offset);
-    std::map<Name, int> Uses;
-    std::optional<Location> UsesParameter;
-    for (const auto &[Macro, Inner] : llvm::make_range(First, Last)) {
-      Text.Mentions.emplace(Place, Inner);
-      // A parameter stands once in the list, and again where it is used.
-      if (!Inner.Harmless && !Inner.Called && ++Uses[Inner.Identifier] > 1)
-        UsesParameter = Inner.Where;
+    bool Switches = Token.Directive.starts_with("el");
+    if ((Switches || Token.Directive == "endif") && !Open.empty()) {
+      Branches[Open.back()].End = Token.Where.Offset;
+      Open.pop_back();
     }
-    if (!UsesParameter || !isKind(Words, Index + 1, tok::l_paren))
-      continue;
-    size_t End = skipGroup(Words, Index + 1, tok::r_paren);
-    for (Mention Argument : mentionsIn(Words.slice(Index + 1, End - Index - 1)))
-      if (!Argument.Called && !isCallee(Words, Index + 2)) {
-        Argument.Where = *UsesParameter;
-        Text.Mentions.emplace(Place, Argument);
-      }
+    if (Switches || Token.Directive.starts_with("if")) {
+      Open.push_back(Branches.size());
+      Branches.push_back({Token.Where.File, Token.Where.Offset, ~0U});
+    }
   }
+  // An include guard is no condition.
+  if (!Branches.empty() && Text.size() > 5 && Text[1].Spelling == "ifndef" &&
+      Text[4].Spelling == "define" && Text[5].Spelling == Text[2].Spelling)
+    Branches.erase(Branches.begin());
+  return Branches;
 }
 
-} // namespace
-
-InactiveText
-findInactiveText(const std::map<Name, StringRef> &Sources,
-                 llvm::function_ref<bool(const Location &)> IsSkipped) {
-  InactiveText Text;
-  Macros Alternatives;
-  std::vector<std::vector<Word>> Lexed;
-  for (const auto &[File, Source] : Sources)
-    noteSkippedWords(Lexed.emplace_back(lex(File, Source)), IsSkipped, Text,
-                     Alternatives);
-  for (const std::vector<Word> &Words : Lexed)
-    noteMacroUses(Words, Alternatives, Text);
-  return Text;
+static std::vector<ParallelMark> parallelMarksOf(Words Text,
+                                                 const Macros &Defined) {
+  auto NamesOpenMP = [](const Word &Token) {
+    StringRef First = Token.Spelling.ltrim("\" \t").take_while(llvm::isAlpha);
+    return First == "omp" || First == "acc";
+  };
+  auto IsPragma = [](const Word &Token) { return Token.Spelling == "_Pragma"; };
+  std::vector<ParallelMark> Marks;
+  for (auto [Index, Token] : llvm::enumerate(Text)) {
+    // What a `_Pragma` says may be put together by other macros.
+    bool FromMacro = Token.Directive.empty() &&
+                     Token.Kind == tok::raw_identifier &&
+                     Defined.mayExpandTo(Token.Spelling, IsPragma);
+    bool Marked = false;
+    if (Token.Directive == "pragma")
+      Marked = startsDirective(Text, Index - 1) && NamesOpenMP(Token);
+    else if (Token.Directive.empty() && (FromMacro || IsPragma(Token))) {
+      Words Use = Text.slice(
+          Index, isKind(Text, Index + 1, tok::l_paren)
+                     ? skipGroup(Text, Index + 1, tok::r_paren) - Index
+                     : 1);
+      Marked = llvm::any_of(Use, [&](const Word &Part) {
+        return NamesOpenMP(Part) ||
+               Defined.mayExpandTo(Part.Spelling, NamesOpenMP);
+      });
+    } else if (Token.Directive.empty())
+      Marked = Token.Spelling == "omp" &&
+               (isKind(Text, Index + 1, tok::coloncolon) ||
+                isKind(Text, Index + 1, tok::colon));
+    if (Marked)
+      Marks.push_back({Token.Where.Offset, FromMacro});
+  }
+  return Marks;
 }
 
-void collectIdentifiers(Name File, StringRef Source,
-                        std::map<Name, Location> &Identifiers) {
-  for (const Word &Current : lex(File, Source))
-    if (Current.Kind == tok::raw_identifier)
-      Identifiers.emplace(Name(Current.Spelling), Current.Where);
+const InactiveText::FileText &InactiveText::textOf(Name File) const {
+  auto [Entry, New] = Texts.try_emplace(File);
+  FileText &Made = Entry->second;
+  auto Read = Files.find(File);
+  if (!New || Read == Files.end())
+    return Made;
+  std::vector<Word> Text = lex(File, Read->second->Contents);
+  Made.Compiled = std::move(runsOf(Text, /*Skipped=*/false).front());
+  Made.Named = Defined.mentionsOfCompiled(Made.Compiled);
+  for (Words Run : runsOf(Text, /*Skipped=*/true))
+    llvm::append_range(Made.Named, Defined.mentionsOfSkipped(Run));
+  llvm::sort(Made.Named, actsEarlier);
+  Made.Branches = branchesOf(Text);
+  Made.Marks = parallelMarksOf(Text, Defined);
+  return Made;
+}
+
+template <class T, class Offset>
+static ArrayRef<T> within(const std::vector<T> &Sorted, const Span &Range,
+                          Offset OffsetOf) {
+  auto From = [&](unsigned Place) {
+    return std::to_address(
+        std::ranges::lower_bound(Sorted, Place, {}, OffsetOf));
+  };
+  return {From(Range.Begin), From(Range.End)};
+}
+
+ArrayRef<Mention> InactiveText::mentionsIn(const Span &Range) const {
+  return within(textOf(Range.File).Named, Range, &Mention::ActsAt);
+}
+
+Mentions InactiveText::asIfSkipped(const Span &Range) const {
+  return Defined.mentionsOfSkipped(
+      within(textOf(Range.File).Compiled, Range,
+             [](const Word &Token) { return Token.Where.Offset; }));
+}
+
+ArrayRef<Mention> InactiveText::otherDefinitionsOf(Name Function) const {
+  auto Found = Definitions.find(Function);
+  return Found == Definitions.end() ? ArrayRef<Mention>()
+                                    : ArrayRef(Found->second);
+}
+
+bool InactiveText::isConditional(const Location &Place, unsigned Outer) const {
+  return llvm::any_of(textOf(Place.File).Branches, [&](const Span &Branch) {
+    return Branch.Begin > Outer && Branch.contains(Place);
+  });
+}
+
+bool InactiveText::hasAlternative(StringRef Identifier,
+                                  const Location &Declared) const {
+  return SkippedNames.contains(Identifier) && isConditional(Declared);
+}
+
+std::vector<ParallelMark>
+InactiveText::parallelMarksIn(const Span &Range) const {
+  return within(textOf(Range.File).Marks, Range, &ParallelMark::Offset);
 }
 
 } // namespace cuahead

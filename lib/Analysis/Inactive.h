@@ -1,39 +1,69 @@
-// Text in `#if` branches that a pass skipped. Another build may take them, so
-// what they mention cannot be trusted.
+// Text that this build does not compile and another may: skipped `#if`
+// branches, and the other definitions of macros.
 #ifndef CUAHEAD_ANALYSIS_INACTIVE_H
 #define CUAHEAD_ANALYSIS_INACTIVE_H
 
-#include "Model/Location.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
-#include <map>
+#include "Analysis/Macros.h"
+#include "Parse/Frontend.h"
 
 namespace cuahead {
 
-struct Mention {
-  Name Identifier;
-  /// The skipped token itself.
-  Location Where;
-  bool Called = false;
-  /// It is passed by value to a function that keeps and changes nothing.
-  bool Harmless = false;
+/// An OpenMP directive, however it is spelled, compiled or not.
+struct ParallelMark {
+  unsigned Offset;
+  /// A macro brings it, and may bring the statement that it governs too.
+  bool FromMacro;
 };
 
-struct InactiveText {
-  /// By the file and offset at which they would act: their own, or a use of
-  /// the macro that they would define.
-  std::multimap<std::pair<Name, unsigned>, Mention> Mentions;
-  /// The bodies of skipped function definitions, by the function's identifier.
-  std::multimap<Name, Mention> Definitions;
+class InactiveText {
+public:
+  /// Nothing is inactive.
+  InactiveText() = default;
+  /// Text is inactive if every inclusion skipped it. The files must outlive
+  /// this. `Flags` are Clang's.
+  InactiveText(std::map<Name, const SourceFile *> Files,
+               llvm::ArrayRef<std::string> Flags);
+  InactiveText(const InactiveText &) = delete;
+
+  /// Those that would act in the range, in order.
+  llvm::ArrayRef<Mention> mentionsIn(const Span &Range) const;
+  /// What the range would mention if it had been skipped.
+  Mentions asIfSkipped(const Span &Range) const;
+  /// What skipped definitions of a function of that name mention.
+  llvm::ArrayRef<Mention> otherDefinitionsOf(Name Function) const;
+  /// Whether an `#if` that starts after `Outer` holds the place.
+  bool isConditional(const Location &Place, unsigned Outer = 0) const;
+  /// Whether skipped text may declare in its stead what is declared here.
+  bool hasAlternative(llvm::StringRef Identifier,
+                      const Location &Declared) const;
+  std::vector<ParallelMark> parallelMarksIn(const Span &Range) const;
+
+  const Macros &macros() const { return Defined; }
+
+private:
+  struct FileText {
+    std::vector<Word> Compiled;
+    Mentions Named;
+    std::vector<Span> Branches;
+    std::vector<ParallelMark> Marks;
+  };
+
+  bool isSkipped(const Location &Place) const;
+  void readDirectives(Words Text);
+  void readSkipped(Words Text);
+  /// The runs of code, without directives, that are or are not skipped.
+  std::vector<std::vector<Word>> runsOf(Words Text, bool Skipped) const;
+  const FileText &textOf(Name File) const;
+
+  std::map<Name, const SourceFile *> Files;
+  /// The flags' macros and `assert`, as directives.
+  std::string Predefined;
+  Macros Defined;
+  std::map<Name, Mentions> Definitions;
+  llvm::StringSet<> SkippedNames;
+  /// Most of a library's files are never asked for.
+  mutable std::map<Name, FileText> Texts;
 };
-
-/// `Sources` holds the text of each user file.
-InactiveText
-findInactiveText(const std::map<Name, llvm::StringRef> &Sources,
-                 llvm::function_ref<bool(const Location &)> IsSkipped);
-
-/// Every identifier of a file, and where it first stands.
-void collectIdentifiers(Name File, llvm::StringRef Source,
-                        std::map<Name, Location> &Identifiers);
 
 } // namespace cuahead
 

@@ -30,6 +30,20 @@ bool SourceText::isSystem(const Decl &Declaration) const {
          Sources.isInSystemHeader(Sources.getExpansionLoc(Place));
 }
 
+bool SourceText::isPlatform(const Decl &Declaration) const {
+  if (!isSystem(Declaration))
+    return false;
+  SourceLocation Place = Sources.getExpansionLoc(Declaration.getLocation());
+  Name File = Place.isValid() ? fileName(Sources.getFileID(Place)) : Name();
+  return !Read.UserFiles.contains(File) && !Read.Libraries.contains(File);
+}
+
+bool SourceText::hasAlternative(const NamedDecl &Declaration) const {
+  return !isPlatform(Declaration) &&
+         Inactive.hasAlternative(Declaration.getNameAsString(),
+                                 locate(Declaration.getLocation()));
+}
+
 bool SourceText::isHelper(const Decl &Declaration) {
   for (const DeclContext *Scope = Declaration.getDeclContext(); Scope;
        Scope = Scope->getParent())
@@ -149,6 +163,20 @@ SourceText::tokens(const Span &Range) const {
     Found.push_back(
         {Next.getKind(), {Range.File, Begin, Begin + Next.getLength()}});
   }
+}
+
+std::vector<StringRef> SourceText::words(const Span &Range) const {
+  std::vector<StringRef> Found;
+  for (auto [Kind, Token] : tokens(Range))
+    if (Kind != tok::comment)
+      Found.push_back(text(Token));
+  return Found;
+}
+
+bool SourceText::mayDiffer(const Span &Range) const {
+  return llvm::any_of(words(Range), [&](StringRef Word) {
+    return Inactive.macros().mayDiffer(Word);
+  });
 }
 
 bool SourceText::holdsDirective(const Span &Range) const {

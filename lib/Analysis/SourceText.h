@@ -2,6 +2,7 @@
 #ifndef CUAHEAD_ANALYSIS_SOURCETEXT_H
 #define CUAHEAD_ANALYSIS_SOURCETEXT_H
 
+#include "Analysis/Inactive.h"
 #include "Model/Edit.h"
 #include "Support/Path.h"
 #include "clang/AST/ASTContext.h"
@@ -11,8 +12,10 @@ namespace cuahead {
 
 class SourceText {
 public:
-  explicit SourceText(clang::ASTContext &Context)
-      : Context(Context), Sources(Context.getSourceManager()) {}
+  SourceText(clang::ASTContext &Context, const PassRecord &Read,
+             const InactiveText &Inactive)
+      : Context(Context), Sources(Context.getSourceManager()),
+        Inactive(Inactive), Read(Read) {}
 
   /// Inside a macro, this is where the argument was written or else where the
   /// macro was used.
@@ -21,6 +24,12 @@ public:
     return {locate(Place), Text.str()};
   }
   bool isSystem(const clang::Decl &Declaration) const;
+  /// Whether it is the toolkit's or the C or C++ library's. Only these are
+  /// trusted to do what their names say.
+  bool isPlatform(const clang::Decl &Declaration) const;
+  bool isLibrary(Name File) const { return Read.Libraries.contains(File); }
+  /// Whether another build may declare it otherwise.
+  bool hasAlternative(const clang::NamedDecl &Declaration) const;
   /// Whether it belongs to the helper header that cuahead writes.
   static bool isHelper(const clang::Decl &Declaration);
 
@@ -48,14 +57,20 @@ public:
   /// Tokens and comments, as the raw lexer sees them.
   std::vector<std::pair<clang::tok::TokenKind, Span>>
   tokens(const Span &Range) const;
+  /// Those without comments, for telling whether two texts are spelled alike.
+  std::vector<llvm::StringRef> words(const Span &Range) const;
   bool holdsDirective(const Span &Range) const;
+  /// Whether it uses a macro that another build may define otherwise.
+  bool mayDiffer(const Span &Range) const;
 
   clang::ASTContext &Context;
   const clang::SourceManager &Sources;
+  const InactiveText &Inactive;
 
 private:
   Name fileName(clang::FileID File) const;
 
+  const PassRecord &Read;
   mutable llvm::DenseMap<clang::FileID, Name> Names;
   mutable std::map<Name, clang::FileID> Identifiers;
 };

@@ -7,6 +7,30 @@ using namespace clang;
 
 namespace cuahead {
 
+const Stmt *bare(const Stmt *Node) {
+  while (isa_and_nonnull<ParenExpr, FullExpr>(Node))
+    Node = *Node->child_begin();
+  return Node;
+}
+
+std::vector<const Stmt *> statementsOf(const Stmt *Node) {
+  if (const auto *Block = dyn_cast<CompoundStmt>(Node))
+    return {Block->body_begin(), Block->body_end()};
+  return {Node};
+}
+
+Expressions operandsOf(const Expr *Chain, BinaryOperatorKind Operator) {
+  if (!Chain)
+    return {};
+  Chain = Chain->IgnoreParenImpCasts();
+  const auto *Binary = dyn_cast<BinaryOperator>(Chain);
+  if (!Binary || Binary->getOpcode() != Operator)
+    return {Chain};
+  Expressions All = operandsOf(Binary->getLHS(), Operator);
+  All.append(operandsOf(Binary->getRHS(), Operator));
+  return All;
+}
+
 const VarDecl *namedVariable(const Expr *Value) {
   const auto *Use = dyn_cast_or_null<DeclRefExpr>(
       Value ? Value->IgnoreParenImpCasts() : Value);
@@ -30,6 +54,35 @@ const Expr *assignedBy(const Stmt *Node) {
   return nullptr;
 }
 
+llvm::SmallVector<Write, 1> writesOf(const Stmt *Node) {
+  llvm::SmallVector<Write, 1> Found;
+  auto Add = [&](const Expr *Target, const Expr *Source) {
+    Found.push_back({namedVariable(Target), Target, Source});
+  };
+  if (const Expr *Target = assignedBy(Node)) {
+    const auto *Plain = dyn_cast<BinaryOperator>(Node);
+    Add(Target,
+        Plain && Plain->getOpcode() == BO_Assign ? Plain->getRHS() : nullptr);
+  } else if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Node)) {
+    if (Call->isAssignmentOp() || Call->getOperator() == OO_PlusPlus ||
+        Call->getOperator() == OO_MinusMinus)
+      Add(Call->getArg(0),
+          Call->getOperator() == OO_Equal ? Call->getArg(1) : nullptr);
+  } else if (const auto *Asm = dyn_cast<GCCAsmStmt>(Node)) {
+    for (const Expr *Result : Asm->outputs()) {
+      for (const Expr *Input : Asm->inputs())
+        Add(Result, Input);
+      if (Asm->getNumInputs() == 0)
+        Add(Result, nullptr);
+    }
+  } else if (const auto *Group = dyn_cast<DeclStmt>(Node)) {
+    for (const Decl *Declared : Group->decls())
+      if (const auto *Variable = dyn_cast<VarDecl>(Declared))
+        Found.push_back({Variable, nullptr, Variable->getInit()});
+  }
+  return Found;
+}
+
 const Expr *accessedPointer(const Stmt *Node) {
   if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Node))
     return Subscript->getBase();
@@ -38,6 +91,25 @@ const Expr *accessedPointer(const Stmt *Node) {
   if (const auto *Member = dyn_cast<MemberExpr>(Node))
     return Member->isArrow() ? Member->getBase() : nullptr;
   return nullptr;
+}
+
+const Expr *enclosingObject(const Expr *Part) {
+  if (const auto *Member = dyn_cast<MemberExpr>(Part))
+    return !Member->isArrow() && isa<FieldDecl>(Member->getMemberDecl()) &&
+                   !Member->getMemberDecl()->getType()->isReferenceType()
+               ? Member->getBase()->IgnoreParenImpCasts()
+               : nullptr;
+  const auto *Element = dyn_cast<ArraySubscriptExpr>(Part);
+  const Expr *Array =
+      Element ? Element->getBase()->IgnoreParenImpCasts() : nullptr;
+  return Array && Array->getType()->isArrayType() ? Array : nullptr;
+}
+
+const Expr *wholeObject(const Expr *Object) {
+  Object = Object->IgnoreParens();
+  while (const Expr *Outer = enclosingObject(Object))
+    Object = Outer;
+  return Object;
 }
 
 SourceLocation accessSite(const Expr *Access) {
@@ -115,6 +187,40 @@ bool holdsPointers(QualType Type) {
   return llvm::any_of(Record->fields(), [](const FieldDecl *Field) {
     return holdsPointers(Field->getType());
   });
+}
+
+bool mayHoldAddresses(QualType Type, const ASTContext &Context) {
+  Type = Context.getBaseElementType(Type);
+  if (const auto *Class = Type->getAsCXXRecordDecl();
+      Class && !holdsPointers(Type))
+    return !Class->bases().empty() ||
+           llvm::any_of(Class->fields(), [&](const FieldDecl *Field) {
+             return mayHoldAddresses(Field->getType(), Context);
+           });
+  return holdsPointers(Type) || Type->isVoidType() || Type->isCharType() ||
+         (Type->isIntegralOrEnumerationType() && sizeOf(Type, Context) >= 8) ||
+         (Type->isRecordType() && !Type->getAsCXXRecordDecl());
+}
+
+bool isImmutable(QualType Type, const ASTContext &Context) {
+  const auto *Class = Context.getBaseElementType(Type)->getAsCXXRecordDecl();
+  return Type.isConstant(Context) &&
+         !Context.getBaseElementType(Type).isVolatileQualified() &&
+         (!Class || (Class->hasDefinition() && !Class->hasMutableFields()));
+}
+
+bool isPlainData(QualType Type) {
+  const clang::Type *Element = Type->getBaseElementTypeUnsafe();
+  const CXXRecordDecl *Record = Element->getAsCXXRecordDecl();
+  if (Type.getCanonicalType().isVolatileQualified())
+    return false;
+  if (!Record || !Record->hasDefinition())
+    return Element->isScalarType();
+  // These two copy their bits, though they spell that out.
+  if (Record->getName() == "__half2" || Record->getName() == "__nv_bfloat162")
+    return true;
+  return Record->isTriviallyCopyable() && Record->hasSimpleCopyAssignment() &&
+         Record->hasSimpleCopyConstructor() && !Record->hasVolatileMember();
 }
 
 /// Clang makes a lambda host-device, where nvcc takes the enclosing function's

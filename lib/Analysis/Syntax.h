@@ -7,6 +7,7 @@
 
 namespace cuahead {
 
+using Expressions = llvm::SmallVector<const clang::Expr *, 4>;
 using Variables = llvm::SmallSetVector<const clang::VarDecl *, 8>;
 
 /// Visits `Root` and everything in it, lambda bodies included, in source order.
@@ -18,6 +19,21 @@ void forEach(const clang::Stmt *Root, Visit &&Action) {
     Action(Match);
   for (const clang::Stmt *Child : Root->children())
     forEach<Node>(Child, Action);
+}
+
+/// As forEach, with the default arguments and member initialisers that run.
+template <class Visit>
+void forEachEvaluated(const clang::Stmt *Root, Visit &&Action) {
+  forEach(Root, [&](const clang::Stmt *Node) {
+    Action(Node);
+    if (const auto *Argument = llvm::dyn_cast<clang::CXXDefaultArgExpr>(Node))
+      forEachEvaluated<Visit &>(Argument->getExpr(), Action);
+    else if (const auto *Member =
+                 llvm::dyn_cast<clang::CXXDefaultInitExpr>(Node))
+      forEachEvaluated<Visit &>(Member->getExpr(), Action);
+    else if (const auto *List = llvm::dyn_cast<clang::InitListExpr>(Node))
+      forEachEvaluated<Visit &>(List->getArrayFiller(), Action);
+  });
 }
 
 /// As forEach. A lambda is a function of its own.
@@ -41,18 +57,40 @@ const Node *findFirst(const clang::Stmt *Root, Test &&Accepts) {
   return Found;
 }
 
+/// `Node` without parentheses and full-expression wrappers.
+const clang::Stmt *bare(const clang::Stmt *Node);
+/// The statements of a block, or else `Node` alone.
+std::vector<const clang::Stmt *> statementsOf(const clang::Stmt *Node);
+/// The operands of `a && b && c`, or of `a, b, c`.
+Expressions operandsOf(const clang::Expr *Chain,
+                       clang::BinaryOperatorKind Operator);
+
 /// The variable that `Value` names, past parentheses and implicit casts.
 const clang::VarDecl *namedVariable(const clang::Expr *Value);
 Variables namedVariables(const clang::Stmt *Root);
 /// What an assignment, `++` or `--` modifies.
 const clang::Expr *assignedBy(const clang::Stmt *Node);
+/// What `Node` writes, overloaded operators, asm and declarations included.
+struct Write {
+  const clang::VarDecl *Variable;
+  /// Null for a declaration.
+  const clang::Expr *Target;
+  /// What the new value is made from; null for an update in place.
+  const clang::Expr *Source;
+};
+llvm::SmallVector<Write, 1> writesOf(const clang::Stmt *Node);
 /// The pointer of `p[i]`, `*p` or `p->x`.
 const clang::Expr *accessedPointer(const clang::Stmt *Node);
+/// The object that `Part` is directly a member or an element of, or null.
+const clang::Expr *enclosingObject(const clang::Expr *Part);
+/// The variable, or the access through a pointer, that `Object` is a part of.
+const clang::Expr *wholeObject(const clang::Expr *Object);
 /// The token by which rules and the proof both know such an access.
 clang::SourceLocation accessSite(const clang::Expr *Access);
 /// The body of any kind of loop.
 const clang::Stmt *loopBody(const clang::Stmt *Node);
 const clang::Expr *loopCondition(const clang::Stmt *Node);
+/// In this build and this instance. Constants.h says whether it is so in all.
 std::optional<int64_t> constantValue(const clang::Expr *Value,
                                      const clang::ASTContext &Context);
 /// 0 for a type of no fixed size.
@@ -60,12 +98,14 @@ int64_t sizeOf(clang::QualType Type, const clang::ASTContext &Context);
 /// Whether the object may lie below its type's alignment.
 bool isPackedMember(const clang::Expr *Object);
 bool holdsPointers(clang::QualType Type);
+/// The same, or integers or bytes that an address fits in.
+bool mayHoldAddresses(clang::QualType Type, const clang::ASTContext &Context);
+/// Whether nothing may change an object of the type, once it is made.
+bool isImmutable(clang::QualType Type, const clang::ASTContext &Context);
+/// Whether it can be copied without anyone noticing.
+bool isPlainData(clang::QualType Type);
 bool runsOnDevice(const clang::FunctionDecl &Function);
 bool runsOnHost(const clang::FunctionDecl &Function);
-
-/// The expressions that `Loop` repeats until another thread changes the memory
-/// that they read.
-std::vector<const clang::Expr *> polledExpressions(const clang::Stmt *Loop);
 
 } // namespace cuahead
 

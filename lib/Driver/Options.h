@@ -8,7 +8,7 @@ namespace cuahead {
 
 /// Parts of a Policy, from the command line or from `.cuahead.yaml`.
 struct PolicySettings {
-  std::optional<std::set<Rule>> Rules;
+  std::optional<std::set<RuleId>> Rules;
   std::optional<unsigned> Distance;
   std::optional<PrefetchInto> Into;
   std::optional<bool> AllLoops, AssumeNoAlias;
@@ -26,6 +26,8 @@ struct Options {
   /// 0 for all cores.
   unsigned Jobs = 0;
   std::optional<bool> WholeProgram, Verify;
+  /// As `UnitContext::Guarded`.
+  bool Guarded = true;
   PolicySettings Settings;
   /// The kernels that `--assume-no-alias=` names.
   std::set<std::string> PromisedKernels;

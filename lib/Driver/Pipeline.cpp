@@ -34,9 +34,10 @@ Expected<RunSettings> runSettings(const Options &Given) {
           .compute_thread_count()};
 }
 
-Error readOriginals(PlanRequest &Request, const Files &Unsaved) {
+Error readOriginals(PlanRequest &Request, ArrayRef<const Summary *> Units,
+                    const Files &Unsaved) {
   std::map<Name, std::string> Digests;
-  for (const Summary *Unit : Request.Units)
+  for (const Summary *Unit : Units)
     for (const Dependency &Read : Unit->Dependencies) {
       auto [Known, New] = Digests.try_emplace(Read.File);
       if (New) {
@@ -70,9 +71,11 @@ Expected<std::vector<Summary>> summarizeAll(ArrayRef<Command> Commands,
   if (!Settings)
     return Settings.takeError();
   std::vector<Reading> Readings(Commands.size());
-  for (auto [Compile, How] : zip(Commands, Readings))
+  for (auto [Compile, How] : zip(Commands, Readings)) {
     if (Error Failure = readingFor(Compile).moveInto(How))
       return Failure;
+    How.Guarded = Given.Guarded;
+  }
 
   std::vector<Summary> Units(Commands.size());
   std::atomic<unsigned> Done = 0;
@@ -94,19 +97,16 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
   auto Settings = runSettings(Given);
   if (!Settings)
     return Settings.takeError();
-  PlanRequest Request{.Units = std::move(Units),
-                      .WholeProgram = Settings->WholeProgram,
-                      .Verify = Settings->Verify,
-                      .Jobs = Settings->Jobs};
-  if (Error Failure = readOriginals(Request, Unsaved))
+  PlanRequest Request{.Verify = Settings->Verify, .Jobs = Settings->Jobs};
+  if (Error Failure = readOriginals(Request, Units, Unsaved))
     return Failure;
-  if (Error Failure = loadTuning(Request.Units).moveInto(Request.Chosen))
+  if (Error Failure = loadTuning(Units).moveInto(Request.Chosen))
     return Failure;
 
   // A selected source may be a link to a file elsewhere.
   Selection Selected(Given);
   std::set<Name> Sources, Editable;
-  for (const Summary *Unit : Request.Units)
+  for (const Summary *Unit : Units)
     if (Selected.contains(Unit->Compile.File))
       Sources.insert(realPath(Unit->Compile.File));
 
@@ -131,6 +131,8 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
                ? Configuration().policyFor(Function.text(), Given)
                : Own->second->policyFor(Function.text(), Given);
   };
+  Request.Known = std::make_shared<Evidence>(
+      std::move(Units), Settings->WholeProgram, Request.PolicyFor);
   return Request;
 }
 

@@ -32,9 +32,10 @@ llvm::Expected<std::vector<Summary>>
 summarizeAll(llvm::ArrayRef<Command> Commands, const Options &Given,
              const Progress &Report = {});
 
-/// Applies the options, the configuration and the stored tuning results, and
-/// reads the sources. Fails if one has changed since it was summarised. Callers
-/// may adjust the request before they pass it to `makePlan`.
+/// Applies the options, the configuration and the stored tuning results,
+/// reads the sources, and builds the proof. Fails if one has changed since it
+/// was summarised. Callers may adjust the request before they pass it to
+/// `makePlan`.
 llvm::Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
                                         const Options &Given,
                                         const Files &Unsaved = {});

@@ -1,4 +1,5 @@
 #include "Driver/Settings.h"
+#include "Rules/Rules.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -24,16 +25,14 @@ Expected<size_t> chooseFrom(ArrayRef<StringRef> Known, StringRef Word,
                     : "the choices are " + join(Known, ", ")));
 }
 
-static Error readRules(StringRef List, std::set<Rule> &Rules) {
-  SmallVector<StringRef> Known, Words;
-  for (Rule Each : AllRules)
-    Known.push_back(spelling(Each));
+static Error readRules(StringRef List, std::set<RuleId> &Rules) {
+  SmallVector<StringRef> Words;
   SplitString(List, Words, ", ");
   for (StringRef Word : Words) {
-    auto Index = chooseFrom(Known, Word, "rule");
+    auto Index = chooseFrom(ruleNames(), Word, "rule");
     if (!Index)
       return Index.takeError();
-    Rules.insert(AllRules[*Index]);
+    Rules.insert(idOf(allRules()[*Index]));
   }
   return Error::success();
 }
@@ -64,10 +63,8 @@ Error readSetting(StringRef Key, StringRef Value, PolicySettings &Settings) {
 }
 
 void applySettings(const PolicySettings &Settings, Policy &Result) {
-  if (Settings.Rules) {
-    Result.Rules = *Settings.Rules;
-    Result.RulesNamed = true;
-  }
+  if (Settings.Rules)
+    Result.Rules = Settings.Rules;
   if (Settings.Distance)
     Result.Distance = Settings.Distance;
   Result.Into = Settings.Into.value_or(Result.Into);

@@ -27,6 +27,7 @@ static std::string keyOf(const Command &Compile, const Reading &How,
   Parts.put(std::string("summary"));
   Parts.put(Compile);
   Parts.put(How.UserAllocators);
+  Parts.put(How.Guarded);
   Parts.put(Now.digestOf(realPath(Compile.File)));
   Translation Flags = translateFlags(Compile);
   Parts.put(Flags.ClangFlags);
@@ -56,9 +57,8 @@ DatedSummary summarizeThroughCache(const Command &Compile, Reading How,
       Stored && Stored->isCurrent(Now))
     return std::move(*Stored);
 
-  static Preambles Shared(Preambles::DialectOnly);
   if (!How.Reused)
-    How.Reused = &Shared;
+    How.Reused = &Preambles::shared();
   DatedSummary Made{summarizeIsolated(Compile, How)};
   Made.Stamp = stampOf(Made.Unit, Now);
   const std::vector<Dependency> &Read = Made.Unit.Dependencies;

@@ -105,6 +105,15 @@ private:
     return Found;
   }
 
+  /// Whether a letter that takes the place of the byte at `Edge` would join the
+  /// word at `Beside`.
+  bool fuses(unsigned Beside, unsigned Edge, char Letter,
+             ByteOrigin From) const {
+    auto InWord = [](char Each) { return isAlnum(Each) || Each == '_'; };
+    return Beside < Source.size() && InWord(Source[Beside]) && InWord(Letter) &&
+           !(From.Copied && From.Offset == Edge);
+  }
+
   Splice render(const Edit &Change) {
     Open.push_back(&Change);
     Splice Result{Change.Range.Begin, Change.Range.End};
@@ -114,6 +123,17 @@ private:
                                  Part.Begin, Part.End));
     }
     Open.pop_back();
+    // `return(&v.x)[j]` needs a space once its parenthesis is gone.
+    if (!Result.Text.empty() &&
+        fuses(Result.Begin - 1, Result.Begin, Result.Text.front(),
+              Result.Origins.front())) {
+      Result.Text.insert(0, " ");
+      Result.Origins.insert(Result.Origins.begin(), {Result.Begin});
+    }
+    if (!Result.Text.empty() &&
+        fuses(Result.End, Result.End - 1, Result.Text.back(),
+              Result.Origins.back()))
+      append(Result, literalAt(Source, Result.Begin, " "));
     return Result;
   }
 

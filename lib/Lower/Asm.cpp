@@ -5,68 +5,98 @@ using namespace clang;
 
 namespace cuahead {
 
+namespace {
+
+/// How the text uses each operand, by its number.
+struct OperandUses {
+  std::set<unsigned> AsAddress, AsValue;
+  /// Some brackets hold a register or a symbol of the text's own.
+  bool OwnAddress = false;
+};
+
+OperandUses findOperandUses(StringRef Ptx) {
+  OperandUses Found;
+  bool InBrackets = false;
+  while (!Ptx.empty()) {
+    char Letter = Ptx.front();
+    Ptx = Ptx.drop_front();
+    unsigned Operand = 0;
+    if (Letter == '[' || Letter == ']')
+      InBrackets = Letter == '[';
+    else if (Letter == '%' && !Ptx.consume_front("%") &&
+             !Ptx.consumeInteger(10, Operand))
+      (InBrackets ? Found.AsAddress : Found.AsValue).insert(Operand);
+    else if (InBrackets && (llvm::isAlpha(Letter) || Letter == '_'))
+      Found.OwnAddress = true;
+  }
+  return Found;
+}
+
+} // namespace
+
 void Lowering::lowerAsm(const GCCAsmStmt &Asm) {
   std::string Ptx = Asm.getAsmString();
   AsmModel Model = asmModel(Ptx);
-  Registers Inputs, Addresses, Outputs;
-  // An operand is an address where it stands inside brackets.
-  auto IsAddress = [&](unsigned Index) {
-    std::string Operand = "%" + std::to_string(Index);
-    for (StringRef Part : llvm::drop_begin(llvm::split(Ptx, '[')))
-      if (Part.split(']').first.contains(Operand))
-        return true;
-    return false;
-  };
-  auto Note = [&](unsigned Index, Register Value) {
+  OperandUses Used = findOperandUses(Ptx);
+  bool Unknown = Model.Causes == Event::Unrecognised || !FromDevice;
+  // Other text may put a value in memory, or in a register for a later
+  // statement.
+  bool KeepsValues = Model.Writes || Model.WritesShared || Model.Causes ||
+                     Asm.getNumOutputs() == 0 || Model.Instructions > 1 ||
+                     (Model.Instructions == 1 && !Used.AsValue.contains(0) &&
+                      !Used.AsAddress.contains(0));
+  // What the outputs may be made from, and every operand that is read.
+  Registers Outputs, Sources, Inputs, Addresses;
+  auto Note = [&](unsigned Index, Register Value, bool IsOutputToo) {
     Inputs.push_back(Value);
-    if (IsAddress(Index))
+    if (Used.AsAddress.contains(Index))
       Addresses.push_back(Value);
-    // With no output, it can only be kept in a register for a later statement.
-    else if (Model.Writes || Model.Causes || Asm.getNumOutputs() == 0)
+    if (IsOutputToo || Used.AsValue.contains(Index) ||
+        !Used.AsAddress.contains(Index))
+      Sources.push_back(Value);
+    if (Unknown || (KeepsValues && Used.AsValue.contains(Index)))
       escape(Value);
   };
   for (unsigned Index = 0; Index < Asm.getNumOutputs(); ++Index) {
     const Expr *Object = Asm.getOutputExpr(Index);
     Outputs.push_back(evaluate(Object));
     if (Asm.isOutputPlusConstraint(Index))
-      Note(Index, load(Outputs.back(), Object));
+      Note(Index, load(Outputs.back(), Object), /*IsOutputToo=*/true);
   }
   for (unsigned Index = 0; Index < Asm.getNumInputs(); ++Index) {
     const Expr *Operand = Asm.getInputExpr(Index);
     Register Value = evaluate(Operand);
     if (Operand->isGLValue())
       escape(Value);
-    Note(Asm.getNumOutputs() + Index, Value);
+    Note(Asm.getNumOutputs() + Index, Value, /*IsOutputToo=*/false);
+    if (unsigned Tied = 0;
+        llvm::to_integer(Asm.getInputConstraint(Index), Tied))
+      Note(Tied, Value, /*IsOutputToo=*/true);
   }
 
-  bool Unknown = Model.Causes == Event::Unrecognised || !FromDevice;
   // An address that the asm computes itself could come from any operand.
-  if (llvm::count(Ptx, '[') > static_cast<int64_t>(Addresses.size()))
+  if (Used.OwnAddress || (Model.Instructions > 1 &&
+                          llvm::any_of(Used.AsAddress, [&](unsigned Index) {
+                            return Used.AsValue.contains(Index);
+                          })))
     Addresses.push_back(produce(Op::Unknown, Inputs));
   for (Register Address : Addresses) {
     if (Model.Reads) {
-      Inputs.push_back(
-          produce(Op::Load, {produce(Op::Derive, {Address})}, 0, 1));
-      Output.Body.back().Volatile = Model.Volatile;
-      Output.Body.back().Polled =
-          llvm::any_of(Asm.inputs(), [&](const Expr *Input) {
-            return Polled.contains(Input);
-          });
+      Sources.push_back(produce(Op::Load, {produce(Op::Derive, {Address})}, 1));
+      last().Volatile = Model.Volatile;
+      last().Polled = llvm::any_of(Asm.inputs(), [&](const Expr *Input) {
+        return Polled.contains(Input);
+      });
     }
     if (Model.Writes)
-      emit(Op::Fill, {Address, NoRegister});
+      emit(Op::Fill, {produce(Op::Derive, {Address}), NoRegister});
   }
-  if (Unknown)
-    for (Register Value : Inputs)
-      escape(Value);
+  if (Model.WritesShared)
+    emit(Op::Fill, {globalIn(Storage::Shared), NoRegister});
   if (Model.Causes)
     cause(*Model.Causes, "inline asm");
 
-  // A load's or a prefetch's result is not made from its address.
-  llvm::erase_if(Inputs, [&](Register Value) {
-    return llvm::is_contained(Addresses, Value) && llvm::count(Ptx, ';') <= 1;
-  });
-  Register Result = produce(Op::Unknown, Inputs);
+  Register Result = produce(Op::Unknown, Sources);
   for (auto [Index, Address] : llvm::enumerate(Outputs))
     store(Address, Result, Asm.getOutputExpr(Index));
 }

@@ -62,9 +62,11 @@ Register Lowering::lowerCall(const CallExpr &Site, Register Into) {
   if (Polling)
     for (auto [Argument, Value] : llvm::zip(Made.Arguments, Made.Values))
       if (Argument->getType()->isPointerType() || Argument->isGLValue()) {
-        produce(Op::Load, {Value}, 0, 1);
-        Output.Body.back().Polled = true;
+        produce(Op::Load, {Value}, 1);
+        last().Polled = true;
       }
+  if (OpenCalls.contains(&Site))
+    lowerOpenCall(Made);
   return invoke(Made, Target);
 }
 
@@ -73,9 +75,7 @@ Register Lowering::invoke(const Call &Made, Register Target) {
   for (const Expr *Argument : Made.Arguments)
     if (const auto *Text =
             dyn_cast<StringLiteral>(Argument->IgnoreParenImpCasts());
-        Text && Text->getBytes().starts_with("cu") &&
-        apiModel(Text->getBytes()).value_or(ApiModel()).Does ==
-            Behaviour::NamesKernel)
+        Text && findsKernelsByName(Text->getBytes()))
       cause(Event::KernelLookup, Text->getBytes());
   const FunctionDecl *Callee = Made.Callee;
   if (Callee) {
@@ -88,7 +88,7 @@ Register Lowering::invoke(const Call &Made, Register Target) {
       return lowerApi(Made, *Model);
     if (std::optional<Register> Result = lowerThrust(Made))
       return *Result;
-    Target = Made.Virtual ? produce(Op::Load, {Made.This}, 0, PointerSize)
+    Target = Made.Virtual ? produce(Op::Load, {Made.This}, PointerSize)
                           : functionAddress(*Callee);
   }
   Registers Operands = {Target, Made.Into, Made.This};
@@ -106,12 +106,12 @@ Register Lowering::invoke(const Call &Made, Register Target) {
         escape(Value);
   }
   Register Result = produce(Op::Call, Operands);
-  Instruction &Emitted = Output.Body.back();
+  Instruction &Emitted = last();
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
   if (Made.Virtual)
-    Emitted.Symbol = vtableSlot(*Method);
-  Emitted.Pointer = Made.Site && (Made.Site->getType()->isPointerType() ||
-                                  Made.Site->isGLValue());
+    Emitted.Slot = vtableSlot(*Method);
+  Emitted.YieldsAddress = Made.Site && (Made.Site->getType()->isPointerType() ||
+                                        Made.Site->isGLValue());
   Emitted.Getter = Method && Method->isConst() && Made.Values.empty();
   if (Callee && Callee->isNoReturn())
     emit(Op::Throw);

@@ -1,4 +1,5 @@
 // Scalar values and addresses.
+#include "Analysis/Constants.h"
 #include "Lower/Lowering.h"
 #include "clang/AST/ExprConcepts.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -11,11 +12,11 @@ namespace cuahead {
 /// The integers of `ceil((float)n / block.x)`, the usual size of a grid, where
 /// they are small enough for it to be exact.
 static std::optional<std::pair<int64_t, const Expr *>>
-roundedUpQuotient(const Expr *Value, const ASTContext &Context) {
+roundedUpQuotient(const Expr *Value, const SourceText &Source) {
+  const ASTContext &Context = Source.Context;
   const auto *Call = dyn_cast<CallExpr>(Value->IgnoreParenImpCasts());
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-  if (!Callee || Call->getNumArgs() != 1 ||
-      !Context.getSourceManager().isInSystemHeader(Callee->getLocation()) ||
+  if (!Callee || Call->getNumArgs() != 1 || !Source.isPlatform(*Callee) ||
       !llvm::is_contained({"ceil", "ceilf"}, Callee->getNameAsString()))
     return std::nullopt;
   const auto *Division =
@@ -48,7 +49,28 @@ Register Lowering::evaluate(const Expr *Value) {
   SaveAndRestore Poll(Polling, Polling || Polled.contains(Value));
   if (Value->isPRValue() && isAggregate(Value->getType()))
     return temporary(Value);
-  return lowerExpression(Value);
+  Register Result = lowerExpression(Value);
+  if (Trusted || !Value->isPRValue() ||
+      !Value->getType()->isIntegralOrEnumerationType())
+    return Result;
+  if (comesFromConfigurableMacro(Value->getExprLoc(), Source))
+    return vary(Result, Certainty::PerBuild);
+  return isa<SubstNonTypeTemplateParmExpr>(Value)
+             ? vary(Result, Certainty::PerInstance)
+             : Result;
+}
+
+std::optional<Register> Lowering::constantOf(const Expr *Value) {
+  std::optional<int64_t> Known = constantValue(Value, Context);
+  if (!Known || Trusted)
+    return Known ? std::optional(constant(*Known)) : std::nullopt;
+  // An `#if` within the statement may choose it.
+  Span Own = Source.extent(Value->getBeginLoc());
+  bool Chosen = Enclosing.isValid() &&
+                Source.Inactive.isConditional({Own.File, Own.Begin},
+                                              Source.extent(Enclosing).Begin);
+  return vary(constant(*Known),
+              Chosen ? Certainty::PerBuild : certaintyOf(Value, Source));
 }
 
 void Lowering::discard(const Expr *Value) {
@@ -90,15 +112,14 @@ Register Lowering::lowerExpression(const Expr *Value) {
           UnaryExprOrTypeTraitExpr, TypeTraitExpr, SizeOfPackExpr, OffsetOfExpr,
           CXXNoexceptExpr, ConceptSpecializationExpr, RequiresExpr,
           FloatingLiteral, SourceLocExpr>(Value)) {
-    std::optional<int64_t> Known = constantValue(Value, Context);
-    return Known ? constant(*Known) : NoRegister;
+    return constantOf(Value).value_or(NoRegister);
   }
   if (isa<CXXNullPtrLiteralExpr, GNUNullExpr, ImplicitValueInitExpr,
           CXXScalarValueInitExpr, InitListExpr>(Value) &&
       Value->children().empty())
     return constant(0);
   if (isa<StringLiteral, PredefinedExpr>(Value))
-    return produce(Op::Global, {}, static_cast<int64_t>(Storage::Constant));
+    return globalIn(Storage::Constant);
   if (isa<CXXThisExpr>(Value))
     return thisPointer();
   if (const auto *Cast = dyn_cast<CastExpr>(Value))
@@ -170,22 +191,23 @@ Register Lowering::unrecognised(const Expr *Value) {
 
 /// Variables that change are alike, so that two loops over one row compare
 /// equal.
-unsigned Lowering::shapeOf(const Expr *Object) const {
-  if (!FromDevice || Output.System || isa<DeclRefExpr>(Object))
+unsigned Lowering::addressTextOf(const Expr *Object) const {
+  if (!FromDevice || Output.System || !Current || isa<DeclRefExpr>(Object))
     return 0;
-  std::string Shape;
+  std::string Spelled;
   forEach(Object->IgnoreParenImpCasts(), [&](const Stmt *Node) {
     if (const auto *Use = dyn_cast<DeclRefExpr>(Node)) {
       const VarDecl *Variable = namedVariable(Use);
-      Shape +=
-          Variable && !Modified.contains(Variable) ? Variable->getName() : "?";
+      Spelled += Variable && code().changesOf(Variable).Writes.empty()
+                     ? Variable->getName()
+                     : "?";
     } else if (const auto *Binary = dyn_cast<BinaryOperator>(Node)) {
-      Shape += Binary->getOpcodeStr();
+      Spelled += Binary->getOpcodeStr();
     } else if (const auto *Literal = dyn_cast<IntegerLiteral>(Node)) {
-      Shape += std::to_string(Literal->getValue().getLimitedValue());
+      Spelled += std::to_string(Literal->getValue().getLimitedValue());
     }
   });
-  return static_cast<unsigned>(llvm::xxh3_64bits(Shape)) | 1;
+  return static_cast<unsigned>(llvm::xxh3_64bits(Spelled)) | 1;
 }
 
 static bool isPlainFloat(const Expr *Object) {
@@ -197,13 +219,14 @@ static bool isPlainFloat(const Expr *Object) {
 Register Lowering::load(Register Address, const Expr *Object) {
   QualType Type = Object->getType();
   if (Selecting && Type->isIntegerType() && !Object->refersToBitField())
-    emit(Op::Distinguish, {Address}, Type->isBooleanType(), size(Type));
-  Register Value = produce(Op::Load, {Address}, 0, size(Type));
-  Instruction &Load = Output.Body.back();
-  Load.Pointer = Type->isPointerType();
+    emit(Op::Distinguish, {Address}, size(Type)).Boolean =
+        Type->isBooleanType();
+  Register Value = produce(Op::Load, {Address}, size(Type));
+  Instruction &Load = last();
+  Load.YieldsAddress = Type->isPointerType();
   Load.Volatile = Type.isVolatileQualified();
   Load.Polled = Polling;
-  Load.Shape = shapeOf(Object);
+  Load.AddressText = addressTextOf(Object);
   if (Object->refersToBitField())
     return produce(Op::Unknown, {Value});
   return Value;
@@ -211,15 +234,15 @@ Register Lowering::load(Register Address, const Expr *Object) {
 
 void Lowering::store(Register Address, Register Value, const Expr *Object) {
   QualType Type = Object->getType();
-  if (isPlainFloat(Object) && !AddressTaken.contains(namedVariable(Object)))
+  if (isPlainFloat(Object) && !isAddressTaken(namedVariable(Object)))
     return;
   if (Object->refersToBitField()) {
-    emit(Op::Store, {Address, produce(Op::Unknown, {Value})}, 0, 1);
+    emit(Op::Store, {Address, produce(Op::Unknown, {Value})}, 1);
     return;
   }
-  Instruction &Store = emit(Op::Store, {Address, Value}, 0, size(Type));
+  Instruction &Store = emit(Op::Store, {Address, Value}, size(Type));
   Store.Volatile = Type.isVolatileQualified();
-  Store.Shape = shapeOf(Object);
+  Store.AddressText = addressTextOf(Object);
 }
 
 Register Lowering::compute(Operator Kind, Register Left, Register Right,
@@ -230,9 +253,9 @@ Register Lowering::compute(Operator Kind, Register Left, Register Right,
     return Type->isFloatingType() && Kind != Operator::Convert
                ? NoRegister
                : produce(Op::Unknown, {Left, Right});
-  Register Result = produce(Op::Compute, {Left, Right},
-                            static_cast<int64_t>(Kind), size(Type) * 8);
-  Output.Body.back().Signed = Type->isSignedIntegerOrEnumerationType();
+  Register Result = produce(Op::Compute, {Left, Right}, size(Type));
+  last().Operation = Kind;
+  last().Signed = Type->isSignedIntegerOrEnumerationType();
   return Result;
 }
 
@@ -242,8 +265,8 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
   case CK_LValueToRValue: {
     const auto *Use = dyn_cast<DeclRefExpr>(From->IgnoreParens());
     if (Use && Use->isNonOdrUse() == NOUR_Constant) {
-      if (std::optional<int64_t> Known = constantValue(&Cast, Context))
-        return constant(*Known);
+      if (std::optional<Register> Known = constantOf(&Cast))
+        return *Known;
       if (!Cast.getType()->isPointerType())
         return NoRegister;
     }
@@ -252,22 +275,22 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
     if (Cast.getType()->isFloatingType() &&
         size(Cast.getType()) >= PointerSize &&
         (Member ? Member->getBase()->getType()->isUnionType()
-                : AddressTaken.contains(namedVariable(From)))) {
+                : isAddressTaken(namedVariable(From)))) {
       escape(load(evaluate(From), From));
       return NoRegister;
     }
     return isPlainFloat(From) ? NoRegister : load(evaluate(From), From);
   }
-  case CK_IntegralToFloating: {
-    Register Value = evaluate(From);
-    if (size(From->getType()) >= PointerSize &&
-        size(Cast.getType()) >= PointerSize)
+  case CK_IntegralToFloating:
+    if (Register Value = evaluate(From); size(Cast.getType()) >= PointerSize)
       escape(Value);
     return NoRegister;
-  }
+  case CK_NullToPointer:
+    evaluate(From);
+    return constant(0);
   case CK_LValueToRValueBitCast:
-    return produce(Op::Unknown, {produce(Op::Load, {evaluate(From)}, 0,
-                                         size(Cast.getType()))});
+    return produce(Op::Unknown,
+                   {produce(Op::Load, {evaluate(From)}, size(Cast.getType()))});
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase:
   case CK_BaseToDerived: {
@@ -290,14 +313,15 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
     return compute(Operator::NotEqual, evaluate(From), constant(0),
                    Cast.getType());
   case CK_FloatingToIntegral:
-    if (auto Quotient = roundedUpQuotient(From, Context)) {
+    if (auto Quotient = roundedUpQuotient(From, Source)) {
       auto [Dividend, Divisor] = *Quotient;
       QualType Wide = Context.LongLongTy;
       Register Floor = compute(Operator::Divide, constant(Dividend - 1),
                                evaluate(Divisor), Wide);
-      return compute(Operator::Convert,
-                     compute(Operator::Add, Floor, constant(1), Wide),
-                     NoRegister, Cast.getType());
+      return vary(compute(Operator::Convert,
+                          compute(Operator::Add, Floor, constant(1), Wide),
+                          NoRegister, Cast.getType()),
+                  certaintyOf(From, Source));
     }
     return produce(Op::Unknown, {evaluate(From)});
   case CK_IntegralCast:
@@ -310,7 +334,6 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
   case CK_ArrayToPointerDecay:
   case CK_FunctionToPointerDecay:
   case CK_BuiltinFnToFnPtr:
-  case CK_NullToPointer:
   case CK_IntegralToPointer:
   case CK_UserDefinedConversion:
   case CK_AddressSpaceConversion:
@@ -377,7 +400,7 @@ Register Lowering::arithmetic(BinaryOperatorKind Kind, Register Left,
     int64_t Scale = std::max<int64_t>(size(Type->getPointeeType()), 1);
     if (Type->getPointeeType()->isVariablyModifiedType())
       Right = produce(Op::Unknown, {Right});
-    return produce(Op::Offset, {Left, Right}, Kind == BO_Sub ? -Scale : Scale);
+    return indexed(Left, Right, Kind == BO_Sub ? -Scale : Scale);
   }
   if (Kind == BO_Sub && RightType->isPointerType())
     return compute(Operator::Difference, Left, Right, Type);
@@ -396,6 +419,9 @@ Register Lowering::arithmetic(BinaryOperatorKind Kind, Register Left,
   if (Found == Operators.end() || LeftType->isFloatingType() ||
       RightType->isFloatingType())
     return NoRegister;
+  // The low bits of an address say nothing, but these bring the others down.
+  if (Kind == BO_Shr || Kind == BO_Div)
+    escape(Left);
   return compute(Found->second, Left, Right,
                  BinaryOperator::isComparisonOp(Kind) ? LeftType : Type);
 }
@@ -461,8 +487,7 @@ Register Lowering::lowerSubscript(const ArraySubscriptExpr &Subscript,
   // An array of one element is often the head of a longer one.
   int64_t Extent =
       Array && Array->getSExtSize() > 1 ? Array->getSExtSize() + MayPassEnd : 0;
-  return probe(produce(Op::Offset, {Base, Index}, size(Element), Extent),
-               &Subscript);
+  return probe(indexed(Base, Index, size(Element), Extent), &Subscript);
 }
 
 Register Lowering::lowerMember(const MemberExpr &Member) {
@@ -473,13 +498,13 @@ Register Lowering::lowerMember(const MemberExpr &Member) {
     return functionAddress(*Method);
   if (!Field)
     return Member.isGLValue() ? variableAddress(*Named) : NoRegister;
-  if (Field->getName() == "devNode" && Source.isSystem(*Field))
+  if (exposesGraphNode(Field->getName()) && Source.isSystem(*Field))
     cause(Event::Untraceable, "a graph node that device code can change");
   Register Address = offset(Object, fieldOffset(*Field));
   if (Member.isArrow())
     probe(Address, &Member);
   if (Field->getType()->isReferenceType())
-    return produce(Op::Load, {Address}, 0, PointerSize);
+    return produce(Op::Load, {Address}, PointerSize);
   return Member.isGLValue() ? Address : load(Address, &Member);
 }
 

@@ -1,4 +1,5 @@
 // Instructions, prologues, and the addresses of named things.
+#include "Analysis/Instances.h"
 #include "Lower/Lowering.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/CXXInheritance.h"
@@ -8,35 +9,95 @@ using namespace clang;
 
 namespace cuahead {
 
-Instruction &Lowering::emit(Op Kind, Registers Operands, int64_t Number,
-                            int64_t Size) {
+/// Whether a message could have to say where the instruction is.
+static bool isReported(Op Kind) {
+  return llvm::is_contained({Op::Load, Op::Store, Op::Fill, Op::CopyMemory,
+                             Op::Escape, Op::Lend, Op::Leak, Op::Effect,
+                             Op::Call, Op::Launch},
+                            Kind);
+}
+
+Instruction &Lowering::emit(Op Kind, Registers Operands, int64_t Bytes) {
   Instruction &Made = Output.Body.emplace_back();
   Made.Kind = Kind;
   Made.Operands = std::move(Operands);
-  Made.Number = Number;
-  Made.Size = Size;
+  Made.Bytes = Bytes;
   Made.Unwind = Unwind;
   if (Skipped)
     Made.Where = *Skipped;
-  else if (!Output.System && Kind >= Op::Load && Kind <= Op::Launch)
+  else if (!Output.System && isReported(Kind))
     Made.Where = Source.locate(Here);
   return Made;
 }
 
-Register Lowering::produce(Op Kind, Registers Operands, int64_t Number,
-                           int64_t Size) {
-  emit(Kind, std::move(Operands), Number, Size).Result = NextRegister;
+Register Lowering::produce(Op Kind, Registers Operands, int64_t Bytes) {
+  emit(Kind, std::move(Operands), Bytes).Result = NextRegister;
   Output.Registers = std::max(Output.Registers, NextRegister + 1);
   return NextRegister++;
 }
 
+Register Lowering::constant(int64_t Value) {
+  produce(Op::Constant);
+  last().Literal = Value;
+  return last().Result;
+}
+
+Register Lowering::vary(Register Value, Certainty Holds) {
+  if (Holds == Certainty::Fixed || Trusted || Value == NoRegister)
+    return Value;
+  produce(Op::Vary, {Value});
+  last().Holds = Holds;
+  return last().Result;
+}
+
 Register Lowering::offset(Register Address, int64_t Bytes) {
-  return Bytes ? produce(Op::Offset, {Address}, Bytes) : Address;
+  if (!Bytes)
+    return Address;
+  produce(Op::Offset, {Address});
+  last().Scale = Bytes;
+  return last().Result;
+}
+
+Register Lowering::indexed(Register Address, Register Index, int64_t Scale,
+                           int64_t Extent) {
+  produce(Op::Offset, {Address, Index});
+  last().Scale = Scale;
+  last().Extent = Extent;
+  return last().Result;
+}
+
+Register Lowering::localAddress(int Local) {
+  produce(Op::Local);
+  last().Local = Local;
+  return last().Result;
+}
+
+Register Lowering::globalIn(Storage Space) {
+  produce(Op::Global);
+  last().Space = Space;
+  return last().Result;
+}
+
+Register Lowering::newObject(Storage Space) {
+  produce(Op::Allocate);
+  last().Space = Space;
+  return last().Result;
+}
+
+void Lowering::storeUnlessFailed(Register Address, Register Pointer) {
+  Register Old = produce(Op::Load, {Address}, PointerSize);
+  last().YieldsAddress = true;
+  emit(Op::Store, {Address, produce(Op::Either, {Old, Pointer})}, PointerSize);
+}
+
+void Lowering::place(int Label) {
+  emit(Op::Label).Label = Label;
+  last().Live = NextRegister;
 }
 
 void Lowering::perhaps(llvm::function_ref<void()> Lower) {
   int Past = newLabel();
-  emit(Op::Branch, {}, Past);
+  branch(Past);
   Register Live = NextRegister;
   Lower();
   NextRegister = Live;
@@ -49,13 +110,22 @@ void Lowering::escape(Register Value) {
 }
 
 void Lowering::cause(Event What, StringRef Description) {
-  emit(Op::Effect, {}, static_cast<int64_t>(What)).Symbol = Name(Description);
+  emit(Op::Effect).What = What;
+  last().Spelling = Name(Description);
+}
+
+bool Lowering::isAddressTaken(const VarDecl *Variable) const {
+  return Variable && Current && Variable->hasLocalStorage() &&
+         (code().changesOf(Variable).Escape ||
+          code().changesOf(Variable).Captured);
 }
 
 void Lowering::findSelectors(const Stmt *Body) {
+  if (FromDevice || Output.System)
+    return;
   auto Select = [&](const Expr *Value) {
     for (const VarDecl *Variable : namedVariables(Value))
-      if (Variable->getType()->isIntegerType() && !FromDevice && !Output.System)
+      if (Variable->getType()->isIntegerType())
         Selectors.insert(Variable);
   };
   std::vector<std::pair<const VarDecl *, const Expr *>> Flows;
@@ -70,18 +140,10 @@ void Lowering::findSelectors(const Stmt *Body) {
     } else if (const auto *Choice = dyn_cast<ConditionalOperator>(Node)) {
       if (holdsPointers(Choice->getType()))
         Select(Choice->getCond());
-    } else if (const auto *Declaration = dyn_cast<DeclStmt>(Node)) {
-      for (const Decl *Declared : Declaration->decls())
-        if (const auto *Variable = dyn_cast<VarDecl>(Declared))
-          Flows.emplace_back(Variable, Variable->getInit());
-    } else if (const VarDecl *Variable = namedVariable(assignedBy(Node))) {
-      Modified.insert(Variable);
-      Flows.emplace_back(Variable, cast<Expr>(Node));
-    } else if (const auto *Unary = dyn_cast<UnaryOperator>(Node)) {
-      const VarDecl *Taken = namedVariable(Unary->getSubExpr());
-      if (Taken && Unary->getOpcode() == UO_AddrOf)
-        AddressTaken.insert(Taken);
     }
+    for (const Write &Made : writesOf(Node))
+      Flows.emplace_back(Made.Variable,
+                         Made.Target ? dyn_cast<Expr>(Node) : Made.Source);
   });
   for (size_t Known = 0; std::exchange(Known, Selectors.size()) != Known;)
     for (auto [Variable, From] : Flows)
@@ -103,7 +165,8 @@ static const FunctionDecl *invokedBy(const CXXMethodDecl &Invoker) {
 
 void Lowering::lowerFunction(const FunctionDecl &Definition) {
   Current = &Definition;
-  Here = Definition.getLocation();
+  Trusted = Source.isPlatform(Definition) || SourceText::isHelper(Definition);
+  Enclosing = Here = Definition.getLocation();
   Output.Registers = NextRegister =
       FirstParameterRegister + static_cast<int>(Definition.getNumParams());
   if (isLambdaCallOperator(&Definition))
@@ -118,20 +181,22 @@ void Lowering::lowerFunction(const FunctionDecl &Definition) {
     QualType Type = Declared->getType();
     Slots[Declared] = Locals;
     emit(Op::Store,
-         {newLocal(), FirstParameterRegister + static_cast<Register>(Index)}, 0,
+         {newLocal(), FirstParameterRegister + static_cast<Register>(Index)},
          isAggregate(Type) ? PointerSize : size(Type));
     NextRegister = Live;
   }
-  if (!Output.System) {
+  if (!Trusted) {
     Span Whole = Source.extent(Body->getSourceRange());
-    const auto &All = Builder.Inactive.Mentions;
-    for (const auto &[Place, Found] :
-         llvm::make_range(All.lower_bound({Whole.File, Whole.Begin}),
-                          All.lower_bound({Whole.File, Whole.End})))
-      Mentions.emplace_back(Place.second, Found);
-    for (const auto &[Function, Found] : llvm::make_range(
-             Builder.Inactive.Definitions.equal_range(Output.Identifier)))
-      lowerMention(Found);
+    Pending = Source.Inactive.mentionsIn(Whole);
+    Marks = Source.Inactive.parallelMarksIn(Whole);
+    OpenCalls = findOpenCalls(Definition, Source);
+    // A user's function of the same name is more likely another than an
+    // overload of a library's.
+    for (const Mention &Found :
+         Source.Inactive.otherDefinitionsOf(Output.Identifier))
+      if ((!Output.System && !Source.isLibrary(Found.Where.File)) ||
+          Source.hasAlternative(writtenFunction(Definition)))
+        lowerMention(Found);
   }
 
   const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
@@ -187,7 +252,7 @@ void Lowering::finish() {
     Register Live = NextRegister;
     perhaps([&] {
       destroy(Pad.Local < 0 ? offset(ThisRegister, Pad.Offset)
-                            : produce(Op::Local, {}, Pad.Local),
+                            : localAddress(Pad.Local),
               Pad.Type);
     });
     emit(Op::Throw);
@@ -244,7 +309,7 @@ void Lowering::installVtable(const CXXRecordDecl &Class) {
       for (const UniqueVirtualMethod &Final : Finals)
         if (!Final.Method->isPureVirtual())
           Methods.push_back(functionAddress(*Final.Method));
-  emit(Op::Store, {ThisRegister, produce(Op::Either, Methods)}, 0, PointerSize);
+  emit(Op::Store, {ThisRegister, produce(Op::Either, Methods)}, PointerSize);
   // A second vtable would need its methods to adjust `this`.
   if (Class.getNumVBases() > 0 ||
       llvm::count_if(Class.bases(), [](const CXXBaseSpecifier &Base) {
@@ -283,18 +348,18 @@ Register Lowering::thisPointer() {
     return Current ? ThisRegister : NoRegister;
   Register Field = offset(ThisRegister, fieldOffset(*CapturedThis));
   return CapturedThis->getType()->isPointerType()
-             ? produce(Op::Load, {Field}, 0, PointerSize)
+             ? produce(Op::Load, {Field}, PointerSize)
              : Field;
 }
 
 Register Lowering::functionAddress(const FunctionDecl &Callee) {
-  if (std::optional<ApiModel> Model = Builder.modelOf(Callee);
-      Model && Model->Does == Behaviour::NamesKernel)
+  if (Builder.modelOf(Callee) && findsKernelsByName(Callee.getNameAsString()))
     cause(Event::KernelLookup, Callee.getName());
   int Index = Builder.follow(Callee, FromDevice);
-  Register Address = produce(Op::Function, {}, Index);
+  Register Address = produce(Op::Function);
+  last().Callee = Index;
   if (Index < 0)
-    Output.Body.back().Symbol = linkageSymbol(Callee);
+    last().Symbol = linkageSymbol(Callee);
   return Address;
 }
 
@@ -313,16 +378,24 @@ static Storage storageOf(const VarDecl &Global) {
 }
 
 Register Lowering::globalAddress(const VarDecl &Global) {
-  Register Address =
-      produce(Op::Global, {}, static_cast<int64_t>(storageOf(Global)));
-  Output.Body.back().Symbol = Builder.symbolOf(Global);
+  // A library's variable is never initialised here, and may hold a user's
+  // function.
+  if (Source.isSystem(Global))
+    forEach<DeclRefExpr>(
+        Global.getAnyInitializer(), [&](const DeclRefExpr *Named) {
+          if (const auto *Held = dyn_cast<FunctionDecl>(Named->getDecl()))
+            Builder.exposeCallbacks(*Held);
+        });
+  Register Address = globalIn(storageOf(Global));
+  last().Symbol = Builder.symbolOf(Global);
+  last().Spelling = Name(Global.getName());
   return Address;
 }
 
 Register Lowering::variableAddress(const ValueDecl &Declaration) {
   auto Through = [&](Register Slot) {
-    Register Address = produce(Op::Load, {Slot}, 0, PointerSize);
-    Output.Body.back().Pointer = true;
+    Register Address = produce(Op::Load, {Slot}, PointerSize);
+    last().YieldsAddress = true;
     return Address;
   };
   if (const FieldDecl *Field = Captures.lookup(&Declaration)) {
@@ -339,7 +412,7 @@ Register Lowering::variableAddress(const ValueDecl &Declaration) {
   if (Variable->hasGlobalStorage() || Variable->hasAttr<CUDASharedAttr>()) {
     Slot = globalAddress(*Variable);
   } else if (const auto *Found = Slots.find(Variable); Found != Slots.end()) {
-    Slot = produce(Op::Local, {}, Found->second);
+    Slot = localAddress(Found->second);
   } else {
     // A constant of an enclosing function, which a lambda need not capture.
     const Expr *Value = Variable->getInit();

@@ -1,70 +1,107 @@
-// What the tokens of a skipped `#if` branch could do to the function around it.
+// What text that other builds and instances compile could do to the function
+// around it.
+#include "Analysis/Constants.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
-using llvm::SaveAndRestore;
 
 namespace cuahead {
 
+using llvm::SaveAndRestore;
+
 bool Lowering::lowerMentions(SourceLocation Place) {
-  if (Mentions.empty() || Place.isInvalid())
+  if (Pending.empty() || Place.isInvalid())
     return false;
   unsigned Offset = Source.extent(Place).Begin;
   bool NamedVariable = false;
-  for (; !Mentions.empty() && Mentions.front().first <= Offset;
-       Mentions.pop_front())
-    NamedVariable |= lowerMention(Mentions.front().second);
+  while (!Pending.empty() && Pending.front().ActsAt <= Offset)
+    NamedVariable |= lowerMention(Pending.consume_front());
   return NamedVariable;
 }
 
-bool Lowering::lowerMention(const Mention &Found) {
-  if (Found.Harmless)
+void Lowering::lowerMentionedCall(const Mention &Found) {
+  StringRef Word = Found.Identifier.text();
+  std::string Description =
+      "'" + Word.str() + "' in code that is not compiled here";
+  bool OwnFunction = llvm::any_of(
+      Context.getTranslationUnitDecl()->lookup(&Context.Idents.get(Word)),
+      [&](const NamedDecl *Each) {
+        return Each->getAsFunction() && !Source.isPlatform(*Each) &&
+               !Builder.modelOf(*Each->getAsFunction());
+      });
+  std::optional<ApiModel> Model =
+      OwnFunction || Builder.Named.contains(Found.Identifier) ? std::nullopt
+                                                              : apiModel(Word);
+  if (!Model || Model->Causes)
+    cause(Model ? *Model->Causes : Event::Unrecognised, Description);
+  else if (Model->Effect == Behaviour::Atomic)
+    cause(Event::Exchange, Description);
+}
+
+/// Whether the variable may have got, or given away, a pointer.
+bool Lowering::lowerMentionedVariable(const Mention &Found,
+                                      const VarDecl &Variable) {
+  QualType Type = Variable.getType().getNonReferenceType();
+  QualType Element(Type->getPointeeOrArrayElementType(), 0);
+  if (Found.Harmless &&
+      (FromDevice || Element == Type || !mayHoldAddresses(Element, Context))) {
+    if (FromDevice && Type->isPointerType())
+      produce(
+          Op::Load,
+          {produce(Op::Derive, {produce(Op::Load, {variableAddress(Variable)},
+                                        PointerSize)})},
+          1);
     return false;
+  }
+  // A copy may read the addresses that it points to, or replace them.
+  if (Found.Harmless) {
+    Register Address = variableAddress(Variable);
+    emit(Op::Lend,
+         {Type->isPointerType() ? produce(Op::Load, {Address}, PointerSize)
+                                : Address});
+    return false;
+  }
+  if (Found.Acts || Found.TakesAddresses || Variable.hasGlobalStorage() ||
+      mayHoldAddresses(Type, Context))
+    escape(variableAddress(Variable));
+  return holdsPointers(Variable.getType());
+}
+
+bool Lowering::lowerMention(const Mention &Found) {
   SaveAndRestore Live(NextRegister);
   SaveAndRestore Inactive(Skipped, std::optional(Found.Where));
   StringRef Word = Found.Identifier.text();
-  std::string Description = "'" + Word.str() + "' in an inactive #if branch";
-  if (Word == "return") {
+  if (Word == "return")
     perhaps([&] {
       escape(ResultRegister);
       emit(Op::Return, {NoRegister});
     });
-    return false;
-  }
-  if (Found.Called || Word == "asm" || Word == "__asm__") {
-    std::optional<ApiModel> Model = apiModel(Word);
-    if (!Model || Model->Causes)
-      cause(Model ? *Model->Causes : Event::Unrecognised, Description);
-    else if (Model->Does == Behaviour::Atomic)
-      cause(Event::Exchange, Description);
-  }
+  // It may as well belong to a loop of the skipped text's own.
+  else if (Exit Target = Word == "break" ? Break : Continue;
+           (Word == "break" || Word == "continue") && Target.Label >= 0)
+    branch(Target.Label);
+  else if (Word == "throw")
+    perhaps([&] { emit(Op::Throw); });
+  else if (Word == "goto")
+    forEachOutsideLambdas<LabelStmt>(
+        Current->getBody(),
+        [&](const LabelStmt *Label) { branch(labelOf(Label->getDecl())); });
+  else if (Found.Called || Word == "asm" || Word == "__asm__")
+    lowerMentionedCall(Found);
 
   bool NamedPointer = false;
-  auto Distrust = [&](const ValueDecl *Variable) {
-    if (!Variable->getIdentifier() || Variable->getName() != Word)
-      return;
-    escape(variableAddress(*Variable));
-    NamedPointer |= holdsPointers(Variable->getType());
-  };
-  for (const auto &[Variable, Local] : Slots)
-    Distrust(Variable);
-  for (const auto &[Variable, Field] : Captures)
-    Distrust(Variable);
-  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Current);
-  if (Method && Method->isInstance() &&
-      (Word == "this" || CapturedThis ||
-       const_cast<CXXRecordDecl *>(Method->getParent())
-           ->hasMemberName(&Context.Idents.get(Word)))) {
-    escape(thisPointer());
+  for (const VarDecl *Variable : code().variablesMeantBy(Found))
+    if (Variable->hasLocalStorage()
+            ? Slots.contains(Variable) || Captures.contains(Variable)
+            : !Source.isPlatform(*Variable) && !Variable->isTemplated())
+      NamedPointer |= lowerMentionedVariable(Found, *Variable);
+  if (Found.Harmless)
+    return false;
+  if (code().mayMeanMember(Found) && Current->isCXXInstanceMember()) {
+    escape(ThisRegister);
     NamedPointer = true;
   }
-  // A `__device__` variable of that name may be written.
-  for (const NamedDecl *Global :
-       Context.getTranslationUnitDecl()->lookup(&Context.Idents.get(Word)))
-    if (const auto *Variable = dyn_cast<VarDecl>(Global);
-        Variable && !Source.isSystem(*Variable))
-      Distrust(Variable);
   MentionedEarly.emplace(Found.Identifier, Found.Where);
   if (NamedPointer)
     LastSkipped = Found.Where;
@@ -83,13 +120,67 @@ void Lowering::distrustVariablesOf(const Stmt *Node) {
 /// The skipped text may have been another declaration of it.
 void Lowering::distrustIfMentioned(const VarDecl &Variable) {
   if (MentionedEarly.empty() || !Variable.getIdentifier() ||
-      !holdsPointers(Variable.getType()))
+      !(holdsPointers(Variable.getType()) || Selectors.contains(&Variable)))
     return;
   auto Found = MentionedEarly.find(Name(Variable.getName()));
-  if (Found == MentionedEarly.end())
+  if (Found == MentionedEarly.end() ||
+      (!holdsPointers(Variable.getType()) && !Source.hasAlternative(Variable)))
     return;
   SaveAndRestore Inactive(Skipped, std::optional(Found->second));
   escape(variableAddress(Variable));
+}
+
+void Lowering::lowerDiscarded(const Span &Text) {
+  for (const Mention &Found : Source.Inactive.asIfSkipped(Text)) {
+    lowerMention(Found);
+    SaveAndRestore Live(NextRegister);
+    SaveAndRestore Inactive(Skipped, std::optional(Found.Where));
+    for (const FunctionDecl *Named : llvm::make_second_range(
+             llvm::make_range(Builder.Named.equal_range(Found.Identifier))))
+      escape(functionAddress(*Named));
+  }
+}
+
+void Lowering::lowerOpenCall(const Call &Made) {
+  int Past = newLabel();
+  {
+    SaveAndRestore Live(NextRegister);
+    branch(Past, {vary(constant(0), Certainty::PerInstance)});
+  }
+  for (Register Value : Made.Values)
+    escape(Value);
+  escape(Made.This);
+  cause(Event::Unrecognised,
+        "this call in an instance of the template that another file may "
+        "make; pass --whole-program if none does");
+  place(Past);
+}
+
+bool Lowering::isOptional(const Stmt *Node) const {
+  SourceLocation Start = Node->getBeginLoc();
+  if (Trusted || isa<DeclStmt>(Node) || Start.isInvalid())
+    return false;
+  Span Outer = Source.extent(Enclosing), Own = Source.extent(Start);
+  if (Own.Begin == Outer.Begin)
+    return false;
+  return Source.Inactive.isConditional({Own.File, Own.Begin}, Outer.Begin) ||
+         (Start.isMacroID() &&
+          Source.Inactive.macros().mayDiffer(Source.words(Own).front()));
+}
+
+bool Lowering::startsParallelRegion(const Stmt *Node) {
+  if (Marks.empty() || Node->getBeginLoc().isInvalid())
+    return false;
+  unsigned Start = Source.locate(Node->getBeginLoc()).Offset;
+  bool Marked = Marks.front().Offset <= Start;
+  // A macro's mark lasts through its expansion, and then for one statement
+  // more.
+  llvm::erase_if(Marks, [&](const ParallelMark &Mark) {
+    return Mark.Offset <= Start &&
+           (!Mark.FromMacro ||
+            Mark.Offset < Source.extent(Node->getBeginLoc()).Begin);
+  });
+  return Marked && !InParallelRegion;
 }
 
 } // namespace cuahead

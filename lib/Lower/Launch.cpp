@@ -1,5 +1,4 @@
 // The ways to start a kernel.
-#include "Analysis/VariableUses.h"
 #include "Lower/Lowering.h"
 
 using namespace clang;
@@ -20,7 +19,7 @@ void Lowering::lowerLaunch(const CUDAKernelCallExpr &Launch) {
     if (Argument->isGLValue()) {
       Register Referent = evaluate(Argument);
       Operands.push_back(newLocal());
-      emit(Op::Store, {Operands.back(), Referent}, 0, PointerSize);
+      emit(Op::Store, {Operands.back(), Referent}, PointerSize);
     } else {
       Operands.push_back(temporary(Argument));
     }
@@ -34,7 +33,7 @@ void Lowering::launchWithConfiguration(const Call &Made, bool Array) {
                         offset(Made.Values[0], BlockOffset)};
   if (Array) {
     Operands.push_back(Made.Values[2]);
-    emit(Op::Launch, Operands).Indirect = true;
+    emit(Op::Launch, Operands).ArgumentsInArray = true;
     return;
   }
   const auto *Kernel = Made.Arguments[1]
@@ -66,22 +65,22 @@ void Lowering::launchWithConfiguration(const Call &Made, bool Array) {
 /// `Packed`, if not null, holds the arguments in a form that is not followed.
 void Lowering::launchWithArray(Registers Operands, Register Packed) {
   int Unpacked = newLabel();
-  emit(Op::Branch, {Packed}, Unpacked);
+  branch(Unpacked, {Packed});
   escape(Operands.front());
   escape(Packed);
   place(Unpacked);
-  emit(Op::Launch, std::move(Operands)).Indirect = true;
+  emit(Op::Launch, std::move(Operands)).ArgumentsInArray = true;
 }
 
 void Lowering::launchThroughDriver(const Call &Made) {
-  constexpr int64_t DimensionSize = 4, Dimensions = 6;
+  constexpr int64_t Dimensions = 6;
   constexpr size_t ArgumentArray = 9, Extra = 10;
-  Register Shape = newLocal();
+  Register Sizes = newLocal();
   for (int64_t Axis = 0; Axis < Dimensions; ++Axis)
     emit(Op::Store,
-         {offset(Shape, Axis * DimensionSize), Made.Values[1 + Axis]}, 0,
+         {offset(Sizes, Axis * DimensionSize), Made.Values[1 + Axis]},
          DimensionSize);
-  launchWithArray({Made.Values[0], Shape, offset(Shape, 3 * DimensionSize),
+  launchWithArray({Made.Values[0], Sizes, offset(Sizes, 3 * DimensionSize),
                    Made.Values[ArgumentArray]},
                   Made.Values.size() > Extra ? Made.Values[Extra]
                                              : constant(0));
@@ -97,32 +96,27 @@ void Lowering::launchAsGraphNode(const Call &Made) {
                                    .find_first<FieldDecl>()));
   };
   auto Pointer = [&](StringRef Spelling) {
-    return produce(Op::Load, {Field(Spelling)}, 0, PointerSize);
+    return produce(Op::Load, {Field(Spelling)}, PointerSize);
   };
-  Call Others = Made;
-  Others.Arguments.pop_back();
-  Others.Values.pop_back();
-  borrow(Others, /*Owning=*/false);
+  borrow(Made, {Behaviour::Borrow}, /*Skipped=*/Made.Values.size() - 1);
   launchWithArray({Pointer("func"), Field("gridDim"), Field("blockDim"),
                    Pointer("kernelParams")},
                   Pointer("extra"));
 }
 
 /// A literal, or those of a local table that is only read. Empty if unknown.
-static std::vector<const StringLiteral *>
-possibleTexts(const Expr *Text, const FunctionDecl *Owner) {
+static std::vector<const StringLiteral *> possibleTexts(const Expr *Text,
+                                                        const Body *Code) {
   Text = Text->IgnoreParenImpCasts();
   if (const auto *Literal = dyn_cast<StringLiteral>(Text))
     return {Literal};
   const auto *Element = dyn_cast<ArraySubscriptExpr>(Text);
   const VarDecl *Table = Element ? namedVariable(Element->getBase()) : nullptr;
-  if (!Table || !Owner)
+  if (!Table || !Code)
     return {};
-  ParentMap Parents(Owner->getBody());
-  VariableUses Uses(*Owner, Parents);
+
   const auto *Rows = dyn_cast_or_null<InitListExpr>(Table->getInit());
-  if (!Rows || !Table->getType()->isArrayType() || !Uses.isPlain(Table) ||
-      !Uses[Table].Changes.empty())
+  if (!Rows || !Table->getType()->isArrayType() || !Code->neverChanges(Table))
     return {};
   std::vector<const StringLiteral *> Texts;
   for (const Expr *Row : Rows->inits())
@@ -132,22 +126,21 @@ possibleTexts(const Expr *Text, const FunctionDecl *Owner) {
 
 /// A name that is not mangled can only be that of an `extern "C"` kernel.
 void Lowering::findKernelByName(const Call &Made) {
-  auto Texts = possibleTexts(Made.Arguments.back(), Current);
+  auto Texts =
+      possibleTexts(Made.Arguments.back(), Current ? &code() : nullptr);
   if (Texts.empty() || llvm::any_of(Texts, [](const StringLiteral *Text) {
         return Text->getString().starts_with("_");
       })) {
     cause(Event::KernelLookup, Made.Callee->getName());
-    borrow(Made, /*Owning=*/false);
+    borrow(Made, {Behaviour::Borrow});
     return;
   }
   Registers Kernels;
   for (const StringLiteral *Text : Texts) {
-    Kernels.push_back(produce(Op::Function, {}, -1));
-    Output.Body.back().Symbol = symbolInC(Text->getString());
-    Output.Body.back().Indirect = true;
+    Kernels.push_back(produce(Op::LookUp));
+    last().Symbol = symbolInC(Text->getString());
   }
-  emit(Op::Store, {Made.Values.front(), produce(Op::Either, Kernels)}, 0,
-       PointerSize);
+  storeUnlessFailed(Made.Values.front(), produce(Op::Either, Kernels));
 }
 
 } // namespace cuahead

@@ -9,114 +9,144 @@ Register Lowering::unknownResult(const Call &Made, Registers From) {
   llvm::erase(From, NoRegister);
   Register Result = From.empty() ? NoRegister : produce(Op::Unknown, From);
   if (Made.Into != NoRegister)
-    emit(Op::Fill, {Made.Into, Result}, 0, size(Made.Callee->getReturnType()));
+    emit(Op::Fill, {Made.Into, Result}, size(Made.Callee->getReturnType()));
   return Result;
 }
 
-/// The bytes that a callee reaches through the argument, or 0 for "to the end".
+/// The bytes that a callee reaches through a typed argument, or 0 for "to the
+/// end".
 static int64_t reachedBytes(const Expr *Argument, const ASTContext &Context,
-                            bool TakesArrays = false) {
+                            bool TakesArrays) {
   if (Argument->isGLValue() || Argument->getType()->isRecordType())
     return sizeOf(Argument->getType(), Context);
   const Expr *Bare = Argument->IgnoreParenCasts();
   QualType Pointee = Argument->getType()->getPointeeType();
+  // A row of addresses may be read on into the next.
   if (Bare->getType()->isArrayType())
-    return sizeOf(Bare->getType(), Context);
-  if (!TakesArrays && (Pointee->isPointerType() || Pointee->isRecordType()))
+    return Pointee->isCharType() || !mayHoldAddresses(Pointee, Context)
+               ? sizeOf(Bare->getType(), Context)
+               : 0;
+  if (TakesArrays && mayHoldAddresses(Pointee, Context))
+    return 0;
+  if (Pointee->isPointerType() || Pointee->isRecordType())
     return sizeOf(Pointee, Context);
   const auto *Address = dyn_cast<UnaryOperator>(Bare);
-  if (Address && Address->getOpcode() == UO_AddrOf && !Pointee->isVoidType() &&
-      isa<DeclRefExpr, MemberExpr>(Address->getSubExpr()->IgnoreParens()))
-    return sizeOf(Address->getSubExpr()->getType(), Context);
+  if (Address && Address->getOpcode() == UO_AddrOf &&
+      isa<DeclRefExpr, MemberExpr>(Address->getSubExpr()->IgnoreParens()) &&
+      Context.hasSameUnqualifiedType(Address->getSubExpr()->getType(), Pointee))
+    return sizeOf(Pointee, Context);
   return 0;
 }
 
 Register Lowering::allocate(const Call &Made, Storage Kind,
                             std::optional<unsigned> Argument) {
-  // Sizes and pitches come back through the other arguments.
-  Call Others = Made;
-  if (Argument && *Argument < Made.Arguments.size() &&
-      reachedBytes(Made.Arguments[*Argument], Context) <= PointerSize) {
-    Others.Arguments.erase(Others.Arguments.begin() + *Argument);
-    Others.Values.erase(Others.Values.begin() + *Argument);
-  }
-  borrow(Others, /*Owning=*/false);
-  Register Buffer = produce(Op::Allocate, {}, static_cast<int64_t>(Kind));
+  // Sizes and pitches come back through the other arguments, or beside the
+  // buffer.
+  bool OnlyPointer =
+      Argument && *Argument < Made.Arguments.size() &&
+      reachedBytes(Made.Arguments[*Argument], Context, false) <= PointerSize;
   Register Receiver = Argument ? Made.Values[*Argument] : Made.Into;
+  Register Old = NoRegister;
+  if (Argument) {
+    Old = produce(Op::Load, {Receiver}, PointerSize);
+    last().YieldsAddress = true;
+  }
+  borrow(Made, {Behaviour::Borrow}, OnlyPointer ? Argument : std::nullopt);
+  Register Buffer = newObject(Kind);
   if (Receiver == NoRegister)
     return Buffer;
-  emit(Op::Store, {Receiver, Buffer}, 0, PointerSize);
+  // One that fails leaves the old pointer in place.
+  emit(Op::Store,
+       {Receiver, Argument ? produce(Op::Either, {Old, Buffer}) : Buffer},
+       PointerSize);
   return NoRegister;
 }
 
-/// The driver's copies take any address as an integer.
-static bool isDriverAddress(const FunctionDecl &Callee, size_t Index) {
-  return Index < Callee.getNumParams() &&
-         Callee.getParamDecl(Index)->getType().getAsString() == "CUdeviceptr";
+Register Lowering::byteCountOf(const Call &Made, const ApiModel &Model) {
+  if (Model.Extent.empty() || Model.Extent.back() >= Made.Values.size())
+    return NoRegister;
+  Register Count = Made.Values[Model.Extent.front()];
+  for (unsigned Index : llvm::drop_begin(Model.Extent))
+    Count = compute(Operator::Multiply, Count, Made.Values[Index],
+                    Context.getSizeType());
+  return Count;
 }
 
-Register Lowering::borrow(const Call &Made, bool Owning) {
-  Registers Sources;
-  std::string Spelling = Made.Callee->getNameAsString();
-  StringRef Function = Spelling;
-  bool Prints = Function.ends_with("printf"),
-       TakesArrays = Function == "memcpy_async" || Function.contains("Batch");
-  constexpr size_t SharedBytesCallback = 3;
-  if (Function.contains("MaxPotentialBlockSize") &&
-      Made.Values.size() > SharedBytesCallback) {
-    escape(Made.Values[SharedBytesCallback]);
+void Lowering::borrowArgument(const Call &Made, const ApiModel &Model,
+                              size_t Index, Register ByteCount) {
+  const Expr *Argument = Made.Arguments[Index];
+  Register Value = Made.Values[Index];
+  QualType Type = Argument->getType();
+  bool Owning = Model.Effect == Behaviour::Container;
+  if (Model.TakesDriverAddresses && Index < Made.Callee->getNumParams() &&
+      Made.Callee->getParamDecl(Index)->getType().getAsString() ==
+          "CUdeviceptr") {
+    emit(Op::Leak, {Value});
+    emit(Op::Fill, {Value, NoRegister});
+    if (Model.Deferred)
+      emit(Op::Lend, {Value});
+    return;
+  }
+  bool IsObject = Argument->isGLValue() || Type->isRecordType();
+  // An address may come back from text, from memory that it was stored in, or
+  // from the bits of a double.
+  if (!IsObject && !Type->isPointerType()) {
+    if (!Model.Arithmetic || Made.Callee->getReturnType()->isFloatingType())
+      escape(Value);
+    return;
+  }
+  QualType Object = IsObject ? Type : Type->getPointeeType();
+  if (Model.KernelArgument == Index)
+    return;
+  if (Object->isFunctionType() || (Owning && Object->isVoidType()) ||
+      (Model.Formats && !IsObject && !Object->isCharType()))
+    escape(Value);
+  if (Object->isFunctionType())
+    return;
+  if (const auto *Class = Object->getAsCXXRecordDecl();
+      Class && Model.KernelArgument && !Source.isPlatform(*Class)) {
+    escape(Value);
     Builder.exposeCallbacks(*Made.Callee);
   }
-  // A captured copy writes its destination whenever the graph runs.
-  if (Function.contains("Memcpy") && Function.contains("Async"))
-    if (const Type *Target = Made.Arguments.front()
-                                 ->IgnoreParenCasts()
-                                 ->getType()
-                                 ->getPointeeOrArrayElementType();
-        holdsPointers(QualType(Target, 0)))
-      escape(Made.Values.front());
+  if (Model.Deferred && !IsObject &&
+      mayHoldAddresses(QualType(Argument->IgnoreParenCasts()
+                                    ->getType()
+                                    ->getPointeeOrArrayElementType(),
+                                0),
+                       Context))
+    emit(Op::Lend, {Value});
+
+  bool Untyped = Object->isVoidType();
+  int64_t Bytes =
+      Untyped ? 0
+              : reachedBytes(Argument, Context, Model.TakesArrays || Owning);
+  // What an out-parameter held before is not read, but stays if the call fails.
+  if (Object->isPointerType() && !Object.isConstQualified() && !Owning &&
+      !Model.TakesArrays && Bytes)
+    return storeUnlessFailed(Value, NoRegister);
+  emit(Op::Leak, {Value}, Bytes).ByteCount = Untyped ? ByteCount : NoRegister;
+  if (!Object.isConstQualified())
+    emit(Op::Fill, {Value, NoRegister}, Bytes).ByteCount =
+        Untyped ? ByteCount : NoRegister;
+}
+
+Register Lowering::borrow(const Call &Made, const ApiModel &Model,
+                          std::optional<size_t> Skipped) {
   const auto *Method = dyn_cast<CXXMethodDecl>(Made.Callee);
   if (Method && Made.This != NoRegister && !Method->isConst())
-    emit(Op::Fill, {Made.This, NoRegister}, 0,
+    emit(Op::Fill, {Made.This, NoRegister},
          size(Method->getFunctionObjectParameterType()));
-  for (auto [Index, Argument, Value] :
-       llvm::enumerate(Made.Arguments, Made.Values)) {
-    if (Function.starts_with("cuMem") && isDriverAddress(*Made.Callee, Index)) {
-      emit(Op::Leak, {Value});
-      emit(Op::Fill, {Value, NoRegister});
+  Register ByteCount = byteCountOf(Made, Model);
+  Registers Sources;
+  for (size_t Index = 0; Index < Made.Arguments.size(); ++Index)
+    if (Index != Skipped) {
+      borrowArgument(Made, Model, Index, ByteCount);
+      Sources.push_back(Made.Values[Index]);
     }
-    QualType Type = Argument->getType();
-    bool Addresses =
-        Argument->isGLValue() || Type->isPointerType() || Type->isRecordType();
-    if (Value == NoRegister && !Addresses)
-      continue;
-    // An address may come back from text, or from the bits of a double.
-    bool Disguised =
-        Owning   ? !Addresses || Type->isFunctionPointerType() ||
-                       Type->isVoidPointerType()
-        : Prints ? !Addresses || (Type->isPointerType() &&
-                                  !Type->getPointeeType()->isCharType())
-                 : !Addresses && Made.Callee->getReturnType()->isFloatingType();
-    if (Disguised)
-      escape(Value);
-    if (!Owning)
-      Sources.push_back(Value);
-    if (!Addresses)
-      continue;
-    QualType Object = Argument->isGLValue() || Type->isRecordType()
-                          ? Type
-                          : Type->getPointeeType();
-    int64_t Bytes = reachedBytes(Argument, Context, TakesArrays);
-    // What an out-parameter such as `cudaMalloc`'s held before is not read.
-    if (!Object->isPointerType() || Object.isConstQualified() || Owning ||
-        TakesArrays)
-      emit(Op::Leak, {Value}, 0, Bytes);
-    if (!Object.isConstQualified() && !Object->isFunctionType())
-      emit(Op::Fill, {Value, NoRegister}, 0, Bytes);
-  }
-  if (Owning) {
+  if (Model.Effect == Behaviour::Container) {
     Builder.exposeCallbacks(*Made.Callee);
     perhaps([&] { emit(Op::Throw); });
+    Sources.clear();
   }
   // A status or a count is no address.
   QualType Result = Made.Callee->getReturnType();
@@ -132,37 +162,47 @@ void Lowering::lowerAtomic(const Call &Made) {
     escape(Operand);
   if (Made.Site != Discarded) {
     cause(Event::Exchange, Made.Callee->getName());
-    produce(Op::Load, {Address}, 0, 1);
+    produce(Op::Load, {Address}, 1);
     // Adding zero is a way to read what others write.
-    Output.Body.back().Volatile =
+    last().Volatile =
         Made.Values.size() == 2 && Made.Callee->getName() != "atomicExch" &&
         constantValue(Made.Arguments[1]->IgnoreParenImpCasts(), Context) == 0;
   }
-  emit(Op::Store, {Address, NoRegister}, 0, size(Made.Callee->getReturnType()));
+  emit(Op::Store, {Address, NoRegister}, size(Made.Callee->getReturnType()));
 }
 
-Register Lowering::lowerApi(const Call &Made, ApiModel Model) {
+Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
   if (Model.Causes) {
     cause(*Model.Causes, Made.Callee->getNameAsString());
     // Another thread may receive the operands.
-    if (Model.Does == Behaviour::Pure && Model.Causes == Event::Barrier)
+    if (Model.Effect == Behaviour::Pure && Model.Causes == Event::Barrier)
       for (Register Value : Made.Values)
         escape(Value);
   }
   const Registers &Values = Made.Values;
-  auto Bytes = [&] {
-    return constantValue(Made.Arguments[2], Context).value_or(0);
-  };
-  switch (Model.Does) {
+  switch (Model.Effect) {
+  case Behaviour::ReadsText:
+    for (auto [Argument, Value] : llvm::zip(Made.Arguments, Values)) {
+      QualType Pointee = Argument->getType()->getPointeeType();
+      bool IsText = !Pointee.isNull() && Pointee->isCharType();
+      if (FromDevice &&
+          (IsText || (!Pointee.isNull() && Pointee->isVoidType())))
+        emit(Op::Leak, {Value});
+      if (Model.Formats && !IsText)
+        escape(Value);
+    }
+    return NoRegister;
   case Behaviour::Pure:
     if (Made.Callee->isNoReturn())
       emit(Op::Halt);
-    return unknownResult(Made, size(Made.Callee->getReturnType()) >= PointerSize
+    return unknownResult(Made, Model.Arithmetic ||
+                                       size(Made.Callee->getReturnType()) >=
+                                           PointerSize
                                    ? Values
                                    : Registers{});
   case Behaviour::Borrow:
   case Behaviour::Container:
-    return borrow(Made, Model.Does == Behaviour::Container);
+    return borrow(Made, Model);
   case Behaviour::Identity:
     return Values.front();
   case Behaviour::DeviceOut:
@@ -179,46 +219,47 @@ Register Lowering::lowerApi(const Call &Made, ApiModel Model) {
     return Buffer;
   }
   case Behaviour::AliasOut:
-    emit(Op::Store, {Values[0], Values[1]}, 0, PointerSize);
+    storeUnlessFailed(Values[0], Values[1]);
     return NoRegister;
   case Behaviour::GraphicsOut: {
-    borrow(Made, /*Owning=*/false);
-    Register All =
-        produce(Op::Global, {}, static_cast<int64_t>(Storage::Device));
-    Output.Body.back().Symbol = Name("mapped graphics memory");
-    emit(Op::Store, {Values[0], produce(Op::Derive, {All})}, 0, PointerSize);
+    borrow(Made, Model, /*Skipped=*/0);
+    Register All = globalIn(Storage::Device);
+    last().Symbol = last().Spelling = Name("mapped graphics memory");
+    storeUnlessFailed(Values[0], produce(Op::Derive, {All}));
     return NoRegister;
   }
   case Behaviour::CopyBytes:
-    emit(Op::CopyMemory, {Values[0], Values[1]}, 0, Bytes());
+    emit(Op::CopyMemory, {Values[0], Values[1]}).ByteCount =
+        Values[Model.Extent.front()];
     return Values[0];
   case Behaviour::SetBytes: {
     bool Zero = constantValue(Made.Arguments[1], Context) == 0;
-    emit(Op::Fill, {Values[0], Zero ? constant(0) : NoRegister}, 0, Bytes());
+    emit(Op::Fill, {Values[0], Zero ? constant(0) : NoRegister}).ByteCount =
+        Values[Model.Extent.front()];
     return Values[0];
   }
   case Behaviour::Read:
   case Behaviour::VolatileRead: {
     Register Value =
-        produce(Op::Load, {Values[0]}, 0, size(Made.Callee->getReturnType()));
-    Output.Body.back().Volatile = Model.Does == Behaviour::VolatileRead;
+        produce(Op::Load, {Values[0]}, size(Made.Callee->getReturnType()));
+    last().Volatile = Model.Effect == Behaviour::VolatileRead;
     return unknownResult(Made, {Value});
   }
   case Behaviour::Write:
     escape(Values[1]);
-    emit(Op::Store, {Values[0], NoRegister}, 0,
+    emit(Op::Store, {Values[0], NoRegister},
          size(Made.Arguments[1]->getType()));
     return NoRegister;
   case Behaviour::Atomic:
     lowerAtomic(Made);
     return unknownResult(Made, {});
   case Behaviour::LaunchArray:
-    emit(Op::Launch, {Values[0], Values[1], Values[2], Values[3]}).Indirect =
-        true;
+    emit(Op::Launch, {Values[0], Values[1], Values[2], Values[3]})
+        .ArgumentsInArray = true;
     return NoRegister;
   case Behaviour::LaunchConfig:
   case Behaviour::LaunchConfigArray:
-    launchWithConfiguration(Made, Model.Does == Behaviour::LaunchConfigArray);
+    launchWithConfiguration(Made, Model.Effect == Behaviour::LaunchConfigArray);
     return NoRegister;
   case Behaviour::NamesKernel:
     findKernelByName(Made);

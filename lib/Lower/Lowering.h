@@ -1,10 +1,11 @@
 // Lowers one function. What it does not recognise escapes and yields an unknown
-// value. The parts are in Lower*.cpp.
+// value. The parts are in the files that the comments below name.
 #ifndef CUAHEAD_LOWER_LOWERING_H
 #define CUAHEAD_LOWER_LOWERING_H
 
 #include "Analysis/Syntax.h"
 #include "Lower/ModuleBuilder.h"
+#include "Lower/Polling.h"
 #include "clang/AST/StmtCXX.h"
 
 namespace cuahead {
@@ -32,23 +33,36 @@ public:
 private:
   using Registers = std::vector<Register>;
 
-  // Instructions (LowerFunction.cpp).
-  Instruction &emit(Op Kind, Registers Operands = {}, int64_t Number = 0,
-                    int64_t Size = 0);
-  Register produce(Op Kind, Registers Operands = {}, int64_t Number = 0,
-                   int64_t Size = 0);
-  Register constant(int64_t Value) { return produce(Op::Constant, {}, Value); }
+  // Instructions (Function.cpp).
+  Instruction &emit(Op Kind, Registers Operands = {}, int64_t Bytes = 0);
+  Register produce(Op Kind, Registers Operands = {}, int64_t Bytes = 0);
+  Instruction &last() { return Output.Body.back(); }
+  Register constant(int64_t Value);
+  Register vary(Register Value, Certainty Holds);
+  Register indexed(Register Address, Register Index, int64_t Scale,
+                   int64_t Extent = 0);
+  Register localAddress(int Local);
+  Register globalIn(Storage Space);
+  Register newObject(Storage Space);
+  /// For a write that may fail, and leave the old pointer in place.
+  void storeUnlessFailed(Register Address, Register Pointer);
   Register offset(Register Address, int64_t Bytes);
-  Register newLocal() { return produce(Op::Local, {}, Locals++); }
+  Register newLocal() { return localAddress(Locals++); }
   int newLabel() { return Output.Labels++; }
-  void place(int Label) { emit(Op::Label, {}, Label, NextRegister); }
-  void jump(int Label) { emit(Op::Jump, {}, Label); }
+  void place(int Label);
+  void jump(int Label) { emit(Op::Jump).Label = Label; }
+  void branch(int Label, Registers Unless = {}) {
+    emit(Op::Branch, std::move(Unless)).Label = Label;
+  }
   void perhaps(llvm::function_ref<void()> Lower);
   void escape(Register Value);
   void cause(Event What, llvm::StringRef Description);
   int64_t size(clang::QualType Type) const { return sizeOf(Type, Context); }
 
-  // Functions and variables (LowerFunction.cpp).
+  // Functions and variables (Function.cpp).
+  const Body &code() const { return Builder.Indexed.of(*Current); }
+  /// Whether a local number may be reached through a pointer or a reference.
+  bool isAddressTaken(const clang::VarDecl *Variable) const;
   void findSelectors(const clang::Stmt *Body);
   void lowerInitializers(const clang::CXXConstructorDecl &Constructor);
   void installVtable(const clang::CXXRecordDecl &Class);
@@ -61,9 +75,10 @@ private:
   Register baseAddress(Register Object, const clang::CXXRecordDecl &Class,
                        const clang::CXXBaseSpecifier &Base, int Direction = 1);
 
-  // Statements and scopes (LowerStatement.cpp).
+  // Statements and scopes (Statement.cpp).
   void statement(const clang::Stmt *Node);
   void lowerStatement(const clang::Stmt *Node);
+  void lowerParallel(const clang::Stmt *Node);
   void declare(const clang::VarDecl &Variable);
   void lowerIf(const clang::IfStmt &If);
   void lowerLoop(const clang::Stmt &Loop, const clang::Expr *Step,
@@ -78,10 +93,12 @@ private:
   void leaveScope(size_t Depth);
   void endFullExpression(size_t Depth);
 
-  // Expressions (LowerExpression.cpp).
+  // Expressions (Expression.cpp).
   /// The value of a scalar, or else the address of the object.
   Register evaluate(const clang::Expr *Value);
   Register lowerExpression(const clang::Expr *Value);
+  /// Nothing unless the value is a constant in this build.
+  std::optional<Register> constantOf(const clang::Expr *Value);
   void discard(const clang::Expr *Value);
   Register load(Register Address, const clang::Expr *Object);
   void store(Register Address, Register Value, const clang::Expr *Object);
@@ -102,9 +119,9 @@ private:
   Register selector(const clang::Expr *Value, bool Selects);
   Register probe(Register Address, const clang::Expr *Access);
   Register unrecognised(const clang::Expr *Value);
-  unsigned shapeOf(const clang::Expr *Object) const;
+  unsigned addressTextOf(const clang::Expr *Object) const;
 
-  // Objects (LowerObject.cpp).
+  // Objects (Object.cpp).
   Register temporary(const clang::Expr *Value, bool Extended = false);
   void initialize(Register Address, const clang::Expr *Value,
                   clang::QualType Type);
@@ -121,7 +138,7 @@ private:
                       llvm::function_ref<void(Register)> Lower);
   Register lowerNew(const clang::CXXNewExpr &New);
 
-  // Calls (LowerCall.cpp, LowerApi.cpp, LowerThrust.cpp, LowerAsm.cpp).
+  // Calls (Call.cpp, Library.cpp, Thrust.cpp, Asm.cpp).
   struct Call {
     const clang::FunctionDecl *Callee = nullptr;
     /// Null for a destructor.
@@ -133,8 +150,12 @@ private:
   };
   Register lowerCall(const clang::CallExpr &Site, Register Into);
   Register invoke(const Call &Made, Register Target = NoRegister);
-  Register lowerApi(const Call &Made, ApiModel Model);
-  Register borrow(const Call &Made, bool Owning);
+  Register lowerApi(const Call &Made, const ApiModel &Model);
+  Register borrow(const Call &Made, const ApiModel &Model,
+                  std::optional<size_t> Skipped = std::nullopt);
+  void borrowArgument(const Call &Made, const ApiModel &Model, size_t Index,
+                      Register ByteCount);
+  Register byteCountOf(const Call &Made, const ApiModel &Model);
   void lowerAtomic(const Call &Made);
   Register allocate(const Call &Made, Storage Kind,
                     std::optional<unsigned> Argument);
@@ -142,7 +163,7 @@ private:
   std::optional<Register> lowerThrust(const Call &Made);
   void lowerAsm(const clang::GCCAsmStmt &Asm);
 
-  // Launches (LowerLaunch.cpp).
+  // Launches (Launch.cpp).
   void lowerLaunch(const clang::CUDAKernelCallExpr &Launch);
   void launchWithConfiguration(const Call &Made, bool Array);
   void launchWithArray(Registers Operands, Register Packed);
@@ -150,10 +171,18 @@ private:
   void launchAsGraphNode(const Call &Made);
   void findKernelByName(const Call &Made);
 
-  // Skipped `#if` branches (LowerInactive.cpp).
+  // What other builds and instances compile (Inactive.cpp).
   /// Lowers the mentions before `Place`; whether any named a variable.
   bool lowerMentions(clang::SourceLocation Place);
   bool lowerMention(const Mention &Found);
+  void lowerMentionedCall(const Mention &Found);
+  bool lowerMentionedVariable(const Mention &Found,
+                              const clang::VarDecl &Variable);
+  void lowerDiscarded(const Span &Text);
+  void lowerOpenCall(const Call &Made);
+  /// Whether another build may leave the statement out.
+  bool isOptional(const clang::Stmt *Node) const;
+  bool startsParallelRegion(const clang::Stmt *Node);
   void distrustVariablesOf(const clang::Stmt *Node);
   void distrustIfMentioned(const clang::VarDecl &Variable);
 
@@ -191,14 +220,20 @@ private:
   Exit Break, Continue;
   int Unwind = -1;
 
-  /// Integers that choose among pointers, and what any assignment changes.
-  Variables Selectors, Modified;
-  Variables AddressTaken;
+  /// Integers that choose among pointers.
+  Variables Selectors;
   bool Selecting = false, Polling = false;
   llvm::DenseSet<const clang::Expr *> Polled;
   const clang::Expr *Discarded = nullptr, *CallArgument = nullptr;
 
-  std::deque<std::pair<unsigned, Mention>> Mentions;
+  /// It is the platform's, and does the same in every build.
+  bool Trusted = false;
+  /// Where the statement around the current one starts.
+  clang::SourceLocation Enclosing;
+  llvm::DenseSet<const clang::Expr *> OpenCalls;
+  std::vector<ParallelMark> Marks;
+  bool InParallelRegion = false;
+  llvm::ArrayRef<Mention> Pending;
   std::map<Name, Location> MentionedEarly;
   /// While set, instructions stand for this skipped token.
   std::optional<Location> Skipped;

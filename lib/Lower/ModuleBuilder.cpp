@@ -1,4 +1,5 @@
 #include "Lower/ModuleBuilder.h"
+#include "Analysis/Instances.h"
 #include "Lower/Lowering.h"
 #include "clang/AST/RecordLayout.h"
 
@@ -43,58 +44,6 @@ void findRoots(QualType Type, const Root &Place, const ASTContext &Context,
   }
 }
 
-/// Their host halves are deep, and only start kernels of their own.
-bool isAlgorithmLibrary(StringRef Function) {
-  return Function.starts_with("thrust::") || Function.starts_with("cub::") ||
-         Function.starts_with("cuda::") ||
-         (Function.starts_with("cuda") && !Function.contains("::"));
-}
-
-bool ownsPlainElements(const CXXRecordDecl &Class) {
-  if (!isOwningContainer(plainName(Class)))
-    return false;
-  const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(&Class);
-  return !Instance ||
-         llvm::none_of(Instance->getTemplateArgs().asArray(),
-                       [](const TemplateArgument &Argument) {
-                         if (Argument.getKind() != TemplateArgument::Type)
-                           return false;
-                         QualType Type = Argument.getAsType();
-                         const auto *Inner = Type->getAsCXXRecordDecl();
-                         if (Inner && plainName(*Inner).starts_with("std::") &&
-                             !Inner->isCompleteDefinition())
-                           return false;
-                         return holdsPointers(Type) &&
-                                !(Inner && ownsPlainElements(*Inner));
-                       });
-}
-
-/// Whether it works on a barrier or a pipeline that only one block shares, and
-/// that runs none of the user's code.
-bool staysInBlock(const FunctionDecl &Callee) {
-  constexpr int64_t BlockScope = 2; // Narrower scopes have larger numbers.
-  std::vector<QualType> Types = {Callee.getReturnType()};
-  for (const ParmVarDecl *Parameter : Callee.parameters())
-    Types.push_back(Parameter->getType());
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
-      Method && Method->isInstance())
-    Types.push_back(Method->getThisType());
-  return llvm::any_of(Types, [](QualType Type) {
-    const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
-        Type->isRecordType() ? Type->getAsCXXRecordDecl()
-                             : Type->getPointeeCXXRecordDecl());
-    if (!Class || !llvm::is_contained({"cuda::barrier", "cuda::pipeline",
-                                       "cuda::pipeline_shared_state"},
-                                      plainName(*Class)))
-      return false;
-    const TemplateArgumentList &Arguments = Class->getTemplateArgs();
-    return Arguments[0].getAsIntegral() >= BlockScope &&
-           (Class->getName() != "barrier" ||
-            StringRef(Arguments[1].getAsType().getAsString())
-                .ends_with("::__empty_completion"));
-  });
-}
-
 } // namespace
 
 Name vtableSlot(const CXXMethodDecl &Method) {
@@ -121,6 +70,7 @@ Function ModuleBuilder::describe(const FunctionDecl &Definition) const {
     Described.Slot = vtableSlot(*Method);
   if (!Described.System) {
     Described.Visibility = reachOf(writtenFunction(Definition), Source);
+    Described.Instantiators = instantiatorsOf(Definition, Source);
     Described.Instance = linkageSymbol(Definition);
     if (Definition.isExternallyVisible())
       Described.Symbol = Described.Instance;
@@ -204,48 +154,10 @@ void ModuleBuilder::exposeCallbacks(const FunctionDecl &Callee) {
   }
 }
 
-std::optional<ApiModel>
-ModuleBuilder::findModel(const FunctionDecl &Callee) const {
-  const FunctionDecl *Definition = Callee.getDefinition();
-  if (Definition
-          ? !Source.isSystem(*Definition)
-          : !Callee.getBuiltinID() && !Source.isSystem(*Callee.getFirstDecl()))
-    return std::nullopt;
-  std::string Plain = plainName(Callee);
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Callee))
-    if (ownsPlainElements(*Method->getParent()))
-      return ApiModel{Behaviour::Container};
-  if (Plain == "std::operator<<" || Plain == "std::operator>>")
-    return ApiModel{Behaviour::Container};
-  // Three-argument `std::move` and `std::min` of references are ordinary code.
-  if (Plain.starts_with("std::m") && Definition && Callee.getNumParams() > 1)
-    return std::nullopt;
-  // A group of the user's own type runs the user's code.
-  if ((Plain.starts_with("cooperative_groups::") ||
-       Plain.starts_with("cuda::")) &&
-      llvm::any_of(Callee.parameters(), [&](const ParmVarDecl *Parameter) {
-        const auto *Class =
-            Parameter->getType().getNonReferenceType()->getAsCXXRecordDecl();
-        return Class && !Source.isSystem(*Class);
-      }))
-    return std::nullopt;
-  if (std::optional<ApiModel> Listed = apiModel(Plain))
-    return Listed;
-  if (std::optional<ApiModel> Listed = blockScopedModel(Plain);
-      Listed && staysInBlock(Callee))
-    return Listed;
-  if (!Definition &&
-      (Callee.hasAttr<ConstAttr>() || Plain.starts_with("__nv") ||
-       Plain.starts_with("__builtin_") || Plain.starts_with("__tex") ||
-       Plain.starts_with("__itex")))
-    return ApiModel{Behaviour::Borrow};
-  return std::nullopt;
-}
-
 std::optional<ApiModel> ModuleBuilder::modelOf(const FunctionDecl &Callee) {
   auto [Entry, New] = Models.try_emplace(&Callee);
   if (New)
-    Entry->second = findModel(Callee);
+    Entry->second = cuahead::modelOf(Callee, Source);
   return Entry->second;
 }
 
@@ -270,6 +182,8 @@ void ModuleBuilder::lowerQueued() {
 Module ModuleBuilder::build(const UserDeclarations &Declared) {
   Function &Initializer = Functions.emplace_back();
   Initializer.OnHost = true;
+  for (const FunctionDecl *Definition : Declared.Functions)
+    Named.emplace(Name(Definition->getNameAsString()), Definition);
   // Device code comes first, so that the library code that it shares with the
   // host is followed in full.
   for (bool Device : {true, false}) {

@@ -2,7 +2,7 @@
 #ifndef CUAHEAD_LOWER_MODULEBUILDER_H
 #define CUAHEAD_LOWER_MODULEBUILDER_H
 
-#include "Analysis/Api.h"
+#include "Analysis/Callees.h"
 #include "Analysis/Functions.h"
 #include "Analysis/Inactive.h"
 #include "Model/Policy.h"
@@ -12,10 +12,10 @@ namespace cuahead {
 
 class ModuleBuilder {
 public:
-  ModuleBuilder(const SourceText &Source, const InactiveText &Inactive,
-                const Allocators &UserAllocators, Name Unit)
-      : Source(Source), Inactive(Inactive), UserAllocators(UserAllocators),
-        Unit(Unit) {}
+  ModuleBuilder(const SourceText &Source, const Allocators &UserAllocators,
+                Name Unit)
+      : Source(Source), UserAllocators(UserAllocators),
+        Indexed(Source, /*InstancesKnown=*/true), Unit(Unit) {}
 
   Module build(const UserDeclarations &Declared);
 
@@ -28,12 +28,14 @@ public:
   Name symbolOf(const clang::VarDecl &Global);
 
   const SourceText &Source;
-  const InactiveText &Inactive;
   const Allocators &UserAllocators;
+  Bodies Indexed;
+  /// The user's functions, by identifier.
+  std::multimap<Name, const clang::FunctionDecl *> Named;
 
 private:
   Function describe(const clang::FunctionDecl &Definition) const;
-  std::optional<ApiModel> findModel(const clang::FunctionDecl &Callee) const;
+
   int enqueue(const clang::FunctionDecl &Definition, bool FromDevice);
   void lowerQueued();
 

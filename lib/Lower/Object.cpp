@@ -23,7 +23,7 @@ void Lowering::initialize(Register Address, const Expr *Value, QualType Type) {
     return initializeAggregate(Address, Value);
   Register Scalar = evaluate(Value);
   if (!Type->isVoidType())
-    emit(Op::Store, {Address, Scalar}, 0, size(Type));
+    emit(Op::Store, {Address, Scalar}, size(Type));
 }
 
 void Lowering::copyObject(Register To, Register From, const Expr *Original,
@@ -35,7 +35,7 @@ void Lowering::copyObject(Register To, Register From, const Expr *Original,
   int64_t Bytes =
       size(Type) ? Context.getTypeInfoDataSizeInChars(Type).Width.getQuantity()
                  : 0;
-  Instruction &Copy = emit(Op::CopyMemory, {To, From}, 0, Bytes);
+  Instruction &Copy = emit(Op::CopyMemory, {To, From}, Bytes);
   Copy.Polled = Polling;
   Copy.Volatile = Original->getType().isVolatileQualified();
 }
@@ -55,8 +55,8 @@ void Lowering::forEachElement(Register Address, QualType Type,
   }
   int Again = newLabel();
   place(Again);
-  Lower(produce(Op::Offset, {Address, NoRegister}, Stride, Count));
-  emit(Op::Branch, {}, Again);
+  Lower(indexed(Address, NoRegister, Stride, Count));
+  branch(Again);
 }
 
 void Lowering::initializeAggregate(Register Address, const Expr *Value) {
@@ -66,7 +66,7 @@ void Lowering::initializeAggregate(Register Address, const Expr *Value) {
   const auto *Cast = dyn_cast<CastExpr>(Value);
   const auto *Binary = dyn_cast<BinaryOperator>(Value);
   if (isa<StringLiteral>(Value)) {
-    emit(Op::Fill, {Address, NoRegister}, 0, size(Type));
+    emit(Op::Fill, {Address, NoRegister}, size(Type));
   } else if (Value->isGLValue()) {
     copyObject(Address, evaluate(Value), Value, Type);
   } else if (const auto *Full = dyn_cast<FullExpr>(Value)) {
@@ -120,16 +120,16 @@ void Lowering::initializeAggregate(Register Address, const Expr *Value) {
              Loop && Type.isTriviallyCopyableType(Context)) {
     initializeAggregate(Address, Loop->getCommonExpr()->getSourceExpr());
   } else if (const auto *View = dyn_cast<CXXStdInitializerListExpr>(Value)) {
-    emit(Op::Store, {Address, evaluate(View->getSubExpr())}, 0, PointerSize);
-    emit(Op::Store, {offset(Address, PointerSize), NoRegister}, 0, PointerSize);
+    emit(Op::Store, {Address, evaluate(View->getSubExpr())}, PointerSize);
+    emit(Op::Store, {offset(Address, PointerSize), NoRegister}, PointerSize);
   } else if (isa<ImplicitValueInitExpr>(Value)) {
-    emit(Op::Fill, {Address, constant(0)}, 0, size(Type));
+    emit(Op::Fill, {Address, constant(0)}, size(Type));
   } else {
     const auto *Opaque = dyn_cast<OpaqueValueExpr>(Value);
     unrecognised(Value);
     if (Opaque)
       escape(Bound.lookup_or(Opaque, NoRegister));
-    emit(Op::Fill, {Address, NoRegister}, 0, size(Type));
+    emit(Op::Fill, {Address, NoRegister}, size(Type));
   }
 }
 
@@ -146,13 +146,16 @@ void Lowering::initializeList(Register Address, QualType Type,
     QualType Part = Array->getElementType();
     if (!holdsPointers(Part) && Elements.size() > MaxSeparateElements &&
         llvm::all_of(Elements, [&](const Expr *Value) {
-          return Value->isConstantInitializer(Context, false);
+          return Value->isConstantInitializer(Context, false) &&
+                 !findFirst<CastExpr>(Value, [](const CastExpr *Cast) {
+                   return Cast->getCastKind() == CK_PointerToIntegral;
+                 });
         })) {
-      emit(Op::Fill, {Address, NoRegister}, 0, size(Type));
+      emit(Op::Fill, {Address, NoRegister}, size(Type));
       return;
     }
     if (isa_and_nonnull<ImplicitValueInitExpr>(Filler))
-      emit(Op::Fill, {Address, constant(0)}, 0, size(Type));
+      emit(Op::Fill, {Address, constant(0)}, size(Type));
     else if (Filler)
       forEachElement(Address, Type, [&](Register Each) {
         initialize(Part->isArrayType() ? produce(Op::Derive, {Each}) : Each,
@@ -182,7 +185,7 @@ void Lowering::construct(Register Address, const CXXConstructExpr &Construct) {
   QualType Type = Context.getBaseElementType(Construct.getType());
   if (Construct.requiresZeroInitialization() &&
       !Constructor->getParent()->isEmpty())
-    emit(Op::Fill, {Address, constant(0)}, 0,
+    emit(Op::Fill, {Address, constant(0)},
          Context.getTypeInfoDataSizeInChars(Type).Width.getQuantity());
   if (Construct.isElidable())
     if (const auto *Made =
@@ -228,8 +231,8 @@ Register Lowering::lowerNew(const CXXNewExpr &New) {
   Register Address = NoRegister;
   if (Allocation.Callee->isReservedGlobalPlacementOperator())
     Address = Allocation.Values.back();
-  else if (Source.isSystem(*Allocation.Callee))
-    Address = produce(Op::Allocate, {}, static_cast<int64_t>(Storage::Host));
+  else if (Source.isPlatform(*Allocation.Callee))
+    Address = newObject(Storage::Host);
   else
     Address = invoke(Allocation);
   if (const Expr *Value = New.getInitializer())

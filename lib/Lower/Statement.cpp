@@ -1,4 +1,6 @@
 // Control flow, scopes and destructors.
+#include "Analysis/Constants.h"
+#include "Analysis/Instances.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -29,9 +31,7 @@ void Lowering::runCleanups(size_t Depth, bool Certain) {
     Unwind = Due.OuterUnwind;
     if (Due.Type.isNull())
       continue;
-    auto Destroy = [&] {
-      destroy(produce(Op::Local, {}, Due.Local), Due.Type);
-    };
+    auto Destroy = [&] { destroy(localAddress(Due.Local), Due.Type); };
     // A temporary may belong to a branch that was not taken.
     if (Certain && !Due.Temporary)
       Destroy();
@@ -54,24 +54,24 @@ void Lowering::endFullExpression(size_t Depth) {
     if (!Due.Temporary || Due.Type.isNull())
       continue;
     SaveAndRestore Outer(Unwind, Due.OuterUnwind);
-    perhaps([&] { destroy(produce(Op::Local, {}, Due.Local), Due.Type); });
+    perhaps([&] { destroy(localAddress(Due.Local), Due.Type); });
     Cleanups[Index].Type = {};
   }
 }
 
-/// The parser skips OpenMP's directives, so this reads the line above.
-static bool followsOpenMP(const SourceText &Source, const Stmt *Node) {
-  Location Start = Source.locate(Node->getBeginLoc());
-  StringRef Above = Source.contents(Start.File).take_front(Start.Offset);
-  if (!Above.rtrim(" \t").ends_with("\n"))
-    return false;
-  StringRef Line;
-  do {
-    Above = Above.rtrim();
-    Line = Above.substr(Above.rfind('\n') + 1);
-    Above = Above.drop_back(Line.size());
-  } while (Above.rtrim().ends_with("\\") || Line.ltrim().starts_with("//"));
-  return Line.ltrim().starts_with("#") && Line.contains("pragma omp");
+/// Any number of threads run it, each perhaps on private copies that are lost
+/// when it ends. The interpreter lets no write in it replace another.
+void Lowering::lowerParallel(const Stmt *Node) {
+  SaveAndRestore Inside(InParallelRegion, true);
+  int Again = newLabel();
+  unsigned Begin = Output.Body.size();
+  place(Again);
+  perhaps([&] {
+    lowerStatement(Node);
+    jump(Again);
+  });
+  Output.Parallel.push_back({Source.locate(Node->getBeginLoc()), Begin,
+                             static_cast<unsigned>(Output.Body.size())});
 }
 
 void Lowering::statement(const Stmt *Node) {
@@ -84,8 +84,13 @@ void Lowering::statement(const Stmt *Node) {
       lowerMentions(Node->getEndLoc()))
     distrustVariablesOf(Node);
   size_t Depth = Cleanups.size();
-  // What a parallel region does to its private copies is lost when it ends.
-  if (!FromDevice && !Output.System && followsOpenMP(Source, Node))
+  bool Optional = isOptional(Node);
+  SaveAndRestore Around(Enclosing, Node->getBeginLoc().isValid()
+                                       ? Node->getBeginLoc()
+                                       : Enclosing);
+  if (startsParallelRegion(Node) && Output.OnHost)
+    lowerParallel(Node);
+  else if (Optional)
     perhaps([&] { lowerStatement(Node); });
   else
     lowerStatement(Node);
@@ -179,11 +184,14 @@ void Lowering::declare(const VarDecl &Variable) {
   Register Address = newLocal();
   if (const auto *Array = Context.getAsVariableArrayType(Type))
     discard(Array->getSizeExpr());
-  if (Value && Type->isFloatingType() && !AddressTaken.contains(&Variable)) {
+  if (Value && Type->isFloatingType() && !isAddressTaken(&Variable)) {
     evaluate(Value);
   } else if (Value) {
     SaveAndRestore Select(Selecting, Selectors.contains(&Variable));
     initialize(Address, Value, Type);
+  } else if (Type->isPointerType()) {
+    // What an earlier iteration left in it is gone.
+    emit(Op::Store, {Address, produce(Op::Either)}, PointerSize);
   }
   destroyLater(Local, Type, /*Temporary=*/false);
   if (const auto *Cleaner = Variable.getAttr<CleanupAttr>()) {
@@ -211,29 +219,42 @@ void Lowering::branchUnless(const Expr *Condition, int Label) {
        llvm::any_of(namedVariables(Condition), [&](const VarDecl *Variable) {
          return Selectors.contains(Variable);
        }));
-  emit(Op::Branch, Decides ? Registers{Value} : Registers{}, Label);
+  branch(Label, Decides ? Registers{Value} : Registers{});
 }
 
 void Lowering::lowerIf(const IfStmt &If) {
   statement(If.getInit());
   statement(If.getConditionVariableDeclStmt());
   // A library's constants do not change with the user's next edit.
-  if (If.isConstexpr() || Output.System)
-    if (std::optional<int64_t> Known = constantValue(If.getCond(), Context))
-      return statement(*Known ? If.getThen() : If.getElse());
+  std::optional<int64_t> Known = If.isConstexpr() || Output.System
+                                     ? constantValue(If.getCond(), Context)
+                                     : std::nullopt;
+  Certainty Holds =
+      Known && !Trusted ? certaintyOf(If.getCond(), Source) : Certainty::Fixed;
+  if (Known && Holds == Certainty::Fixed)
+    return statement(*Known ? If.getThen() : If.getElse());
+  std::optional<Span> Left = discardedBranch(If, Source);
+  auto Branch = [&](bool Taken) {
+    if (Left && Taken != (*Known != 0))
+      lowerDiscarded(*Left);
+    else
+      statement(Taken ? If.getThen() : If.getElse());
+  };
   int Else = newLabel(), End = newLabel();
   Register Live = NextRegister;
-  if (If.getCond())
+  if (Known)
+    branch(Else, {vary(constant(*Known), Holds)});
+  else if (If.getCond())
     branchUnless(If.getCond(), Else);
   else
-    emit(Op::Branch, {}, Else);
+    branch(Else);
   NextRegister = Live;
-  statement(If.getThen());
+  Branch(true);
   if (If.getElse())
     jump(End);
   place(Else);
   if (If.getElse()) {
-    statement(If.getElse());
+    Branch(false);
     place(End);
   }
 }
@@ -282,7 +303,7 @@ void Lowering::lowerSwitch(const SwitchStmt &Switch) {
     if (isa<DefaultStmt>(Case))
       Default = labelOf(Case);
     else
-      emit(Op::Branch, {}, labelOf(Case));
+      branch(labelOf(Case));
   jump(Default);
   statement(Switch.getBody());
   place(Break.Label);
@@ -296,7 +317,7 @@ void Lowering::lowerTry(const CXXTryStmt &Try) {
   }
   jump(End);
   place(Handlers);
-  Output.Body.back().Kind = Op::Catch;
+  last().Kind = Op::Catch;
   for (unsigned Index = 0; Index < Try.getNumHandlers(); ++Index)
     perhaps([&] {
       const CXXCatchStmt *Handler = Try.getHandler(Index);

@@ -61,10 +61,10 @@ std::optional<Register> Lowering::lowerThrust(const Call &Made) {
                   ? kindOf(Method->getFunctionObjectParameterType())
                   : Kind::Other;
   auto Buffer = [&](Register Object) {
-    return produce(Op::Load, {Object}, 0, PointerSize);
+    return produce(Op::Load, {Object}, PointerSize);
   };
   auto Hold = [&](Register Object, Register Address) {
-    emit(Op::Store, {Object, Address}, 0, PointerSize);
+    emit(Op::Store, {Object, Address}, PointerSize);
   };
   auto IsVector = [&](size_t Index) {
     return Index < Made.Arguments.size() &&
@@ -93,9 +93,17 @@ std::optional<Register> Lowering::lowerThrust(const Call &Made) {
       Sources.push_back(Buffer(Value));
     else if (Type->isPointerType())
       Sources.push_back(Argument->isGLValue() ? Buffer(Value) : Value);
-    else if (holdsPointers(Type) && !isHostVector(Type))
+    else if (!holdsPointers(Type) &&
+             (Argument->isGLValue() || Type->isRecordType()))
+      emit(Op::Leak, {Value}, size(Type));
+    else if (!isHostVector(Type))
       escape(Value);
   }
+  // What is copied to the device may be addresses, as integers too.
+  if (Self == Kind::Vector || Last == "operator=" || Last == "operator*" ||
+      Last == "operator[]")
+    for (Register Copied : Sources)
+      emit(Op::Lend, {Copied});
   Builder.exposeCallbacks(*Made.Callee);
   perhaps([&] { emit(Op::Throw); });
   bool Exact = Sources.size() == 1 &&
@@ -105,8 +113,7 @@ std::optional<Register> Lowering::lowerThrust(const Call &Made) {
         !Made.Arguments[0]->getType().isConstQualified())
       Hold(Made.This, Sources.back());
     else if (Constructs)
-      Hold(Made.This,
-           produce(Op::Allocate, {}, static_cast<int64_t>(Storage::Device)));
+      Hold(Made.This, newObject(Storage::Device));
     if (!Constructs)
       Sources.resize(1);
   }

@@ -3,6 +3,7 @@
 #include "Edit/Helpers.h"
 #include "Measure/TuningFile.h"
 #include "Nvcc/Toolkit.h"
+#include "Rules/Rules.h"
 #include "Support/Disk.h"
 #include "Support/Path.h"
 #include "llvm/ADT/StringExtras.h"
@@ -52,7 +53,7 @@ Expected<HelperAdditions> findInclusion(const PlanRequest &Request,
   StringRef Source = Request.Originals.at(File);
   Gained.Headers[File] =
       joinSplices(Source, Spliced->Changed[File], 0, Source.size()).Text;
-  for (const Summary *Unit : Request.Units)
+  for (const Summary *Unit : Request.Known->Units)
     if (Error Failure = provideHelpersForLinks(*Unit, Gained.Headers))
       return Failure;
   Gained.Headers.erase(File);
@@ -83,7 +84,7 @@ public:
       if (Error Failure = prepare(File, Uses))
         return Failure;
     Expected<const Toolkit &> Cuda =
-        findToolkit(Request.Units.front()->Compile.Compiler);
+        findToolkit(Request.Known->Units.front()->Compile.Compiler);
     if (!Cuda)
       return Cuda.takeError();
 
@@ -101,7 +102,7 @@ public:
       Described.push_back(describe(Owner));
     return json::Object{
         {"nvcc", Cuda->Nvcc},
-        {"built_for", json::Array(targetArchitectures(Request.Units))},
+        {"built_for", json::Array(targetArchitectures(Request.Known->Units))},
         {"sources", std::move(Sources)},
         {"editable", std::move(Editable)},
         {"includers", includers()},
@@ -213,7 +214,7 @@ private:
   /// The translation units that read each edited file.
   json::Object includers() const {
     std::map<std::string, std::vector<std::string>> Found;
-    for (const Summary *Unit : Request.Units) {
+    for (const Summary *Unit : Request.Known->Units) {
       Name Main = realPath(Unit->Compile.File);
       for (const Dependency &Read : Unit->Dependencies)
         if (EditsByFile.contains(Read.File) && isInside(Main))
@@ -228,7 +229,7 @@ private:
   /// Every proposal, so that the runner can drop stale stored choices.
   json::Array proposals() const {
     std::map<ProposalKey, std::string> Found;
-    for (const Summary *Unit : Request.Units)
+    for (const Summary *Unit : Request.Known->Units)
       for (const Proposal &One : Unit->Proposals)
         if (isInside(One.Where.File))
           Found[{One.Where.File, One.Function, One.Origin, One.Subject}] =

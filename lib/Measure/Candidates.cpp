@@ -1,4 +1,5 @@
 #include "Measure/Candidates.h"
+#include "Rules/Rules.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/ThreadPool.h"
 #include <atomic>
@@ -9,42 +10,21 @@ using namespace llvm;
 namespace cuahead {
 namespace {
 
-std::vector<Prefetching> strategiesToTry() {
-  std::vector<Prefetching> All;
-  for (unsigned Distance : {2, 4, 8, 12, 16, 24, 32, 48, 64})
-    All.push_back({PrefetchInto::Registers, Distance});
-  for (unsigned Distance : {4, 8, 16, 24, 32, 48, 64})
-    All.push_back({PrefetchInto::Registers, Distance, /*Wide=*/true});
-  // L1 is left out: it measures the same as L2.
-  for (unsigned Distance : {2, 8, 32})
-    All.push_back({PrefetchInto::L2, Distance});
-  return All;
-}
-
 bool isTunableLoop(const Finding &Found) {
-  return (Found.CanUseRegisters || Found.CanUseCache) && !Found.Kernels.empty();
+  return Found.Tunable && !Found.Kernels.empty();
 }
 
-/// The choice that is closest to `Wanted` among those that `Loop` allows.
-Choice choiceFor(const Finding &Loop, Prefetching Wanted) {
-  bool Allowed = Wanted.Into == PrefetchInto::Registers ? Loop.CanUseRegisters
-                                                        : Loop.CanUseCache;
-  if (!Allowed)
-    return {.Apply = false};
-  Wanted.Wide &= Loop.CanWiden;
-  return {.Strategy = Wanted};
-}
-
-/// Loops of one depth never contain each other, so one plan can try them all.
-std::map<unsigned, std::vector<const Finding *>>
+/// A rule's loops of one depth never contain each other, so one plan can try
+/// them all.
+std::map<std::pair<RuleId, unsigned>, std::vector<const Finding *>>
 loopsByDepth(const Plan &Planned) {
-  std::map<unsigned, std::vector<const Finding *>> Layers;
+  std::map<std::pair<RuleId, unsigned>, std::vector<const Finding *>> Layers;
   std::vector<Span> Open;
   for (const Finding &Loop :
        make_filter_range(Planned.Findings, isTunableLoop)) {
     while (!Open.empty() && !Open.back().contains(Loop.Range))
       Open.pop_back();
-    Layers[Open.size()].push_back(&Loop);
+    Layers[{Loop.Key.Origin, Open.size()}].push_back(&Loop);
     Open.push_back(Loop.Range);
   }
   return Layers;
@@ -55,8 +35,9 @@ loopsByDepth(const Plan &Planned) {
 std::vector<Plan> makePlans(const PlanRequest &Request,
                             ArrayRef<Choices> Trials,
                             function_ref<void(unsigned, unsigned)> Report) {
-  unsigned JobsEach = std::max<size_t>(
-      1, std::min<size_t>(std::sqrt(Request.Jobs), Request.Units.size()));
+  unsigned JobsEach =
+      std::max<size_t>(1, std::min<size_t>(std::sqrt(Request.Jobs),
+                                           Request.Known->Units.size()));
   std::vector<Plan> Plans(Trials.size());
   std::atomic<unsigned> Done = 0;
   DefaultThreadPool Pool(hardware_concurrency(Request.Jobs / JobsEach));
@@ -74,13 +55,6 @@ std::vector<Plan> makePlans(const PlanRequest &Request,
 
 class SiteCollector {
 public:
-  explicit SiteCollector(const PlanRequest &Request) {
-    for (const Summary *Unit : Request.Units)
-      for (const Proposal &Proposed : Unit->Proposals)
-        if (!Proposed.Declarations.empty())
-          Parameters.insert(Proposed.Where);
-  }
-
   /// A candidate keeps the edits of the first plan that has it.
   void add(const Plan &Planned, bool Default) {
     std::set<const SiteOption *> New;
@@ -110,12 +84,10 @@ public:
   }
 
 private:
-  /// Restrict on one parameter changes the loads through the others, so a
-  /// kernel's parameters are one site.
   Site &siteOf(const Finding &Found) {
     ProposalKey Key = Found.Key;
     std::string Label = Key.Subject;
-    if (Key.Origin == Rule::Restrict && Parameters.contains(Found.Where)) {
+    if (Found.TunedTogether) {
       Key.Subject.clear();
       Label = spelling(Key.Origin);
     } else if (!Found.Strategy) {
@@ -126,7 +98,6 @@ private:
     return Sites.try_emplace(Key, Site{Key.Origin, Label}).first->second;
   }
 
-  std::set<Location> Parameters;
   std::map<ProposalKey, Site> Sites;
 };
 
@@ -136,7 +107,7 @@ std::vector<Site> findSites(PlanRequest Request,
                             function_ref<void(unsigned, unsigned)> Report) {
   Request.Chosen.clear();
   const Plan Untuned = makePlan(Request);
-  SiteCollector Collector(Request);
+  SiteCollector Collector;
   Collector.add(Untuned, /*Default=*/true);
 
   Choices NoLoops;
@@ -144,11 +115,11 @@ std::vector<Site> findSites(PlanRequest Request,
     NoLoops[Loop.Key].Apply = false;
   // The first finds the rewrites that give way to a loop's.
   std::vector<Choices> Trials{NoLoops};
-  for (const auto &[Depth, Loops] : loopsByDepth(Untuned))
-    for (const Prefetching &Wanted : strategiesToTry()) {
+  for (const auto &[Layer, Loops] : loopsByDepth(Untuned))
+    for (const Prefetching &Wanted : rule(Layer.first).Strategies()) {
       Choices &Chosen = Trials.emplace_back(NoLoops);
       for (const Finding *Loop : Loops)
-        Chosen[Loop->Key] = choiceFor(*Loop, Wanted);
+        Chosen[Loop->Key] = {.Strategy = Wanted};
     }
   for (const Plan &Planned : makePlans(Request, Trials, Report))
     Collector.add(Planned, /*Default=*/false);

@@ -16,7 +16,7 @@ struct SiteOption {
 
 /// What one decision is about: a loop, a variable or a kernel's parameters.
 struct Site {
-  Rule Origin = Rule::Restrict;
+  RuleId Origin{};
   /// For progress and results: `restrict`, `loop 2`.
   std::string Label;
   /// For a loop. Of two nested loops, a plan rewrites only one.

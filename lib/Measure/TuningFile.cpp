@@ -1,5 +1,6 @@
 #include "Measure/TuningFile.h"
 #include "Nvcc/Flags.h"
+#include "Rules/Rules.h"
 #include "Support/Disk.h"
 #include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
@@ -20,7 +21,7 @@ using Architectures = std::set<std::string>;
 struct StoredChoice {
   std::string File, Function, Subject;
   /// Empty for a rule of a later release.
-  std::optional<Rule> Origin;
+  std::optional<RuleId> Origin;
   Choice Chosen;
 };
 
@@ -131,8 +132,8 @@ std::vector<const Results *> applicable(const TuningFile &File,
 Architectures targetArchitectures(ArrayRef<const Summary *> Units) {
   Architectures Targets;
   for (const Summary *Unit : Units)
-    for (unsigned Number : translateFlags(Unit->Compile).Architectures)
-      Targets.insert("sm_" + std::to_string(Number));
+    for (Architecture Each : translateFlags(Unit->Compile).Architectures)
+      Targets.insert("sm_" + std::to_string(Each.Number));
   return Targets;
 }
 

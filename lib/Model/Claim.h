@@ -3,6 +3,8 @@
 #define CUAHEAD_MODEL_CLAIM_H
 
 #include "Model/Location.h"
+#include "llvm/ADT/STLExtras.h"
+#include <array>
 
 namespace cuahead {
 
@@ -25,18 +27,24 @@ struct Claim {
   CUAHEAD_FIELDS(Kind, Owner, Subject)
 };
 
-/// From best to worst.
 enum class Standing : uint8_t { Proved, Assumed, Unknown, Refuted };
+
+inline bool isWorse(Standing First, Standing Second) {
+  static constexpr std::array BestFirst = {Standing::Proved, Standing::Assumed,
+                                           Standing::Unknown,
+                                           Standing::Refuted};
+  return llvm::find(BestFirst, First) > llvm::find(BestFirst, Second);
+}
 
 struct Verdict {
   Standing Result = Standing::Proved;
   /// The first is the cause; the others locate its parts.
   std::vector<Reason> Reasons;
 
-  bool holds() const { return Result <= Standing::Assumed; }
+  bool holds() const { return isWorse(Standing::Unknown, Result); }
   /// Keeps the worse of the two.
   Verdict &operator&=(const Verdict &Other) {
-    if (Other.Result > Result)
+    if (isWorse(Other.Result, Result))
       *this = Other;
     return *this;
   }

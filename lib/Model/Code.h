@@ -6,6 +6,7 @@
 #ifndef CUAHEAD_MODEL_CODE_H
 #define CUAHEAD_MODEL_CODE_H
 
+#include "Model/Certainty.h"
 #include "Model/Location.h"
 
 namespace cuahead {
@@ -15,38 +16,44 @@ inline constexpr Register NoRegister = -1;
 inline constexpr Register ResultRegister = 0, ThisRegister = 1,
                           FirstParameterRegister = 2;
 inline constexpr int64_t PointerSize = 8;
+/// Of each member of a `dim3`.
+inline constexpr int64_t DimensionSize = 4;
 
-/// In the comments R is the result, and A and B are the first two operands.
+/// In the comments R is the result, A and B are the first two operands, and
+/// other capitals are fields of the Instruction.
 enum class Op : uint8_t {
-  Constant,    ///< R = Number.
+  Constant,    ///< R = Literal.
+  Vary,        ///< R = A, but only as far as Holds says.
   Unknown,     ///< R = any value, perhaps made from the operands.
   Derive,      ///< R points somewhere in what the operands point into.
   Copy,        ///< R = A.
-  Local,       ///< R = the address of local Number.
-  Global,      ///< R = the address of Symbol, which lies in Storage Number.
-  Function,    ///< R = the module's function Number, or else Symbol.
+  Local,       ///< R = the address of Local.
+  Global,      ///< R = the address of Symbol, which lies in Space.
+  Function,    ///< R = the module's function Callee, or else Symbol.
+  LookUp,      ///< R = Symbol, from any program's module.
   Either,      ///< R = one of the operands.
-  Allocate,    ///< R = a new object in Storage Number.
-  Offset,      ///< R = A + Number * (B, or 1). Size bounds B, unless 0.
-  Compute,     ///< R = A (Operator Number) B, in Size bits.
-  Load,        ///< R = Size bytes at A.
-  Store,       ///< Size bytes at A = B.
-  Fill,        ///< Size bytes at A (to the end, if 0) all come from B.
-  CopyMemory,  ///< Size bytes at A (to the end, if 0) = those at B.
+  Allocate,    ///< R = a new object in Space.
+  Offset,      ///< R = A + Scale * (B, or 1).
+  Compute,     ///< R = A (Operation) B, in an integer of so many Bytes.
+  Load,        ///< R = the Bytes at A.
+  Store,       ///< The Bytes at A = B.
+  Fill,        ///< The Bytes at A all come from B.
+  CopyMemory,  ///< The Bytes at A = those at B.
   Escape,      ///< Unseen code gets A.
-  Leak,        ///< Unseen code gets what Size bytes at A hold (all, if 0).
-  Distinguish, ///< Keep runs apart by the integer of Size bytes at A.
+  Lend,        ///< The same, if A is host memory: a later copy will touch it.
+  Leak,        ///< Unseen code gets what the Bytes at A hold.
+  Distinguish, ///< Keep runs apart by the integer in the Bytes at A.
   Probe,       ///< Record what A points to: a rule may ask.
-  Effect,      ///< The Event Number happens. Symbol describes it.
-  Call,        ///< R = A(the other operands), of those in vtable slot Symbol.
-  Launch,      ///< Kernel A starts: operands or addresses of grid and block,
+  Effect,      ///< What happens.
+  Call,        ///< R = A(the other operands), of those in Slot if it is set.
+  Launch,      ///< Kernel A starts: the addresses of the grid and the block,
                ///< then the address of each argument.
-  Label,       ///< Label Number, where Size registers are live.
-  Catch,       ///< A Label where handlers start.
-  Jump,        ///< Go to label Number.
-  Branch,      ///< Go to label Number if A is zero. With no A, perhaps go.
+  Label,       ///< Label is here.
+  Catch,       ///< The same, where handlers start.
+  Jump,        ///< Go to Label.
+  Branch,      ///< Go to Label if A is zero. With no A, perhaps go.
   Return,      ///< Leave, with A if any.
-  Throw,       ///< Go to label Unwind, or leave by an exception.
+  Throw,       ///< Go to Unwind, or leave by an exception.
   Halt,        ///< The program or the thread ends.
 };
 
@@ -82,8 +89,9 @@ enum class Event : uint8_t {
   Exchange, ///< A thread uses the result of an atomic operation.
   Fence,    ///< Writes of other blocks, grids or the host may become visible.
   Wait,     ///< The thread waits for such writes.
-  Exit,     ///< The thread may end here.
-  Unrecognised, ///< Device code that may do anything.
+  DependentLaunch, ///< The same, for the grid that was launched before.
+  Exit,            ///< The thread may end here.
+  Unrecognised,    ///< Device code that may do anything.
   Untraceable, ///< Host code whose control flow or launches cannot be followed.
   KernelLookup, ///< The host finds a kernel by its name.
 };
@@ -92,22 +100,46 @@ struct Instruction {
   Op Kind = Op::Unknown;
   Register Result = NoRegister;
   std::vector<Register> Operands;
-  int64_t Number = 0, Size = 0;
-  Name Symbol;
   Location Where;
+
+  /// 0 for all to the end of the object.
+  int64_t Bytes = 0;
+  /// If set, it holds the number of bytes instead.
+  Register ByteCount = NoRegister;
+  int64_t Literal = 0, Scale = 0;
+  /// An index is below this, unless it is 0.
+  int64_t Extent = 0;
+  int Local = 0, Callee = -1, Label = -1;
   /// The label that an exception goes to, or -1 for the caller.
   int Unwind = -1;
-  /// Equal for accesses whose addresses are spelled alike.
-  unsigned Shape = 0;
-  bool Signed = false;   ///< Compute.
-  bool Pointer = false;  ///< Load, Call, Unknown: the result is an address.
-  bool Volatile = false; ///< Load, Store.
-  bool Polled = false;   ///< Load: a loop repeats it until its value changes.
-  bool Getter = false;   ///< Call: gives the same pointer for the same object.
-  bool Indirect = false; ///< Launch: one array holds the arguments' addresses.
+  /// At a label, how many registers are in use.
+  int Live = 0;
+  Storage Space = Storage::Host;
+  Operator Operation = Operator::Add;
+  Event What = Event::Unrecognised;
+  Certainty Holds = Certainty::Fixed;
+  Name Symbol, Slot;
+  /// A variable or the cause of an event, for messages.
+  Name Spelling;
+  /// Equal for accesses whose addresses are spelled alike, or else 0.
+  unsigned AddressText = 0;
 
-  CUAHEAD_FIELDS(Kind, Result, Operands, Number, Size, Symbol, Where, Unwind,
-                 Shape, Signed, Pointer, Volatile, Polled, Getter, Indirect)
+  bool Signed = false;
+  bool Boolean = false;
+  bool YieldsAddress = false;
+  bool Volatile = false;
+  /// A loop repeats this load until its value changes.
+  bool Polled = false;
+  /// This call gives the same pointer for the same object.
+  bool Getter = false;
+  /// One array holds the addresses of this launch's arguments.
+  bool ArgumentsInArray = false;
+
+  CUAHEAD_FIELDS(Kind, Result, Operands, Where, Bytes, ByteCount, Literal,
+                 Scale, Extent, Local, Callee, Label, Unwind, Live, Space,
+                 Operation, What, Holds, Symbol, Slot, Spelling, AddressText,
+                 Signed, Boolean, YieldsAddress, Volatile, Polled, Getter,
+                 ArgumentsInArray)
 };
 
 struct Parameter {
@@ -128,15 +160,22 @@ struct Root {
   CUAHEAD_FIELDS(Spelling, Where, Argument, Offset, Restrict)
 };
 
-struct LoopRange {
+/// The instructions of one statement.
+struct CodeRange {
   Location Where;
   unsigned Begin = 0, End = 0;
+
+  bool contains(size_t Position) const {
+    return Begin <= Position && Position < End;
+  }
   CUAHEAD_FIELDS(Where, Begin, End)
 };
 
 /// Who could name a function or a variable.
 enum class Reach : uint8_t {
   Internal, ///< Its translation unit alone.
+  /// Each that includes its header has a copy of its own.
+  StaticInHeader,
   External, ///< Any, though no header declares it.
   Header,   ///< Any that includes its header.
 };
@@ -149,18 +188,23 @@ struct Function {
   Name Slot;       ///< Shared by the overriders of a virtual method.
   Location Where;
   Reach Visibility = Reach::Internal;
+  /// Who could make more instances of it.
+  Reach Instantiators = Reach::Internal;
   bool Kernel = false, OnHost = false, OnDevice = false, System = false;
   /// Code that the summary leaves out refers to it.
   bool Exposed = false;
   std::vector<Parameter> Parameters;
   std::vector<Root> Roots;
-  std::vector<LoopRange> Loops;
+  std::vector<CodeRange> Loops;
+  /// What several host threads may run at once.
+  std::vector<CodeRange> Parallel;
   std::vector<Instruction> Body;
   int Registers = 0, Labels = 0;
 
   CUAHEAD_FIELDS(Spelling, Identifier, Symbol, Instance, Slot, Where,
-                 Visibility, Kernel, OnHost, OnDevice, System, Exposed,
-                 Parameters, Roots, Loops, Body, Registers, Labels)
+                 Visibility, Instantiators, Kernel, OnHost, OnDevice, System,
+                 Exposed, Parameters, Roots, Loops, Parallel, Body, Registers,
+                 Labels)
 };
 
 struct Variable {

@@ -3,6 +3,8 @@
 #define CUAHEAD_MODEL_FINDING_H
 
 #include "Model/Proposal.h"
+#include <array>
+#include <map>
 
 namespace cuahead {
 
@@ -25,7 +27,7 @@ struct Prefetching {
 /// Names a proposal across runs and unrelated edits.
 struct ProposalKey {
   Name File, Function;
-  Rule Origin = Rule::Restrict;
+  RuleId Origin{};
   std::string Subject;
   auto operator<=>(const ProposalKey &) const = default;
 };
@@ -66,9 +68,16 @@ struct Finding {
   /// The kernels that run this code.
   std::set<Name> Kernels;
   Edits Changes;
-  /// For a loop: what was done, and what a Choice could ask for.
+  /// What an editor calls the rewrite, where the message will not do.
+  std::string Title;
+  /// What was done, if the rule has several strategies.
   std::optional<Prefetching> Strategy;
-  bool CanUseRegisters = false, CanUseCache = false, CanWiden = false;
+  /// A Choice could ask for one of them.
+  bool Tunable = false;
+  /// It affects the function's other such findings, so they are tuned as one.
+  bool TunedTogether = false;
+  /// It is left alone only until nvcc has shown that it helps.
+  bool AwaitsNvcc = false;
 };
 
 /// What nvcc made of one instance of a kernel, for one architecture.

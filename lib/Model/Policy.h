@@ -7,14 +7,15 @@
 namespace cuahead {
 
 struct Policy {
-  std::set<Rule> Rules{AllRules.begin(), AllRules.end()};
-  /// The user listed the rules, rather than taking the default.
-  bool RulesNamed = false;
+  /// All of them, unless the user lists some.
+  std::optional<std::set<RuleId>> Rules;
   std::optional<unsigned> Distance;
   PrefetchInto Into = PrefetchInto::Auto;
   /// Prefetch wherever it is legal, not only where it should pay.
   bool AllLoops = false;
   bool AssumeNoAlias = false;
+
+  bool enables(RuleId Which) const { return !Rules || Rules->contains(Which); }
   bool operator==(const Policy &) const = default;
 };
 

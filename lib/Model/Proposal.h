@@ -3,7 +3,7 @@
 #define CUAHEAD_MODEL_PROPOSAL_H
 
 #include "Model/Claim.h"
-#include "Model/Loop.h"
+#include "Model/Edit.h"
 #include "Model/Rule.h"
 
 namespace cuahead {
@@ -11,18 +11,46 @@ namespace cuahead {
 /// What nvcc must show for an edit to be worth keeping.
 enum class Benefit : uint8_t { None, MoreReadOnlyLoads, LessLocalMemory };
 
-/// The edits to one declaration of a kernel's pointer parameter.
-struct Qualifiers {
-  Location Declaration;
-  Edits Restrict, Const;
-  /// Why `const` cannot be added.
-  std::optional<Reason> NoConst;
-  auto operator<=>(const Qualifiers &) const = default;
-  CUAHEAD_FIELDS(Declaration, Restrict, Const, NoConst)
+/// The rule's own reason to leave the code alone.
+struct Refusal {
+  Reason Why;
+  CUAHEAD_FIELDS(Why)
+};
+
+/// The source is wrong as it stands.
+struct Fault {
+  std::string Message;
+  CUAHEAD_FIELDS(Message)
+};
+
+/// Edits that are made as they are, if their claims hold.
+struct Rewrite {
+  std::string Message;
+  Edits Changes;
+  std::vector<Claim> Claims;
+  Benefit MustShow = Benefit::None;
+  /// A user who names the rule gets the edit without that benefit.
+  bool KeptIfNamed = false;
+  /// As `Finding::Title`.
+  std::string Title;
+  CUAHEAD_FIELDS(Message, Changes, Claims, MustShow, KeptIfNamed, Title)
+};
+
+/// A record of a type that only its rule knows. The half of the rule that reads
+/// the AST leaves it for the half that decides.
+struct Draft {
+  template <Record T> static Draft of(const T &Value) {
+    return {encode(Value)};
+  }
+  template <Record T> T as() const { return *decode<T>(Encoded); }
+
+  std::string Encoded;
+  bool operator==(const Draft &) const = default;
+  CUAHEAD_FIELDS(Encoded)
 };
 
 struct Proposal {
-  Rule Origin = Rule::Restrict;
+  RuleId Origin{};
   Location Where;
   /// The parameter, loop or variable, for an editor to mark.
   Span Range;
@@ -32,40 +60,34 @@ struct Proposal {
   /// Tells it from the function's other proposals, and survives edits
   /// elsewhere: `parameter in`, `loop 2`.
   std::string Subject;
+  /// Comes before the reason, if it is left alone.
+  std::string Headline;
   /// A digest of the tokens that a tuned choice depends on.
   std::string Fingerprint;
-  std::string Message;
   Directives Comments;
+  /// A template in a header is read twice: for the instances in sight, and, as
+  /// here, for any that another file may make.
+  bool ForUnseenInstances = false;
+  std::variant<Refusal, Fault, Rewrite, Draft> Content;
 
-  Edits Changes;
-  std::vector<Claim> Claims;
-  Benefit Needs = Benefit::None;
-  /// The rule's own reason to leave this alone.
-  std::optional<Reason> Refusal;
-  /// The source is at fault, and `Message` says how.
-  bool Fault = false;
-
-  /// For a kernel parameter: its definition, then its other declarations.
-  std::vector<Qualifiers> Declarations;
-  Name KernelSymbol;
-  unsigned Position = 0;
-
-  std::optional<Loop> Shape;
-  /// For a variable that may live in local memory: its size.
-  int64_t Bytes = 0;
-
+  template <class Kind> const Kind *get() const {
+    return std::get_if<Kind>(&Content);
+  }
   CUAHEAD_FIELDS(Origin, Where, Range, Function, FunctionWhere, FunctionStart,
-                 Subject, Fingerprint, Message, Comments, Changes, Claims,
-                 Needs, Refusal, Fault, Declarations, KernelSymbol, Position,
-                 Shape, Bytes)
+                 Subject, Headline, Fingerprint, Comments, ForUnseenInstances,
+                 Content)
 };
 
-/// A parameter of a kernel that this translation unit declares only.
-struct Redeclaration {
-  Name KernelSymbol;
-  unsigned Position = 0;
-  Qualifiers Change;
-  CUAHEAD_FIELDS(KernelSymbol, Position, Change)
+/// What a rule notes of a function, for decisions that are made elsewhere.
+struct Remark {
+  RuleId Origin{};
+  /// The function's linkage symbol, and the declaration that was read.
+  Name Symbol;
+  Location Where;
+  /// This unit only declares it.
+  bool DefinedElsewhere = false;
+  Draft Content;
+  CUAHEAD_FIELDS(Origin, Symbol, Where, DefinedElsewhere, Content)
 };
 
 } // namespace cuahead

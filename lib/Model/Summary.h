@@ -35,14 +35,12 @@ using Probes = std::map<Name, bool>;
 
 /// A function that is or may be called by a kernel.
 struct DeviceFunction {
-  Name Spelling;
+  Name Spelling, Symbol;
   Location Where;
   Directives Comments;
-  /// Calls that give it a stack frame of their own.
-  std::vector<Reason> FrameCalls;
-  /// Why an unseen instance of this template could behave unlike the seen ones.
-  std::optional<Reason> OpenCall;
-  CUAHEAD_FIELDS(Spelling, Where, Comments, FrameCalls, OpenCall)
+  /// Who could make more instances of it.
+  Reach Instantiators = Reach::Internal;
+  CUAHEAD_FIELDS(Spelling, Symbol, Where, Comments, Instantiators)
 };
 
 struct Summary {
@@ -59,7 +57,7 @@ struct Summary {
   /// after an error, the whole unit.
   std::map<Name, Location> Mentions;
   std::vector<Proposal> Proposals;
-  std::vector<Redeclaration> Redeclarations;
+  std::vector<Remark> Remarks;
   std::vector<DeviceFunction> DeviceFunctions;
   /// Device code may be called from other translation units.
   bool Relocatable = false;
@@ -69,8 +67,8 @@ struct Summary {
 
   bool failed() const { return !Errors.empty(); }
   CUAHEAD_FIELDS(Compile, Errors, Dependencies, SystemHeaders, Tried, Modules,
-                 Mentions, Proposals, Redeclarations, DeviceFunctions,
-                 Relocatable, DependsOnPass, Warnings)
+                 Mentions, Proposals, Remarks, DeviceFunctions, Relocatable,
+                 DependsOnPass, Warnings)
 };
 
 } // namespace cuahead

@@ -137,9 +137,13 @@ Translation translateFlags(const Command &Compile) {
       Result.RelaxedConstexpr = true;
     }
   }
-  std::set<unsigned> Virtual;
+  using enum Architecture::Features;
+  std::set<Architecture> Virtual;
   for (const GpuTarget &Each : targetsOf(Compile))
-    Virtual.insert(numberOf(Each.Virtual));
+    Virtual.insert(
+        {numberOf(Each.Virtual), Each.Virtual.ends_with('a')   ? OfOneGpu
+                                 : Each.Virtual.ends_with('f') ? OfFamily
+                                                               : Portable});
   Result.Architectures.assign(Virtual.begin(), Virtual.end());
   return Result;
 }

@@ -7,14 +7,22 @@
 
 namespace cuahead {
 
+/// `compute_90a` is number 90, for that one GPU.
+struct Architecture {
+  enum class Features : uint8_t { Portable, OfFamily, OfOneGpu };
+  unsigned Number = 0;
+  Features Uses = Features::Portable;
+  auto operator<=>(const Architecture &) const = default;
+  CUAHEAD_FIELDS(Number, Uses)
+};
+
 /// What a command's flags mean for the text that is compiled.
 struct Translation {
   /// Include folders, macros, forced includes, the language standard and the
   /// like, spelled for Clang. Nothing about CUDA itself.
   std::vector<std::string> ClangFlags;
-  /// Ascending virtual architectures, 90 for compute_90. Empty if none is
-  /// given.
-  std::vector<unsigned> Architectures;
+  /// The virtual ones, ascending. Empty if none is given.
+  std::vector<Architecture> Architectures;
   bool Relocatable = false, ExtendedLambda = false, RelaxedConstexpr = false;
 };
 

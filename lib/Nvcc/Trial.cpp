@@ -107,7 +107,8 @@ Expected<std::string> keptPtx(StringRef Folder) {
 
 /// Fails where the trouble is not the source's, so that it is not cached.
 Expected<Compiled> runNvcc(const Summary &Unit, const Files &Changed,
-                           const Toolkit &Cuda, ArrayRef<GpuTarget> Targets) {
+                           const Toolkit &Cuda, ArrayRef<GpuTarget> Targets,
+                           Depth HowFar) {
   auto Folder = TemporaryFolder::create();
   if (!Folder)
     return Folder.takeError();
@@ -121,20 +122,22 @@ Expected<Compiled> runNvcc(const Summary &Unit, const Files &Changed,
     return Common.takeError();
 
   Compiled Result;
-  bool HasDeviceCode = Unit.Compile.Dialect == Language::Cuda;
+
   for (auto [Index, Each] : enumerate(Targets)) {
     std::string Kept = joinPath(Folder->path(), utostr(Index));
     if (auto Failure = sys::fs::create_directory(Kept))
       return createFileError(Kept, Failure);
     std::vector<std::string> Words = {Cuda.Nvcc, "-o", joinPath(Kept, "out")};
-    // `-cubin` reads host code too, but only as the device pass sees it.
-    if (HasDeviceCode)
+    if (Unit.Compile.Dialect != Language::Cuda)
+      Words.insert(Words.end(), {"-c", "-Xcompiler=-fsyntax-only"});
+    else if (HowFar == Depth::Host)
+      Words.insert(Words.end(), {"-c", "-gencode=arch=" + Each.Virtual +
+                                           ",code=" + Each.Virtual});
+    else
       Words.insert(Words.end(),
-                   {Index == 0 && Unit.DependsOnPass ? "-cuda" : "-cubin",
+                   {"-cubin",
                     "-gencode=arch=" + Each.Virtual + ",code=" + Each.Real,
                     "-Xptxas=-v", "-keep", "-keep-dir", Kept});
-    else
-      Words.insert(Words.end(), {"-c", "-Xcompiler=-fsyntax-only"});
     append_range(Words, *Common);
     auto Run = runCaptured(Words);
     if (!Run)
@@ -144,7 +147,7 @@ Expected<Compiled> runNvcc(const Summary &Unit, const Files &Changed,
         Result);
     if (Run->Status != 0 && Result.Errors.empty())
       return createStringError("nvcc failed: " + StringRef(Run->Output).trim());
-    if (Run->Status != 0 || !HasDeviceCode)
+    if (Run->Status != 0 || HowFar == Depth::Host)
       break;
     auto Ptx = keptPtx(Kept);
     if (!Ptx)
@@ -155,7 +158,7 @@ Expected<Compiled> runNvcc(const Summary &Unit, const Files &Changed,
 }
 
 Expected<Compiled> compileThroughCache(const Summary &Unit,
-                                       const Files &Changed) {
+                                       const Files &Changed, Depth HowFar) {
   auto Cuda = findToolkit(Unit.Compile.Compiler);
   if (!Cuda)
     return Cuda.takeError();
@@ -166,10 +169,10 @@ Expected<Compiled> compileThroughCache(const Summary &Unit,
   if (std::string Default = utostr(Cuda->DefaultArchitecture); Targets.empty())
     Targets.push_back({"compute_" + Default, "sm_" + Default});
 
-  std::string Key = cacheKey(Unit, *Own, *Cuda, Targets);
+  std::string Key = cacheKey(Unit, *Own, *Cuda, Targets) + encode(HowFar);
   if (auto Known = loadCached<Compiled>(Key))
     return std::move(*Known);
-  auto Result = runNvcc(Unit, *Own, *Cuda, Targets);
+  auto Result = runNvcc(Unit, *Own, *Cuda, Targets, HowFar);
   // A failure may come of a full disk or a missing file, and not last.
   if (Result && Result->Errors.empty())
     storeCached(Key, *Result);
@@ -178,8 +181,8 @@ Expected<Compiled> compileThroughCache(const Summary &Unit,
 
 } // namespace
 
-Compiled compileTrial(const Summary &Unit, const Files &Changed) {
-  auto Result = compileThroughCache(Unit, Changed);
+Compiled compileTrial(const Summary &Unit, const Files &Changed, Depth HowFar) {
+  auto Result = compileThroughCache(Unit, Changed, HowFar);
   if (!Result)
     return {.Errors = {{{}, toString(Result.takeError())}}};
   return std::move(*Result);

@@ -1,4 +1,4 @@
-// Compiles a translation unit's device code with the user's nvcc and flags,
+// Compiles a translation unit with the user's nvcc and flags,
 // with some files changed, and reads what became of each kernel.
 #ifndef CUAHEAD_NVCC_TRIAL_H
 #define CUAHEAD_NVCC_TRIAL_H
@@ -28,9 +28,14 @@ struct Compiled {
   CUAHEAD_FIELDS(Errors, Warnings, Kernels)
 };
 
+enum class Depth : uint8_t {
+  Device, ///< Through ptxas, for each architecture.
+  Host,   ///< Through the host's compiler. No kernels are read.
+};
+
 /// `Changed` stands in for the files on disk, which are not touched. It may add
 /// files. Thread-safe; results are cached by content.
-Compiled compileTrial(const Summary &Unit, const Files &Changed);
+Compiled compileTrial(const Summary &Unit, const Files &Changed, Depth HowFar);
 
 } // namespace cuahead
 

@@ -3,6 +3,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -17,18 +18,43 @@ static std::string findClangResources() {
   return sys::fs::exists(Bundled) ? Bundled : CUAHEAD_CLANG_RESOURCES;
 }
 
-std::vector<unsigned> architecturesOf(const Translation &Flags,
-                                      const Toolkit &Cuda) {
-  return Flags.Architectures.empty() ? std::vector{Cuda.DefaultArchitecture}
-                                     : Flags.Architectures;
+static const std::string &clangResources() {
+  static const std::string Folder = findClangResources();
+  return Folder;
+}
+
+bool isPlatformHeader(Name File, const Toolkit &Cuda) {
+  static const Regex Standard(
+      R"(/include/([^/]*/)?c\+\+/|/usr/include/([^/]*-linux-[^/]*/)?)"
+      R"(((asm|asm-generic|bits|gnu|linux|sys)/|[^/]*\.h$))");
+  auto Holds = [&](StringRef Folder) {
+    return isUnder(File.text(), realPath(Folder).text());
+  };
+  return Standard.match(File.text()) || Holds(clangResources()) ||
+         any_of(Cuda.Includes, Holds);
+}
+
+std::vector<Architecture> architecturesOf(const Translation &Flags,
+                                          const Toolkit &Cuda) {
+  return Flags.Architectures.empty()
+             ? std::vector<Architecture>{{Cuda.DefaultArchitecture}}
+             : Flags.Architectures;
+}
+
+std::vector<Architecture> passesOf(const Translation &Flags,
+                                   const Toolkit &Cuda) {
+  std::vector<Architecture> Passes = architecturesOf(Flags, Cuda);
+  std::reverse(Passes.begin(), Passes.end());
+  Passes.push_back(HostPass);
+  return Passes;
 }
 
 static void addCudaArguments(std::vector<std::string> &Arguments,
                              const Translation &Flags, const Toolkit &Cuda,
-                             unsigned Architecture) {
+                             Architecture Pass) {
   std::string List;
-  for (unsigned Each : architecturesOf(Flags, Cuda))
-    List += (List.empty() ? "" : ",") + std::to_string(Each * 10);
+  for (Architecture Each : architecturesOf(Flags, Cuda))
+    List += (List.empty() ? "" : ",") + std::to_string(Each.Number * 10);
   append_values(
       Arguments, "-xcuda", "-std=gnu++17", "-nocudainc", "-nocudalib",
       "--cuda-path=" + DialectFolder.str(), "--cuda-gpu-arch=sm_90",
@@ -43,11 +69,18 @@ static void addCudaArguments(std::vector<std::string> &Arguments,
       formatv("-D__CUDA_API_VER_MINOR__={0}", Cuda.Minor), "-include",
       DialectHeader.str());
   // Set by hand, so that an architecture newer than Clang is no obstacle.
-  if (Architecture == HostPass)
+  if (Pass == HostPass)
     Arguments.push_back("--cuda-host-only");
   else
     append_values(Arguments, "--cuda-device-only", "-U__CUDA_ARCH__",
-                  formatv("-D__CUDA_ARCH__={0}", Architecture * 10));
+                  formatv("-D__CUDA_ARCH__={0}", Pass.Number * 10));
+  if (Pass.Uses != Architecture::Features::Portable)
+    Arguments.push_back(
+        formatv("-D__CUDA_ARCH_FAMILY_SPECIFIC__={0}", Pass.Number * 10));
+  if (Pass.Uses == Architecture::Features::OfOneGpu)
+    append_values(Arguments,
+                  formatv("-D__CUDA_ARCH_SPECIFIC__={0}", Pass.Number * 10),
+                  formatv("-D__CUDA_ARCH_FEAT_SM{0}_ALL", Pass.Number));
   if (Flags.Relocatable)
     Arguments.push_back("-D__CUDACC_RDC__");
   if (Flags.ExtendedLambda)
@@ -59,16 +92,15 @@ static void addCudaArguments(std::vector<std::string> &Arguments,
 std::vector<std::string> clangArguments(const Command &Compile,
                                         const Translation &Flags,
                                         const Toolkit &Cuda,
-                                        unsigned Architecture) {
-  static const std::string Resources = findClangResources();
+                                        Architecture Pass) {
+
   // -w would leave the warnings that Clang alone makes errors of.
   std::vector<std::string> Arguments = {
-      "/usr/bin/clang",         "-fsyntax-only",
-      "-Wno-everything",        "-ferror-limit=5",
-      "-fno-caret-diagnostics", "-fno-spell-checking",
-      "-resource-dir",          Resources};
+      "/usr/bin/clang",  "-fsyntax-only",          "-Wno-everything",
+      "-ferror-limit=5", "-fno-caret-diagnostics", "-fno-spell-checking",
+      "-resource-dir",   clangResources()};
   if (Compile.Dialect == Language::Cuda)
-    addCudaArguments(Arguments, Flags, Cuda, Architecture);
+    addCudaArguments(Arguments, Flags, Cuda, Pass);
   else
     Arguments.push_back(Compile.Dialect == Language::C ? "-xc" : "-xc++");
   append_range(Arguments, Flags.ClangFlags);

@@ -13,17 +13,23 @@ inline constexpr llvm::StringLiteral DialectFolder = "/cuahead-dialect";
 inline constexpr llvm::StringLiteral DialectHeader =
     "/cuahead-dialect/nvcc-dialect.cuh";
 
-inline constexpr unsigned HostPass = 0;
+inline constexpr Architecture HostPass;
 
-/// `Architecture` is 90 for sm_90, or HostPass.
 std::vector<std::string> clangArguments(const Command &Compile,
                                         const Translation &Flags,
-                                        const Toolkit &Cuda,
-                                        unsigned Architecture);
+                                        const Toolkit &Cuda, Architecture Pass);
 
 /// Those that the command compiles for, ascending.
-std::vector<unsigned> architecturesOf(const Translation &Flags,
-                                      const Toolkit &Cuda);
+std::vector<Architecture> architecturesOf(const Translation &Flags,
+                                          const Toolkit &Cuda);
+
+/// Those, highest first, and then the host's, which the proof expects last.
+std::vector<Architecture> passesOf(const Translation &Flags,
+                                   const Toolkit &Cuda);
+
+/// Whether a system header belongs to the toolkit, the compiler or the C and
+/// C++ libraries, whose functions do what their manuals say in every build.
+bool isPlatformHeader(Name File, const Toolkit &Cuda);
 
 } // namespace cuahead
 

@@ -2,6 +2,7 @@
 #include "Parse/Arguments.h"
 #include "Parse/FileView.h"
 #include "Parse/Preambles.h"
+#include "Parse/Respell.h"
 #include "Support/Path.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
@@ -46,8 +47,9 @@ private:
 
 class FileRecorder : public PPCallbacks {
 public:
-  FileRecorder(const SourceManager &Sources, PassRecord &Record)
-      : Sources(Sources), Record(Record) {}
+  FileRecorder(const SourceManager &Sources, const Toolkit &Cuda,
+               PassRecord &Record)
+      : Sources(Sources), Cuda(Cuda), Record(Record) {}
 
   void LexedFileChanged(FileID File, LexedFileChangeReason Why,
                         SrcMgr::CharacteristicKind Kind, FileID,
@@ -56,15 +58,16 @@ public:
     if (Why != LexedFileChangeReason::EnterFile || !Entry ||
         isUnder(Entry->getName(), DialectFolder))
       return;
-    if (SrcMgr::isSystem(Kind)) {
-      Record.SystemHeaders.emplace(Entry->getName());
-      return;
-    }
     Name Path = realPath(Entry->getName());
-    UserFile &Seen = Record.UserFiles[Path];
+    bool System = SrcMgr::isSystem(Kind);
+    if (System)
+      Record.SystemHeaders.emplace(Entry->getName());
+    if (System && isPlatformHeader(Path, Cuda))
+      return;
+    SourceFile &Seen = (System ? Record.Libraries : Record.UserFiles)[Path];
     Seen.Contents = Sources.getBufferData(File);
     Seen.Spellings.insert(absolutePath(Entry->getNameAsRequested()));
-    Inclusions[File] = {Path, Seen.Skipped.size()};
+    Inclusions[File] = {Path, &Seen, Seen.Skipped.size()};
     Seen.Skipped.emplace_back();
   }
 
@@ -97,34 +100,38 @@ public:
     auto Found = Inclusions.find(File);
     if (Found == Inclusions.end())
       return;
-    auto [Path, Index] = Found->second;
-    Record.UserFiles[Path].Skipped[Index].push_back(
+    auto [Path, Seen, Index] = Found->second;
+    Seen->Skipped[Index].push_back(
         {Path, Begin, Sources.getFileOffset(Closing)});
   }
 
 private:
   const SourceManager &Sources;
+  const Toolkit &Cuda;
   PassRecord &Record;
-  llvm::DenseMap<FileID, std::pair<Name, size_t>> Inclusions;
+  llvm::DenseMap<FileID, std::tuple<Name, SourceFile *, size_t>> Inclusions;
 };
 
 template <class Base> class Recording : public Base {
 public:
-  explicit Recording(PassRecord &Record) : Record(Record) {}
+  Recording(const Toolkit &Cuda, PassRecord &Record)
+      : Cuda(Cuda), Record(Record) {}
 
 protected:
   bool BeginSourceFileAction(CompilerInstance &Compiler) override {
-    Compiler.getPreprocessor().addPPCallbacks(
-        std::make_unique<FileRecorder>(Compiler.getSourceManager(), Record));
+    Compiler.getPreprocessor().addPPCallbacks(std::make_unique<FileRecorder>(
+        Compiler.getSourceManager(), Cuda, Record));
     return Base::BeginSourceFileAction(Compiler);
   }
 
+  const Toolkit &Cuda;
   PassRecord &Record;
 };
 
 class Parsing : public Recording<SyntaxOnlyAction> {
 public:
-  Parsing(PassRecord &Record, AstUser Use) : Recording(Record), Use(Use) {}
+  Parsing(const Toolkit &Cuda, PassRecord &Record, AstUser Use)
+      : Recording(Cuda, Record), Use(Use) {}
 
 private:
   void ExecuteAction() override {
@@ -177,12 +184,13 @@ void startFrom(const Preamble &Built, PreprocessorOptions &Options,
 
 } // namespace
 
-Preamble precompile(const CompilerInvocation &Invocation, std::string Source) {
+Preamble precompile(const CompilerInvocation &Invocation, std::string Source,
+                    const Toolkit &Cuda) {
   Preamble Built{std::move(Source)};
   auto Disk = llvm::makeIntrusiveRefCnt<FileView>("/");
   Disk->add(PreambleSource, Built.Source);
   PassRecord Record;
-  Precompiling Action(Record);
+  Precompiling Action(Cuda, Record);
   std::shared_ptr<PCHBuffer> Output = Action.Output;
   auto Own = std::make_shared<CompilerInvocation>(Invocation);
   // Otherwise every unit would instantiate what the headers themselves use.
@@ -191,12 +199,13 @@ Preamble precompile(const CompilerInvocation &Invocation, std::string Source) {
   if (Output->IsComplete && Record.Errors.empty() && Record.UserFiles.empty())
     Built.Precompiled.assign(Output->Data.begin(), Output->Data.end());
   Built.SystemHeaders = std::move(Record.SystemHeaders);
+  Built.Libraries = std::move(Record.Libraries);
   Built.Tried = std::move(Record.Tried);
   Built.Spellings = std::move(Record.Requested);
   return Built;
 }
 
-PassRecord runPass(const PassInput &Input, AstUser Use) {
+static PassRecord runOnce(const PassInput &Input, AstUser Use) {
   PassRecord Record;
   ErrorRecorder Errors(Record);
   auto Disk = llvm::makeIntrusiveRefCnt<FileView>(Input.Directory);
@@ -227,15 +236,39 @@ PassRecord runPass(const PassInput &Input, AstUser Use) {
       Disk->add(File.text(), Contents);
 
   if (!Use) {
-    execute(Invocation, Disk, Recording<PreprocessOnlyAction>(Record), Record);
+    execute(Invocation, Disk,
+            Recording<PreprocessOnlyAction>(Input.Cuda, Record), Record);
     return Record;
   }
   std::shared_ptr<const Preamble> Built =
       Input.Reused ? Input.Reused->find(*Invocation, Input, Record) : nullptr;
   if (Built)
     startFrom(*Built, Options, *Disk);
-  execute(Invocation, Disk, Parsing(Record, Use), Record);
+  execute(Invocation, Disk, Parsing(Input.Cuda, Record, Use), Record);
   return Record;
+}
+
+PassRecord runPass(const PassInput &Input, AstUser Use) {
+  PassRecord Record = runOnce(Input, Use);
+  Files Respelled = Record.Errors.empty() ? Files() : respell(Record);
+  if (Respelled.empty())
+    return Record;
+  Respelled.insert(Input.Unsaved.begin(), Input.Unsaved.end());
+  PassRecord Again = runPass(
+      {Input.Arguments, Input.Directory, Input.Cuda, Respelled, Input.Reused},
+      Use);
+  for (auto &[File, Seen] : Record.UserFiles)
+    Again.UserFiles[File].Contents = std::move(Seen.Contents);
+  return Again;
+}
+
+void mergeFiles(SourceFiles &Into, const SourceFiles &More) {
+  for (const auto &[File, Seen] : More) {
+    SourceFile &Known = Into[File];
+    Known.Contents = Seen.Contents;
+    Known.Spellings.insert(Seen.Spellings.begin(), Seen.Spellings.end());
+    llvm::append_range(Known.Skipped, Seen.Skipped);
+  }
 }
 
 } // namespace cuahead

@@ -4,6 +4,7 @@
 
 #include "Model/Finding.h"
 #include "Model/Summary.h"
+#include "Nvcc/Toolkit.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace clang {
@@ -16,16 +17,24 @@ namespace cuahead {
 class Preambles;
 struct Preamble;
 
-/// A file that the pass read, other than a system header.
-struct UserFile {
+struct SourceFile {
   std::string Contents;
   std::set<std::string> Spellings;
   /// For each time that it was included, the ranges that `#if` skipped.
   std::vector<std::vector<Span>> Skipped;
+  CUAHEAD_FIELDS(Contents, Spellings, Skipped)
 };
 
+using SourceFiles = std::map<Name, SourceFile>;
+
+/// Adds the inclusions of `More`.
+void mergeFiles(SourceFiles &Into, const SourceFiles &More);
+
 struct PassRecord {
-  std::map<Name, UserFile> UserFiles;
+  /// Other than system headers.
+  SourceFiles UserFiles;
+  /// The system headers that are not the platform's.
+  SourceFiles Libraries;
   std::set<Name> SystemHeaders;
   Probes Tried;
   /// The headers asked for, as `#include` spells them.
@@ -36,6 +45,7 @@ struct PassRecord {
 struct PassInput {
   std::vector<std::string> Arguments;
   std::string Directory;
+  const Toolkit &Cuda;
   const Files &Unsaved;
   Preambles *Reused = nullptr;
 };
@@ -44,11 +54,12 @@ using AstUser =
     llvm::function_ref<void(clang::ASTContext &, const PassRecord &)>;
 
 /// Calls `Use` if there was no error. Without `Use`, it only preprocesses.
+/// Text that Clang alone rejects is respelled, with every offset kept.
 PassRecord runPass(const PassInput &Input, AstUser Use = {});
 
 /// `Invocation` compiles PreambleSource, which holds `Source`.
 Preamble precompile(const clang::CompilerInvocation &Invocation,
-                    std::string Source);
+                    std::string Source, const Toolkit &Cuda);
 
 } // namespace cuahead
 

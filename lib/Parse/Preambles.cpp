@@ -74,6 +74,11 @@ bool isCurrent(const Preamble &Built) {
 
 } // namespace
 
+Preambles &Preambles::shared() {
+  static Preambles Shared(DialectOnly);
+  return Shared;
+}
+
 std::shared_ptr<Preambles::Slot> Preambles::slotFor(const std::string &Key) {
   std::lock_guard Guard(Lock);
   auto Found =
@@ -88,7 +93,8 @@ std::shared_ptr<Preambles::Slot> Preambles::slotFor(const std::string &Key) {
 }
 
 std::shared_ptr<const Preamble>
-Preambles::obtain(const CompilerInvocation &Common, const std::string &Source) {
+Preambles::obtain(const CompilerInvocation &Common, const std::string &Source,
+                  const Toolkit &Cuda) {
   std::string Key = "preamble" + encode(Common.getCC1CommandLine()) + Source;
   std::shared_ptr<Slot> Place = slotFor(Key);
   std::unique_lock Guard(Place->Building, MaxWait);
@@ -101,7 +107,7 @@ Preambles::obtain(const CompilerInvocation &Common, const std::string &Source) {
   if (Source.empty())
     Made = loadCached<Preamble>(Key);
   if (!Made || !isCurrent(*Made)) {
-    Made = precompile(Common, Source);
+    Made = precompile(Common, Source, Cuda);
     Made->Stamp = FileStates().stampOf(Made->SystemHeaders);
     if (Source.empty())
       storeCached(Key, *Made);
@@ -135,13 +141,14 @@ Preambles::find(const CompilerInvocation &Invocation, const PassInput &Input,
     Sources.emplace_back();
 
   for (const std::string &Source : Sources) {
-    std::shared_ptr<const Preamble> Built = obtain(Common, Source);
+    std::shared_ptr<const Preamble> Built = obtain(Common, Source, Input.Cuda);
     if (!Built || Built->Precompiled.empty())
       continue;
     Probes Shadows = shadowsOf(*Built, UserFolders);
     if (!FileStates(Input.Unsaved).agreeWith(Shadows))
       continue;
     Record.SystemHeaders = Built->SystemHeaders;
+    Record.Libraries = Built->Libraries;
     Record.Tried = Built->Tried;
     Record.Tried.merge(Shadows);
     return Built;

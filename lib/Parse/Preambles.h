@@ -24,11 +24,13 @@ struct Preamble {
   /// is empty if there was an error.
   std::string Source, Precompiled;
   std::set<Name> SystemHeaders;
+  SourceFiles Libraries;
   std::string Stamp;
   Probes Tried;
   /// The headers that it asks for. A user's folder could hold one of them.
   std::set<std::string> Spellings;
-  CUAHEAD_FIELDS(Source, Precompiled, SystemHeaders, Stamp, Tried, Spellings)
+  CUAHEAD_FIELDS(Source, Precompiled, SystemHeaders, Libraries, Stamp, Tried,
+                 Spellings)
 };
 
 /// Thread-safe.
@@ -41,6 +43,8 @@ public:
     LeadingIncludes,
   };
   explicit Preambles(Extent Covered) : Covered(Covered) {}
+  /// For those who keep none of their own.
+  static Preambles &shared();
 
   /// Finds or builds one that leaves the meaning of `Invocation` as it is, and
   /// records what that rests on. Null if there is none.
@@ -57,7 +61,8 @@ private:
 
   std::shared_ptr<Slot> slotFor(const std::string &Key);
   std::shared_ptr<const Preamble>
-  obtain(const clang::CompilerInvocation &Common, const std::string &Source);
+  obtain(const clang::CompilerInvocation &Common, const std::string &Source,
+         const Toolkit &Cuda);
 
   const Extent Covered;
   std::mutex Lock;

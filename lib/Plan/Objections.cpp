@@ -5,16 +5,19 @@ using namespace llvm;
 
 namespace cuahead {
 
-std::optional<Reason> complaint(const Compiled &Before, const Compiled &After) {
+std::optional<Reason> complaint(const Compiled &Before, const Compiled &After,
+                                StringRef Compiler) {
   if (!After.Errors.empty())
-    return Reason{{}, "nvcc rejects the edit: " + After.Errors.front().Text};
+    return Reason{
+        {}, Compiler.str() + " rejects the edit: " + After.Errors.front().Text};
   // Types in a warning's text change with the edit, so only the count tells.
   if (After.Warnings.size() > Before.Warnings.size())
     for (const Reason &Warning : After.Warnings)
       if (auto Same =
               [&](const Reason &Other) { return Other.Text == Warning.Text; };
           count_if(After.Warnings, Same) > count_if(Before.Warnings, Same))
-        return Reason{{}, "nvcc warns of the edit: " + Warning.Text};
+        return Reason{{},
+                      Compiler.str() + " warns of the edit: " + Warning.Text};
   return std::nullopt;
 }
 
@@ -40,28 +43,21 @@ std::optional<std::string> harm(const Resources &Before, const Resources &After,
 std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
                                 const Resources &After,
                                 const LaunchSize &Size) {
-  int64_t Had = usedThreads(Before.Registers, Size),
-          Has = usedThreads(After.Registers, Size);
-  std::string Rise = formatv(
-      "registers would rise from {0} to {1}, leaving room for fewer threads",
-      Before.Registers, After.Registers);
-  if (Edit.Needs == Benefit::LessLocalMemory) {
+  double Share = Edit.ThreadsToKeep ? Edit.ThreadsToKeep(Size) : 0;
+  if (Edit.MustShow == Benefit::LessLocalMemory) {
     constexpr unsigned Growth = 4, SmallKernel = 2000;
     if (After.Instructions >
         std::max(Before.Instructions * Growth, SmallKernel))
       return formatv("the kernel would grow from {0} to {1} instructions",
                      Before.Instructions, After.Instructions);
-    return Has * 2 < Had ? std::optional(Rise) : std::nullopt;
+    Share = 0.5;
   }
-  if (!Edit.Guessed)
+  if (usedThreads(After.Registers, Size) >=
+      Share * usedThreads(Before.Registers, Size))
     return std::nullopt;
-  // A loop that spreads over the grid may make one trip in each thread. Any
-  // other keeps more loads in flight than the lost threads did.
-  bool MayBeShort =
-      Size.Fills == Fill::Unknown && Edit.Offer->Shape->Step.mentions("Dim");
-  return (MayBeShort || Size.Fills == Fill::Sparse ? Has < Had : Has * 2 < Had)
-             ? std::optional(Rise)
-             : std::nullopt;
+  return formatv(
+      "registers would rise from {0} to {1}, leaving room for fewer threads",
+      Before.Registers, After.Registers);
 }
 
 bool shows(Benefit Needed, const Resources &Before, const Resources &After) {

@@ -2,14 +2,15 @@
 #ifndef CUAHEAD_PLAN_OBJECTIONS_H
 #define CUAHEAD_PLAN_OBJECTIONS_H
 
-#include "Plan/Candidate.h"
-#include "Plan/Occupancy.h"
 #include "Plan/Trials.h"
+#include "Rules/Candidate.h"
+#include "Rules/Occupancy.h"
 
 namespace cuahead {
 
 /// An error, or a new warning.
-std::optional<Reason> complaint(const Compiled &Before, const Compiled &After);
+std::optional<Reason> complaint(const Compiled &Before, const Compiled &After,
+                                llvm::StringRef Compiler = "nvcc");
 /// More local memory, or a launch that may fail.
 std::optional<std::string> harm(const Resources &Before, const Resources &After,
                                 const LaunchSize &Size);

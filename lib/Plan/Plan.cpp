@@ -1,72 +1,33 @@
 #include "Plan/Plan.h"
 #include "Edit/Apply.h"
-#include "Plan/Frames.h"
-#include "Plan/Loops.h"
-#include "Plan/Parameters.h"
+#include "Plan/Screen.h"
 #include "Plan/Verify.h"
-#include "Rules/Merge.h"
+#include "Rules/Rules.h"
 #include "Support/Path.h"
 
 using namespace llvm;
 
 namespace cuahead {
+
 namespace {
-
-std::vector<Proposal> mergeProposals(ArrayRef<const Summary *> Units) {
-  ProposalMerger Merger;
-  for (const Summary *Unit : Units) {
-    for (const DeviceFunction &Function : Unit->DeviceFunctions)
-      Merger.addReading(Function.Where);
-    for (const Proposal &Offer : Unit->Proposals)
-      Merger.add(Offer);
-  }
-  return Merger.take();
-}
-
-std::map<Location, const DeviceFunction *>
-indexFunctions(ArrayRef<const Summary *> Units) {
-  std::map<Location, const DeviceFunction *> Index;
-  for (const Summary *Unit : Units)
-    for (const DeviceFunction &Function : Unit->DeviceFunctions)
-      Index.emplace(Function.Where, &Function);
-  return Index;
-}
 
 class Planner {
 public:
   explicit Planner(const PlanRequest &Request)
-      : Request(Request), Proposals(mergeProposals(Request.Units)),
-        Functions(indexFunctions(Request.Units)),
-        Prover(Request.Units, Request.WholeProgram,
-               [this](const Function &Kernel) { return isPromised(Kernel); }),
-        Parameters(
-            Prover, Request.Units, Proposals,
-            [this](Name File) {
-              return this->Request.Editable(File) && !Unparsed.contains(File);
-            },
-            Request.KeepSymbols) {
-    for (const Summary *Unit : Request.Units)
-      if (Unit->failed())
-        for (const Dependency &Read : Unit->Dependencies)
-          Unparsed.emplace(Read.File, Unit);
-  }
+      : Request(Request), Known(*Request.Known) {}
 
   Plan run() && {
-    for (const Proposal &Offer : Proposals)
+    for (const Proposal &Offer : Known.Proposals)
       if (Request.Editable(Offer.Where.File))
         admit(Offer);
     decideAll();
-    if (Request.Verify)
-      reportKernels(verify(Candidates, Request, Prover));
-    for (Candidate &Each : Candidates) {
-      if (!Each.active() && Each.Offer->Origin == Rule::Restrict &&
-          Prover.useOf(Each.Offer->FunctionWhere, Each.Offer->Where) ==
-              ParameterUse::Read)
-        Each.Report.Notes.push_back(
-            {Each.Report.Where, "the kernel only reads through it"});
+    std::vector<KernelReport> Kernels;
+    if (!Request.Provisional)
+      Kernels = check();
+    reportChangedKernels(Kernels);
+    conclude(std::move(Kernels));
+    for (Candidate &Each : Candidates)
       Result.Findings.push_back(std::move(Each.Report));
-    }
-    reportBrokenPromises();
     reportWarnings();
     sort(Result.Findings, [](const Finding &Left, const Finding &Right) {
       return std::tie(Left.Where, Left.Key, Left.Message) <
@@ -76,39 +37,37 @@ public:
   }
 
 private:
-  const DeviceFunction *functionAt(Location Where) const {
-    auto Found = Functions.find(Where);
-    return Found == Functions.end() ? nullptr : Found->second;
+  bool mayChange(Name File) const {
+    return Request.Editable(File) && !Known.failedReaderOf(File);
   }
 
-  bool isPromised(const Function &Kernel) const {
-    const DeviceFunction *Written = functionAt(Kernel.Where);
-    return (Written && Written->Comments.AssumeNoAlias) ||
-           Request.PolicyFor(Kernel.Where.File, Kernel.Spelling).AssumeNoAlias;
+  bool isTurnedOff(RuleId Origin, Location Function) const {
+    const DeviceFunction *Owner = Known.functionAt(Function);
+    return Owner && Owner->Comments.Off.contains(Origin);
   }
 
   void admit(const Proposal &Offer) {
     Candidate Each{&Offer,
                    Request.PolicyFor(Offer.Where.File, Offer.Function),
                    {},
-                   Prover.reaching(Offer.FunctionWhere),
-                   Request.Verify};
-    if (!Each.Asked.Rules.contains(Offer.Origin) ||
-        (Offer.Fault && Offer.Comments.Off.contains(Offer.Origin)))
+                   Known.Prover.reaching(Offer.FunctionWhere)};
+    const auto *Wrong = Offer.get<Fault>();
+    if (!Each.Asked.enables(Offer.Origin) ||
+        (Wrong && Offer.Comments.Off.contains(Offer.Origin)))
       return;
     Each.Report = {
         {Offer.Where.File, Offer.Function, Offer.Origin, Offer.Subject},
-        Offer.Fault ? Outcome::Fault : Outcome::LeftAlone,
+        Wrong ? Outcome::Fault : Outcome::LeftAlone,
         Offer.Where,
         Offer.Range,
         Offer.FunctionStart,
-        Offer.Message,
+        Wrong ? Wrong->Message : "",
         Offer.Fingerprint};
     for (const Entry *Runner : Each.Runners)
       if (Runner->Code->Kernel)
         Each.Report.Kernels.insert(Runner->Code->Spelling);
     if (auto Chosen = Request.Chosen.find(Each.Report.Key);
-        Chosen != Request.Chosen.end() && !Offer.Fault) {
+        Chosen != Request.Chosen.end() && !Wrong) {
       if (Chosen->second.Fingerprint.empty() ||
           Chosen->second.Fingerprint == Offer.Fingerprint)
         Each.Chosen = Chosen->second;
@@ -125,98 +84,106 @@ private:
   /// Whether anything but the proof rules the edit out.
   bool isBarred(Candidate &Each) const {
     const Proposal &Offer = *Each.Offer;
-    const DeviceFunction *Owner = functionAt(Offer.FunctionWhere);
-    auto Failed = Unparsed.find(Offer.Where.File);
     if (Offer.Comments.Off.contains(Offer.Origin) ||
-        (Owner && Owner->Comments.Off.contains(Offer.Origin)))
+        isTurnedOff(Offer.Origin, Offer.FunctionWhere))
       Each.leave("a comment turns the rule off");
-    else if (Failed != Unparsed.end())
-      Each.leave({{Offer.Where, displayPath(Failed->second->Compile.File) +
+    else if (const Summary *Failed = Known.failedReaderOf(Offer.Where.File))
+      Each.leave({{Offer.Where, displayPath(Failed->Compile.File) +
                                     " includes this file, and did not parse"},
-                  Failed->second->Errors.front()});
-    else if (Offer.Refusal)
-      Each.leave(*Offer.Refusal);
-    else if (const Reason *Open = openCall(Each))
-      Each.leave(*Open);
+                  Failed->Errors.front()});
+    else if (const auto *Refused = Offer.get<Refusal>())
+      Each.leave(Refused->Why);
     else
-      return Offer.Fault;
+      return Offer.get<Fault>();
     return true;
   }
 
-  /// A loop is safe only for the instances that were seen.
-  const Reason *openCall(const Candidate &Each) const {
-    const DeviceFunction *Owner = functionAt(Each.Offer->FunctionWhere);
-    return Each.Offer->Shape && !Request.WholeProgram && Owner &&
-                   Owner->OpenCall
-               ? &*Owner->OpenCall
-               : nullptr;
-  }
-
-  void decidePlain(Candidate &Each) const {
-    const Proposal &Offer = *Each.Offer;
-    for (const Claim &Needed : Offer.Claims)
-      if (!Each.rest(Prover.decide(Needed)))
+  void decideRewrite(Candidate &Each, const Rewrite &Ready) const {
+    for (const Claim &Needed : Ready.Claims)
+      if (!Each.relyOn(Known.Prover.decide(Needed)))
         return;
-    bool Named = Each.Asked.RulesNamed;
-    if (!all_of(Offer.Changes, [&](const Edit &Change) {
-          return Request.Editable(Change.Range.File) &&
-                 !Unparsed.contains(Change.Range.File);
+    if (!all_of(Ready.Changes, [&](const Edit &Change) {
+          return mayChange(Change.Range.File);
         }))
       return Each.leave(
           "a file that may not be changed would need an edit too");
-    if (Offer.Needs == Benefit::LessLocalMemory && !Request.Verify && !Named)
+    bool Named = Each.Asked.Rules.has_value();
+    Each.Report.AwaitsNvcc =
+        Ready.MustShow == Benefit::LessLocalMemory && !Request.Verify && !Named;
+    if (Each.Report.AwaitsNvcc)
       return Each.leave("only nvcc can tell whether the edit helps; drop "
                         "--no-verify, or name the rule in --rules");
-    Each.Needs = Named && Offer.Origin == Rule::PostIncrement ? Benefit::None
-                                                              : Offer.Needs;
-    Each.rewrite(Offer.Message, Offer.Changes);
+    Each.MustShow = Named && Ready.KeptIfNamed ? Benefit::None : Ready.MustShow;
+    Each.Report.Title = Ready.Title;
+    Each.rewrite(Ready.Message, Ready.Changes);
+  }
+
+  void decide(Candidate &Each) {
+    if (const auto *Ready = Each.Offer->get<Rewrite>())
+      return decideRewrite(Each, *Ready);
+    rule(Each.Offer->Origin)
+        .Decide(Each, {Known, [this](Name File) { return mayChange(File); },
+                       Taken[Each.Offer->Where.File], Request.KeepSymbols,
+                       Request.Verify});
   }
 
   /// Where two rewrites want the same text, the one decided first has it.
-  void claimText(Candidate &Each, Edits &Taken) const {
+  void claimText(Candidate &Each) {
     if (Each.Chosen && !Each.Chosen->Apply && Each.active())
       return Each.leave("tuning found no gain in it");
+    Edits &Others = Taken[Each.Offer->Where.File];
     if (any_of(Each.Report.Changes, [&](const Edit &Mine) {
-          return any_of(Taken, [&](const Edit &Theirs) {
+          return any_of(Others, [&](const Edit &Theirs) {
             return conflict(Mine, Theirs);
           });
         }))
       return Each.leave("another rewrite changes the same text");
-    append_range(Taken, Each.Report.Changes);
+    append_range(Others, Each.Report.Changes);
   }
 
   void decideAll() {
-    std::map<Name, Edits> Taken;
     std::vector<Candidate *> Loops;
     for (Candidate &Each : Candidates) {
       if (isBarred(Each))
         continue;
-      if (Each.Offer->Shape) {
+      if (rule(Each.Offer->Origin).When == Stage::Loops) {
         Loops.push_back(&Each);
         continue;
       }
-      if (Each.Offer->Declarations.empty())
-        decidePlain(Each);
-      else
-        Parameters.decide(Each);
-      claimText(Each, Taken[Each.Offer->Where.File]);
+      decide(Each);
+      claimText(Each);
     }
     // Inner loops come first, as they run most often.
     const Candidate *Last = nullptr;
     for (Candidate *Each : reverse(Loops)) {
-      Edits &Own = Taken[Each->Offer->Where.File];
-      decideLoop(*Each, Prover, Own);
+      decide(*Each);
       if (Each->active() && Last &&
           Each->Offer->Range.contains(Last->Offer->Range))
         Each->leave(
-            Reason{Last->Offer->Where, "the loop inside it is prefetched"});
-      claimText(*Each, Own);
+            Reason{Last->Offer->Where, "the loop inside it is rewritten"});
+      claimText(*Each);
       if (Each->active())
         Last = Each;
     }
   }
 
-  void reportKernels(std::vector<KernelReport> Kernels) {
+  /// nvcc judges first, since it leaves fewer edits to read. Where one is
+  /// rejected after that, it judges the others again without it.
+  std::vector<KernelReport> check() {
+    for (std::vector<Candidate> Decided = Candidates;; Candidates = Decided) {
+      std::vector<KernelReport> Kernels;
+      if (Request.Verify)
+        Kernels = distinct(verify(Candidates, Request));
+      std::map<size_t, Reason> Rejected = screen(Candidates, Request);
+      if (Rejected.empty())
+        return Kernels;
+      for (const auto &[Position, Why] : Rejected)
+        Decided[Position].giveWay(&Candidate::OnRejection, Why);
+    }
+  }
+
+  /// A kernel in a header is compiled with each unit that includes it.
+  static std::vector<KernelReport> distinct(std::vector<KernelReport> Kernels) {
     auto Order = [](const KernelReport &Each) {
       return std::tie(Each.Where, Each.Instance, Each.Architecture);
     };
@@ -228,57 +195,37 @@ private:
                            return Order(Left) == Order(Right);
                          }),
                   Kernels.end());
-    std::set<Location> Changed;
-    std::map<Location, FrameSuspects> Suspects;
-    for (const Candidate &Each : Candidates)
-      for (const Entry *Kernel : Each.Runners)
-        if (Each.active())
-          Changed.insert(Kernel->Code->Where);
-        else if (Each.Offer->Origin == Rule::LocalMemory &&
-                 !is_contained(Suspects[Kernel->Code->Where].Variables,
-                               Each.Offer))
-          Suspects[Kernel->Code->Where].Variables.push_back(Each.Offer);
-
-    for (const KernelReport &Kernel : Kernels) {
-      if (Changed.contains(Kernel.Where))
-        Result.Kernels.push_back(Kernel);
-      if (!Request.ExplainFrames ||
-          (!Kernel.After.Stack && !Kernel.After.Spills) ||
-          !Request.Editable(Kernel.Where.File))
-        continue;
-      FrameSuspects Own = Suspects[Kernel.Where];
-      for (const Entry *Instance : Prover.reaching(Kernel.Where))
-        for (Location Where : Instance->Does.Functions)
-          if (const DeviceFunction *Run = functionAt(Where);
-              Run && !is_contained(Own.Functions, Run))
-            Own.Functions.push_back(Run);
-      Result.Findings.push_back(explainFrame(Kernel, Own));
-    }
+    return Kernels;
   }
 
-  void reportBrokenPromises() {
-    for (const BrokenPromise &Broken : Prover.brokenPromises()) {
-      Location Where = Broken.Parameter.Where;
-      StringRef Spelling = Broken.Parameter.Spelling.text();
-      const DeviceFunction *Kernel = functionAt(Broken.KernelWhere);
-      if (!Request.Editable(Where.File) ||
-          !Request.PolicyFor(Where.File, Broken.Kernel)
-               .Rules.contains(Rule::Restrict) ||
-          (Kernel && Kernel->Comments.Off.contains(Rule::Restrict)))
+  void reportChangedKernels(ArrayRef<KernelReport> Kernels) {
+    std::set<Location> Changed;
+    for (const Candidate &Each : Candidates)
+      if (Each.active())
+        for (const Entry *Kernel : Each.Runners)
+          Changed.insert(Kernel->Code->Where);
+    copy_if(
+        Kernels, std::back_inserter(Result.Kernels),
+        [&](const KernelReport &Each) { return Changed.contains(Each.Where); });
+  }
+
+  void conclude(std::vector<KernelReport> Explained) {
+    erase_if(Explained, [&](const KernelReport &Kernel) {
+      return !Request.ExplainFrames || !Request.Editable(Kernel.Where.File);
+    });
+    for (const Rule &Row : allRules()) {
+      if (!Row.Conclude)
         continue;
-      Finding &Fault = Result.Findings.emplace_back(Finding{
-          {Where.File, Broken.Kernel, Rule::Restrict,
-           "promise " + Spelling.str()},
-          Outcome::Fault,
-          Where,
-          {Where.File, Where.Offset,
-           static_cast<unsigned>(Where.Offset + Spelling.size())},
-          Broken.KernelWhere,
-          "'" + Spelling.str() +
-              "' is __restrict__, but the program breaks that promise"});
-      Fault.Proof = Standing::Refuted;
-      Fault.Notes = Broken.Reasons;
-      Fault.Kernels = {Broken.Kernel};
+      RuleId Origin = idOf(Row);
+      auto Wanted = [&](Location Where, Name Function) {
+        return Request.Editable(Where.File) && !isTurnedOff(Origin, Where) &&
+               Request.PolicyFor(Where.File, Function).enables(Origin);
+      };
+      Conclusion Settled{Origin, Known, Wanted, {}, Explained, Result.Findings};
+      for (Candidate &Each : Candidates)
+        if (Each.Offer->Origin == Origin)
+          Settled.Candidates.push_back(&Each);
+      Row.Conclude(Settled);
     }
   }
 
@@ -294,7 +241,7 @@ private:
 
   void reportWarnings() {
     std::set<Reason> Warnings;
-    for (const Summary *Unit : Request.Units)
+    for (const Summary *Unit : Known.Units)
       Warnings.insert(Unit->Warnings.begin(), Unit->Warnings.end());
     for (const Reason &Warning : Warnings)
       if (Request.Editable(Warning.Where.File))
@@ -302,13 +249,10 @@ private:
   }
 
   const PlanRequest &Request;
-  const std::vector<Proposal> Proposals;
-  const std::map<Location, const DeviceFunction *> Functions;
-  /// The files that a unit which failed to parse reads.
-  std::map<Name, const Summary *> Unparsed;
-  Proof Prover;
-  ParameterPlanner Parameters;
+  const Evidence &Known;
   std::vector<Candidate> Candidates;
+  /// The edits so far, by the file of their proposal.
+  std::map<Name, Edits> Taken;
   Plan Result;
 };
 

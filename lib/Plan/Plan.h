@@ -1,19 +1,18 @@
 // Decides which proposals become edits: asks the proof, chooses what should
-// pay, and has nvcc check the result.
+// pay, and has nvcc and the validator check the result.
 #ifndef CUAHEAD_PLAN_PLAN_H
 #define CUAHEAD_PLAN_PLAN_H
 
-#include "Model/Policy.h"
-#include "Model/Summary.h"
+#include "Rules/Evidence.h"
 #include <functional>
 
 namespace cuahead {
 
+class Preambles;
+
 struct PlanRequest {
-  std::vector<const Summary *> Units;
-  bool WholeProgram = false;
-  /// For a function, by its file and its `Function::Spelling`.
-  std::function<Policy(Name File, Name Function)> PolicyFor;
+  std::shared_ptr<const Evidence> Known;
+  Policies PolicyFor;
   /// Findings are reported, and edits made, in these files alone.
   std::function<bool(Name File)> Editable;
   /// The text that was summarised: every dependency of every unit.
@@ -25,6 +24,11 @@ struct PlanRequest {
   bool KeepSymbols = false;
 
   bool Verify = true;
+  /// Nothing is checked, not even by the validator: the findings are for
+  /// showing while the user types, and their edits must not be applied.
+  bool Provisional = false;
+  /// If set, keeps parsed headers between plans.
+  Preambles *Reused = nullptr;
   /// Also compiles unchanged files, to say what causes each stack frame.
   bool ExplainFrames = false;
   unsigned Jobs = 1;

@@ -8,7 +8,7 @@ using namespace llvm;
 namespace cuahead {
 
 Trials::Trials(const PlanRequest &Request) : Request(Request) {
-  for (const Summary *Unit : Request.Units)
+  for (const Summary *Unit : Request.Known->Units)
     if (Unit->Compile.Dialect == Language::Cuda && !Unit->failed())
       for (const Dependency &Read : Unit->Dependencies)
         Readers.emplace(Read.File, Unit);
@@ -26,12 +26,13 @@ std::set<const Summary *> Trials::unitsReading(const Edits &Changes) const {
   return Units;
 }
 
-Compiled Trials::compile(const Summary &Unit, const Edits &Changes) const {
+Compiled compileWith(const Summary &Unit, const Edits &Changes,
+                     const PlanRequest &Request, Depth HowFar) {
   Expected<Files> Changed = applyEdits(Request.Originals, Changes);
   if (!Changed)
     return {{{{}, toString(Changed.takeError())}}};
   Changed->insert(Request.Unsaved.begin(), Request.Unsaved.end());
-  return compileTrial(Unit, *Changed);
+  return compileTrial(Unit, *Changed, HowFar);
 }
 
 Measurements Trials::measure(const std::set<const Summary *> &Units,
@@ -54,7 +55,8 @@ Measurements Trials::measure(const std::set<const Summary *> &Units,
   std::atomic<size_t> Done = Known.size() - Missing.size();
   for (auto Entry : Missing)
     Workers.async([&, Entry] {
-      Entry->second = compile(*Entry->first.first, Entry->first.second);
+      Entry->second = compileWith(*Entry->first.first, Entry->first.second,
+                                  Request, Depth::Device);
       if (Request.Progress)
         Request.Progress(++Done, Known.size());
     });

@@ -7,6 +7,9 @@
 
 namespace cuahead {
 
+Compiled compileWith(const Summary &Unit, const Edits &Changes,
+                     const PlanRequest &Request, Depth HowFar);
+
 using Measurements = std::map<const Summary *, Compiled>;
 
 class Trials {
@@ -20,8 +23,6 @@ public:
                        const Edits &Changes);
 
 private:
-  Compiled compile(const Summary &Unit, const Edits &Changes) const;
-
   const PlanRequest &Request;
   std::multimap<Name, const Summary *> Readers;
   std::map<std::pair<const Summary *, Edits>, Compiled> Known;

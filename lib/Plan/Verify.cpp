@@ -1,8 +1,7 @@
 #include "Plan/Verify.h"
-#include "Plan/Loops.h"
 #include "Plan/Objections.h"
-#include "Plan/Parameters.h"
 #include "Plan/Trials.h"
+#include "Rules/Rules.h"
 #include "Support/Path.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -14,13 +13,6 @@ namespace {
 using Batch = std::vector<Candidate *>;
 using KernelKey = std::pair<const Summary *, Name>;
 
-Edits editsOf(ArrayRef<Candidate *> Candidates) {
-  Edits All;
-  for (const Candidate *Each : Candidates)
-    append_range(All, Each->Report.Changes);
-  return All;
-}
-
 const Resources *find(const Compiled &Unit, const CompiledKernel &Like) {
   auto Same = find_if(Unit.Kernels, [&](const CompiledKernel &Each) {
     return Each.Kernel == Like.Kernel && Each.Instance == Like.Instance &&
@@ -31,9 +23,8 @@ const Resources *find(const Compiled &Unit, const CompiledKernel &Like) {
 
 class Verifier {
 public:
-  Verifier(std::vector<Candidate> &Candidates, const PlanRequest &Request,
-           const Proof &Prover)
-      : Request(Request), Prover(Prover), Compiler(Request) {
+  Verifier(std::vector<Candidate> &Candidates, const PlanRequest &Request)
+      : Request(Request), Prover(Request.Known->Prover), Compiler(Request) {
     for (Candidate &Each : Candidates)
       if (Each.active())
         Waiting.push_back(&Each);
@@ -45,13 +36,14 @@ public:
   std::vector<KernelReport> run() {
     measureOriginals();
     settle(take([](const Candidate &Each) {
-      return Each.Needs == Benefit::None && !Each.Offer->Shape;
+      return Each.MustShow == Benefit::None &&
+             rule(Each.Offer->Origin).When == Stage::Expressions;
     }));
     settle(take([](const Candidate &Each) {
-      return Each.Needs == Benefit::MoreReadOnlyLoads;
+      return Each.MustShow == Benefit::MoreReadOnlyLoads;
     }));
     settleOneByOne(take([](const Candidate &Each) {
-      return Each.Needs == Benefit::LessLocalMemory;
+      return Each.MustShow == Benefit::LessLocalMemory;
     }));
     settleLoops(take([](const Candidate &) { return true; }));
 
@@ -121,10 +113,8 @@ private:
         return;
     }
     for (Candidate *Each : Suspects)
-      if (Each->active() && !Each->WithoutConst.empty())
-        dropConst(*Each, {Each->Report.Where, Why->Text});
-      else if (Each->active())
-        Each->leave(Why->Text);
+      if (Each->active())
+        Each->giveWay(&Candidate::OnRejection, {Each->Report.Where, Why->Text});
   }
 
   std::map<KernelKey, Batch> byKernel(ArrayRef<Candidate *> Candidates) const {
@@ -137,26 +127,6 @@ private:
     return Sorted;
   }
 
-  static void weaken(const std::map<Candidate *, std::string> &Objections) {
-    for (const auto &[Each, Why] : Objections)
-      if (Each->Report.Strategy)
-        shortenLoop(*Each, Why);
-      else
-        Each->leave(Why);
-  }
-
-  /// The loop with the largest batch sets the count of registers, so it gives
-  /// way first.
-  static int64_t weight(const Candidate *Each) {
-    int64_t Bytes = 0;
-    if (Each->Report.Strategy &&
-        Each->Report.Strategy->Into == PrefetchInto::Registers)
-      for (unsigned Index : Each->Freedom.Movable)
-        Bytes += Each->Offer->Shape->Streams[Index].Size *
-                 Each->Report.Strategy->Distance;
-    return Bytes;
-  }
-
   void judge(const Batch &Tried, const Measurements &After) {
     std::map<Candidate *, std::string> Objections;
     std::set<const Candidate *> Useful;
@@ -164,9 +134,9 @@ private:
       auto Unit = After.find(Key.first);
       if (Unit == After.end())
         continue;
-      int64_t Heaviest = weight(*max_element(Own, [](auto *Left, auto *Right) {
-        return weight(Left) < weight(Right);
-      }));
+      int64_t Heaviest = 0;
+      for (const Candidate *Each : Own)
+        Heaviest = std::max(Heaviest, Each->RegisterBytes);
       for (const CompiledKernel &Kernel : Unit->second.Kernels) {
         const Resources *Before = Kernel.Kernel == Key.second
                                       ? find(Current[Key.first], Kernel)
@@ -178,20 +148,21 @@ private:
           std::optional<std::string> Why = harm(*Before, Kernel.Uses, Size);
           if (!Why)
             Why = cost(*Each, *Before, Kernel.Uses, Size);
-          if (Why && weight(Each) == Heaviest)
+          if (Why && Each->RegisterBytes == Heaviest)
             Objections[Each] = formatv("in '{0}' {1}", Key.second.text(), *Why);
-          if (shows(Each->Needs, *Before, Kernel.Uses))
+          if (shows(Each->MustShow, *Before, Kernel.Uses))
             Useful.insert(Each);
         }
       }
     }
     for (Candidate *Each : Tried)
-      if (Each->Needs != Benefit::None && !Useful.contains(Each))
+      if (Each->MustShow != Benefit::None && !Useful.contains(Each))
         Objections[Each] =
-            Each->Needs == Benefit::MoreReadOnlyLoads
+            Each->MustShow == Benefit::MoreReadOnlyLoads
                 ? "nvcc makes no more read-only loads with the edit"
                 : "the edit removes no local memory";
-    weaken(Objections);
+    for (const auto &[Each, Why] : Objections)
+      Each->giveWay(&Candidate::OnCost, {Each->Report.Where, Why});
   }
 
   /// Weakens the batch until nvcc has no objection, and keeps what is left.
@@ -289,9 +260,8 @@ private:
 } // namespace
 
 std::vector<KernelReport> verify(std::vector<Candidate> &Candidates,
-                                 const PlanRequest &Request,
-                                 const Proof &Prover) {
-  return Verifier(Candidates, Request, Prover).run();
+                                 const PlanRequest &Request) {
+  return Verifier(Candidates, Request).run();
 }
 
 } // namespace cuahead

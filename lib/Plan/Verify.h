@@ -2,15 +2,14 @@
 #ifndef CUAHEAD_PLAN_VERIFY_H
 #define CUAHEAD_PLAN_VERIFY_H
 
-#include "Plan/Candidate.h"
 #include "Plan/Plan.h"
+#include "Rules/Candidate.h"
 
 namespace cuahead {
 
 /// Returns every kernel of the units that were compiled, changed or not.
 std::vector<KernelReport> verify(std::vector<Candidate> &Candidates,
-                                 const PlanRequest &Request,
-                                 const Proof &Prover);
+                                 const PlanRequest &Request);
 
 } // namespace cuahead
 

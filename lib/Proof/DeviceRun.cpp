@@ -14,6 +14,7 @@ std::string describe(Event What, llvm::StringRef Cause) {
   case Event::Fence:
     return llvm::formatv("threads may exchange data through {0}", Cause);
   case Event::Wait:
+  case Event::DependentLaunch:
     return llvm::formatv("threads wait for others' writes through {0}", Cause);
   case Event::Exit:
     return llvm::formatv("the thread may stop at {0}", Cause);
@@ -27,7 +28,9 @@ public:
   DeviceRun(const Linker &Links, const Function &Entry, Effects &Found)
       : Interpreter(Links, Links.mainOf(Links.unitOf(Entry)),
                     /*OnDevice=*/true),
-        Entry(Entry), Found(Found) {}
+        Entry(Entry), Found(Found) {
+    InstancesKnown = !Links.isVisible(Entry.Instantiators, Links.unitOf(Entry));
+  }
 
   void start() {
     State Now;
@@ -68,7 +71,7 @@ private:
     case ObjectKind::Buffer:
       return Region::root(Held.Index);
     case ObjectKind::DeviceVariable:
-      return {Region::Kind::Variable, 0, Held.Symbol};
+      return {Region::Kind::Variable, 0, Held.Symbol, Held.Spelling};
     case ObjectKind::SharedMemory:
       return {Region::Kind::Shared};
     default:
@@ -89,8 +92,8 @@ private:
   void record(llvm::function_ref<void(Activity &)> Note) {
     Note(Found.Whole);
     for (const Activation &Frame : Stack)
-      for (const LoopRange &Loop : Frame.Code->Loops)
-        if (Loop.Begin <= Frame.Position && Frame.Position < Loop.End)
+      for (const CodeRange &Loop : Frame.Code->Loops)
+        if (Loop.contains(Frame.Position))
           Note(Found.Loops[Loop.Where]);
   }
 
@@ -102,8 +105,15 @@ private:
     });
   }
 
-  void accessed(Access Kind, const Value &Address,
-                const Instruction &Step) override {
+  void accessed(Access Kind, const Value &Address, const Instruction &Step,
+                const State &Now) override {
+    // A pointer of unknown origin may read what is written here.
+    if (Kind == Access::Write &&
+        llvm::any_of(Address.Targets, [&](const Target &Place) {
+          return Objects[Place.Object].Kind == ObjectKind::Local &&
+                 Objects.hasEscaped(Now, Place.Object);
+        }))
+      mark({Region::Kind::Exposed}, &Use::Write);
     for (Region Place : regionsOf(Address)) {
       if (Place.Where == Region::Kind::Private)
         continue;
@@ -117,27 +127,27 @@ private:
           Address.Targets, [](const Target &Each) { return !Each.At.exact(); });
       if (Kind == Access::Read && Step.Polled) {
         happened(Event::Wait, Name("a loop that polls memory"));
-        if (!Step.Volatile && Step.Shape)
+        if (!Step.Volatile && Step.AddressText)
           mark(Place, &Use::Polled);
       } else if (Step.Volatile) {
         happened(Kind == Access::Read ? Event::Fence : Event::Exchange,
                  Name("a volatile or atomic access"));
-      } else if (Step.Shape) {
-        traceExchange(Kind, Place, Step.Shape);
+      } else if (Step.AddressText) {
+        traceExchange(Kind, Place, Step.AddressText);
       }
     }
   }
 
   /// Looks for a write, then a meeting, then a read of another element.
-  void traceExchange(Access Kind, Region Place, unsigned Shape) {
+  void traceExchange(Access Kind, Region Place, unsigned Text) {
     auto &Earlier = Writes[Place];
     if (Kind == Access::Write) {
-      Earlier.try_emplace(Shape, Meetings, here());
+      Earlier.try_emplace(Text, Meetings, here());
       return;
     }
     Use &Seen = Found.Whole.Uses[Place];
-    for (const auto &[WrittenShape, When] : Earlier)
-      if (!Seen.Sent && WrittenShape != Shape && When.first < Meetings)
+    for (const auto &[WrittenText, When] : Earlier)
+      if (!Seen.Sent && WrittenText != Text && When.first < Meetings)
         Seen.Sent = When.second, Seen.Received = here();
   }
 
@@ -146,11 +156,11 @@ private:
   }
 
   void happened(Event What, Name Cause) override {
-    if (What > Event::Unrecognised)
+    if (What == Event::Untraceable || What == Event::KernelLookup)
       What = Event::Unrecognised;
-    Meetings += What <= Event::Wait && What != Event::Exchange;
-    if (Cause.text() == "cudaGridDependencySynchronize")
-      Found.DependentLaunch = here();
+    Meetings += llvm::is_contained(
+        {Event::Barrier, Event::Fence, Event::Wait, Event::DependentLaunch},
+        What);
     record([&](Activity &During) {
       if (!During.Events.contains(What))
         During.Events[What] = {here(), describe(What, Cause.text())};
@@ -168,17 +178,18 @@ private:
     if (Code.System)
       return;
     Found.Functions.insert(Code.Where);
-    for (const LoopRange &Loop : Code.Loops)
+    for (const CodeRange &Loop : Code.Loops)
       Found.Loops[Loop.Where];
   }
 
   Value global(const Instruction &Step, State &) override {
-    auto Where = static_cast<Storage>(Step.Number);
+    Storage Where = Step.Space;
     ObjectKind Kind = Where == Storage::Device   ? ObjectKind::DeviceVariable
                       : Where == Storage::Shared ? ObjectKind::SharedMemory
                                                  : ObjectKind::Constant;
-    return Value::address(Objects.intern(
-        {Kind, 0, 0, Step.Symbol.text().data()}, {}, Step.Symbol));
+    return Value::address(
+        Objects.intern({Kind, 0, 0, Step.Symbol.text().data()}, {}, Step.Symbol,
+                       Step.Spelling));
   }
 
   /// The device's heap is global memory, which other threads may reach.
@@ -230,7 +241,7 @@ private:
 
 Effects effectsOf(const Function &Entry, const Linker &Links) {
   Effects Found;
-  for (const Function *Version : Links.deviceVersions(Entry))
+  for (const Function *Version : Links.versionsOf(Entry))
     if (Version->Roots.size() == Entry.Roots.size())
       DeviceRun(Links, *Version, Found).start();
     else

@@ -12,16 +12,20 @@ struct Region {
     Variable,  ///< The `__device__` variable `Symbol`.
     Elsewhere, ///< Whatever a pointer of unknown origin points to.
     Shared,
-    Private, ///< Local or constant memory.
+    Exposed, ///< A local variable whose address has escaped.
+    Private, ///< Other local memory, or constant memory.
   };
   Kind Where = Kind::Elsewhere;
   unsigned Index = 0;
-  Name Symbol;
+  Name Symbol, Spelling;
 
   static Region root(size_t Index) {
     return {Kind::Root, static_cast<unsigned>(Index)};
   }
-  bool isGlobal() const { return Where < Kind::Shared; }
+  bool isGlobal() const {
+    return Where == Kind::Root || Where == Kind::Variable ||
+           Where == Kind::Elsewhere;
+  }
   auto operator<=>(const Region &) const = default;
 };
 
@@ -50,7 +54,8 @@ struct Activity {
   }
   /// Why memory could change under a thread, by the hand of another grid.
   const Reason *communication() const {
-    return first({Event::Wait, Event::Fence, Event::Unrecognised});
+    return first({Event::Wait, Event::DependentLaunch, Event::Fence,
+                  Event::Unrecognised});
   }
   const Reason *synchronisation() const {
     return first({Event::Barrier, Event::Exchange});
@@ -73,11 +78,10 @@ struct Effects {
   std::set<Location> Functions;
   std::set<const Function *> Escaped;
   std::set<ChildLaunch> Children;
-  /// A wait for the grid that was launched before.
-  Location DependentLaunch;
 };
 
-/// The effects of a kernel or a device function, in every device pass.
+/// The effects of a kernel or a device function, in every pass that compiles
+/// it.
 Effects effectsOf(const Function &Entry, const Linker &Links);
 
 } // namespace cuahead

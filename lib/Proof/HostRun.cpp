@@ -46,21 +46,11 @@ private:
         Action(Code);
   }
 
-  std::vector<const Function *> referencedBy(const Function &Code) const {
-    std::vector<const Function *> Named;
-    for (const Instruction &Step : Code.Body)
-      if (Step.Kind == Op::Function && Step.Number >= 0)
-        Named.push_back(&Links.moduleOf(Code).Functions[Step.Number]);
-      else if (Step.Kind == Op::Function)
-        append_range(Named, Links.resolve(Step.Symbol, Main, false));
-    return Named;
-  }
-
   void findEntryPoints() {
     DenseMap<const Function *, std::vector<const Function *>> Referrers;
     SetVector<const Function *> Launching;
     forEachFunction([&](const Function &Code) {
-      for (const Function *Callee : referencedBy(Code))
+      for (const Function *Callee : Links.referencedBy(Code, Main))
         if (Callee != &Code)
           Referrers[Callee].push_back(&Code);
       if (Code.Kernel)
@@ -96,6 +86,7 @@ private:
 
   void runMain() {
     Entered = nullptr;
+    InstancesKnown = true;
     States Current(1);
     for (Name Symbol : Defined)
       Current.front()
@@ -121,6 +112,7 @@ private:
 
   void enter(const Function &Code, State::Frame Arguments) {
     Entered = &Code;
+    InstancesKnown = !Links.isVisible(Code.Instantiators, Links.unitOf(Code));
     SaveAndRestore CallerMayCatch(Handlers, 1u);
     for (State &After : call(Code, State(), std::move(Arguments)).Returned)
       Objects.escape(After, After.Returned);
@@ -131,7 +123,7 @@ private:
     for (Value &Argument : Arguments) {
       // Publishing host memory would blend everything ever stored in it.
       if (any_of(Argument.Targets, [&](const Target &Place) {
-            return Objects[Place.Object].Kind < ObjectKind::Buffer;
+            return hasTrackedContents(Objects[Place.Object].Kind);
           }))
         return false;
       Argument = Argument.Targets.empty() ? Value::any() : Argument.blurred();
@@ -162,7 +154,7 @@ private:
   }
 
   Value global(const Instruction &Step, State &Now) override {
-    auto Where = static_cast<Storage>(Step.Number);
+    Storage Where = Step.Space;
     if (Where != Storage::Host)
       return Value::address(globalObject(
           Step.Symbol, Where == Storage::Device ? ObjectKind::DeviceVariable
@@ -178,9 +170,8 @@ private:
   }
 
   Value allocate(const Instruction &Step, State &Now) override {
-    ObjectKind Kind = static_cast<Storage>(Step.Number) == Storage::Host
-                          ? ObjectKind::Heap
-                          : ObjectKind::Buffer;
+    ObjectKind Kind =
+        Step.Space == Storage::Host ? ObjectKind::Heap : ObjectKind::Buffer;
     bool Unrolled = any_of(Stack, [&](const Activation &Frame) {
       auto [Known, New] = Selects.try_emplace(Frame.Code);
       if (New)
@@ -202,7 +193,7 @@ private:
 
   Value callUnseen(const Instruction &Step, const Value &Callee,
                    const State &Now) override {
-    if (!Step.Pointer)
+    if (!Step.YieldsAddress)
       return Value::any();
     Value This = operand(Now, Step, 1 + ThisRegister);
     if (!Step.Getter || This.Targets.size() != 1 ||
@@ -231,8 +222,8 @@ private:
   }
 
   static void distrust(Entry &Kernel, const Reason &Why) {
-    if (!Kernel.Gets.Unseen)
-      Kernel.Gets.Unseen = Why;
+    if (!Kernel.Launched.Unseen)
+      Kernel.Launched.Unseen = Why;
   }
 
   void distrustAll(const std::string &Why) {
@@ -251,7 +242,7 @@ private:
 
   LaunchShape shapeOf(const Instruction &Step, const Function &Kernel,
                       const State &Now, ArrayRef<Value> Arguments) {
-    constexpr int64_t DimensionSize = 4;
+
     LaunchShape Shape;
     for (int64_t Axis = 0; Axis < 3; ++Axis) {
       auto Dimension = [&](size_t Index) {
@@ -260,13 +251,13 @@ private:
                   operand(Now, Step, Index)
                       .indexed(Value::constant(Axis), DimensionSize, 0),
                   DimensionSize)
-            .asConstant();
+            .usualValue();
       };
       Shape.Grid[Axis] = Dimension(1);
       Shape.Block[Axis] = Dimension(2);
     }
     for (auto [Declared, Address] : zip(Kernel.Parameters, Arguments))
-      if (auto Known = Objects.load(Now, Address, Declared.Size).asConstant())
+      if (auto Known = Objects.load(Now, Address, Declared.Size).usualValue())
         Shape.Arguments[Declared.Spelling] = *Known;
     return Shape;
   }
@@ -307,28 +298,28 @@ private:
       if (Pointer.sharesObjectWith(Hidden))
         Pointer.join(Hidden.blurred());
     for (auto [Index, Pointer] : enumerate(Pointers)) {
-      auto Used = Kernel.Does.Whole.Uses.find(Region::root(Index));
+      auto Used = Kernel.Touches.Whole.Uses.find(Region::root(Index));
       bool OnHost = any_of(Pointer.Targets, [&](const Target &Place) {
-        return Objects[Place.Object].Kind <= ObjectKind::Global ||
+        return hasTrackedContents(Objects[Place.Object].Kind) ||
                functionAt(Place);
       });
       // A kernel may read and write the pointers in host memory at any time.
       if (OnHost ||
-          (Used != Kernel.Does.Whole.Uses.end() && Used->second.Escape))
+          (Used != Kernel.Touches.Whole.Uses.end() && Used->second.Escape))
         Objects.escape(Now, Pointer);
     }
     LaunchShape Shape = shapeOf(Step, Code, Now, Arguments);
-    Kernel.Gets.Shapes.insert(Shape);
+    Kernel.Launched.Shapes.insert(Shape);
     bind(Kernel, Pointers, Now, here());
 
-    for (const ChildLaunch &Child : Kernel.Does.Children) {
+    for (const ChildLaunch &Child : Kernel.Touches.Children) {
       std::vector<Value> Passed;
       for (const Regions &Argument : Child.Arguments) {
         Value &Pointer = Passed.emplace_back(Value::constant(0));
         for (Region Place : Argument)
           Pointer.join(valueOf(Place, Pointers).blurred());
       }
-      Kernels[*Child.Kernel].Gets.Shapes.insert({});
+      Kernels[*Child.Kernel].Launched.Shapes.insert({});
       bind(Kernels[*Child.Kernel], Passed, Now, Child.Where);
     }
   }
@@ -344,26 +335,28 @@ private:
 
   void bind(Entry &Kernel, ArrayRef<Value> Pointers, const State &Now,
             Location Where) {
-    Kernel.Gets.Places.insert(Where);
-    for (const auto &[First, FirstUse] : Kernel.Does.Whole.Uses)
-      for (const auto &[Second, SecondUse] : Kernel.Does.Whole.Uses) {
-        if (!(First < Second) || !Second.isGlobal() ||
+    Kernel.Launched.Places.insert(Where);
+    for (const auto &[First, FirstUse] : Kernel.Touches.Whole.Uses)
+      for (const auto &[Second, SecondUse] : Kernel.Touches.Whole.Uses) {
+        if (!(First < Second) || !First.isGlobal() || !Second.isGlobal() ||
             (!FirstUse.written() && !SecondUse.written()))
           continue;
         Value Left = valueOf(First, Pointers),
               Right = valueOf(Second, Pointers);
         // A captured launch runs later, and finds the pointers stored by then.
-        if (Second.Where == Region::Kind::Elsewhere)
-          for (const Target &Place : Value(Left).Targets)
-            if (Trusted.insert(Place.Object);
-                EverEscaped.contains(Place.Object))
-              Left.join(Value::any());
+        for (auto [Known, Other] :
+             {std::pair(&Left, Second), std::pair(&Right, First)})
+          if (Other.Where == Region::Kind::Elsewhere)
+            for (const Target &Place : Value(*Known).Targets)
+              if (Trusted.insert(Place.Object);
+                  EverEscaped.contains(Place.Object))
+                Known->join(Value::any());
         Verdict Found = overlap(Now, Where, Left, Kernel.describe(First), Right,
                                 Kernel.describe(Second));
         if (Found.Result != Standing::Proved)
-          Kernel.Gets.Overlaps[{First, Second}] &= Found;
+          Kernel.Launched.Overlaps[{First, Second}] &= Found;
         if (collide(Now, Left, Right, FirstUse.Indexed && SecondUse.Indexed))
-          Kernel.Gets.Collisions.emplace(RegionPair(First, Second), Where);
+          Kernel.Launched.Collisions.emplace(RegionPair(First, Second), Where);
       }
   }
 

@@ -20,6 +20,29 @@ Interpreter::Interpreter(const Linker &Links, const Function *Main,
                          bool OnDevice)
     : Links(Links), Main(Main), OnDevice(OnDevice) {
   Objects.OnEscape = [this](ObjectId Id) { escaped(Id); };
+  Objects.IsContended = [this](ObjectId Id) { return isContended(Id); };
+}
+
+/// In a parallel region, a thread owns only the locals of what it has called.
+bool Interpreter::isContended(ObjectId Id) const {
+  for (const Activation &Frame : llvm::reverse(Stack)) {
+    if (llvm::any_of(Frame.Code->Parallel, [&](const CodeRange &Region) {
+          return Region.contains(Frame.Position);
+        }))
+      return true;
+    if (Objects[Id].Kind == ObjectKind::Local &&
+        Objects[Id].Owner == Frame.Context)
+      break;
+  }
+  return false;
+}
+
+/// Whether states may split at it, or leave the block.
+static bool transfersControl(Op Kind) {
+  return llvm::is_contained({Op::Distinguish, Op::Call, Op::Launch, Op::Label,
+                             Op::Catch, Op::Jump, Op::Branch, Op::Return,
+                             Op::Throw, Op::Halt},
+                            Kind);
 }
 
 const Interpreter::Layout &Interpreter::layoutOf(const Function &Code) {
@@ -32,9 +55,9 @@ const Interpreter::Layout &Interpreter::layoutOf(const Function &Code) {
     Found->Catches |= Step.Kind == Op::Catch;
     int64_t Goal = Step.Kind == Op::Throw ? Step.Unwind : -1;
     if (Step.Kind == Op::Label || Step.Kind == Op::Catch)
-      Found->Labels[Step.Number] = Position;
+      Found->Labels[Step.Label] = Position;
     else if (Step.Kind == Op::Jump || Step.Kind == Op::Branch)
-      Goal = Step.Number;
+      Goal = Step.Label;
     if (Goal >= 0 && Found->Labels[Goal] < Position)
       Found->LoopHeads.insert(Found->Labels[Goal]);
   }
@@ -46,11 +69,11 @@ const Interpreter::Layout &Interpreter::layoutOf(const Function &Code) {
 class Interpreter::Flow {
 public:
   Flow(Interpreter &Machine, const Function &Code)
-      : Machine(Machine), Code(Code), Shape(Machine.layoutOf(Code)) {}
+      : Machine(Machine), Code(Code), Blocks(Machine.layoutOf(Code)) {}
 
   Exits run(States Entering) {
     llvm::SaveAndRestore Catching(Machine.Handlers,
-                                  Machine.Handlers + Shape.Catches);
+                                  Machine.Handlers + Blocks.Catches);
     runBlock(0, std::move(Entering));
     while (!Waiting.empty() && !Machine.Exhausted) {
       auto Next = Waiting.extract(Waiting.begin());
@@ -63,10 +86,10 @@ private:
   void go(size_t Position, State Now) {
     if (Position >= Code.Body.size())
       return;
-    auto Live = static_cast<size_t>(Code.Body[Position].Size);
+    auto Live = static_cast<size_t>(Code.Body[Position].Live);
     if (llvm::any_of(llvm::drop_begin(Now.frame(), Live),
                      [](const Value &Held) { return Held != Value(); }))
-      std::fill(Now.mutableFrame().begin() + Code.Body[Position].Size,
+      std::fill(Now.mutableFrame().begin() + Code.Body[Position].Live,
                 Now.mutableFrame().end(), Value());
     Now.Returned = {};
     absorb(Waiting[Position], std::move(Now));
@@ -74,7 +97,7 @@ private:
 
   /// At the head of a loop, only the states that are new there go on.
   States admit(size_t Position, States Arrived) {
-    if (!Shape.LoopHeads.contains(Position))
+    if (!Blocks.LoopHeads.contains(Position))
       return Arrived;
     States Fresh;
     for (State &Now : Arrived)
@@ -92,7 +115,7 @@ private:
     if (Machine.Handlers == 0)
       return;
     if (Step.Unwind >= 0)
-      go(Shape.Labels[Step.Unwind], std::move(Now));
+      go(Blocks.Labels[Step.Unwind], std::move(Now));
     else
       exit(Result.Thrown, std::move(Now));
   }
@@ -106,7 +129,7 @@ private:
         Machine.Exhausted = true;
         return;
       }
-      if (Step.Kind < Op::Call && Step.Kind != Op::Distinguish) {
+      if (!transfersControl(Step.Kind)) {
         for (State &Now : Current)
           Machine.execute(Step, Now);
         continue;
@@ -140,11 +163,11 @@ private:
     case Op::Catch:
       return go(Position, std::move(Now));
     case Op::Jump:
-      return go(Shape.Labels[Step.Number], std::move(Now));
+      return go(Blocks.Labels[Step.Label], std::move(Now));
     case Op::Branch: {
       std::optional<int64_t> Known = Machine.operand(Now, Step, 0).asConstant();
       if (Known.value_or(0) == 0)
-        go(Shape.Labels[Step.Number], Now);
+        go(Blocks.Labels[Step.Label], Now);
       if (Known != 0)
         Next.push_back(std::move(Now));
       return;
@@ -162,7 +185,7 @@ private:
 
   Interpreter &Machine;
   const Function &Code;
-  const Layout &Shape;
+  const Layout &Blocks;
   std::map<size_t, States> Waiting, Seen;
   Exits Result;
 };
@@ -218,12 +241,12 @@ Value Interpreter::functionValue(const Instruction &Step) {
   auto Address = [&](const Function &Code) {
     return Value::address(Objects.intern({ObjectKind::Function, 0, 0, &Code}));
   };
-  if (Step.Number >= 0)
-    return Address(Links.moduleOf(*Stack.back().Code).Functions[Step.Number]);
+  if (Step.Callee >= 0)
+    return Address(Links.moduleOf(*Stack.back().Code).Functions[Step.Callee]);
   Value Result;
-  // A name that is looked up at run time may be in any program's module.
-  for (const Function *Code :
-       Links.resolve(Step.Symbol, Step.Indirect ? nullptr : Main, OnDevice))
+
+  for (const Function *Code : Links.resolve(
+           Step.Symbol, Step.Kind == Op::LookUp ? nullptr : Main, OnDevice))
     Result.join(Address(*Code));
   if (!Result.Targets.empty())
     return Result;
@@ -236,31 +259,35 @@ Value Interpreter::evaluate(const Instruction &Step, State &Now) {
   auto Operand = [&](size_t Index) { return operand(Now, Step, Index); };
   switch (Step.Kind) {
   case Op::Constant:
-    return Value::constant(Step.Number);
+    return Value::constant(Step.Literal);
+  case Op::Vary:
+    return holdsEverywhere(Step.Holds, InstancesKnown) ? Operand(0)
+                                                       : Operand(0).varied();
   case Op::Copy:
     return Operand(0);
   case Op::Local:
     return Value::address(
-        Objects.intern({ObjectKind::Local, Stack.back().Context, Step.Number}));
+        Objects.intern({ObjectKind::Local, Stack.back().Context, Step.Local}));
   case Op::Global:
     return global(Step, Now);
   case Op::Function:
+  case Op::LookUp:
     return functionValue(Step);
   case Op::Allocate:
     return allocate(Step, Now);
   case Op::Offset:
     return Operand(0).indexed(Step.Operands.size() > 1 ? Operand(1)
                                                        : Value::constant(1),
-                              Step.Number, Step.Size);
+                              Step.Scale, Step.Extent);
   case Op::Compute:
-    return compute(static_cast<Operator>(Step.Number), Operand(0), Operand(1),
-                   Step.Size, Step.Signed);
+    return compute(Step.Operation, Operand(0), Operand(1), Step.Bytes * 8,
+                   Step.Signed);
   case Op::Load: {
-    accessed(Access::Read, Operand(0), Step);
-    Value Loaded =
-        Objects.load(Now, Operand(0), Step.Size, Step.Pointer && !OnDevice);
+    accessed(Access::Read, Operand(0), Step, Now);
+    Value Loaded = Objects.load(Now, Operand(0), Step.Bytes,
+                                Step.YieldsAddress && !OnDevice);
     // What was never written could be any number, but is no usable address.
-    if (Step.Volatile || (Loaded == Value() && !Step.Pointer))
+    if (Step.Volatile || (Loaded == Value() && !Step.YieldsAddress))
       Loaded.join(Value::any());
     return Loaded;
   }
@@ -274,6 +301,14 @@ Value Interpreter::evaluate(const Instruction &Step, State &Now) {
   }
 }
 
+int64_t Interpreter::bytesOf(const Instruction &Step, const State &Now) const {
+  if (Step.ByteCount == NoRegister)
+    return Step.Bytes;
+  constexpr int64_t Largest = int64_t(1) << 39;
+  int64_t Count = Now.frame()[Step.ByteCount].asConstant().value_or(0);
+  return Count > 0 && Count < Largest ? Count : 0;
+}
+
 void Interpreter::execute(const Instruction &Step, State &Now) {
   if (Step.Result != NoRegister) {
     Value Result = evaluate(Step, Now);
@@ -283,24 +318,29 @@ void Interpreter::execute(const Instruction &Step, State &Now) {
   Value First = operand(Now, Step, 0), Second = operand(Now, Step, 1);
   switch (Step.Kind) {
   case Op::Store:
-    accessed(Access::Write, First, Step);
-    return Objects.store(Now, First, Step.Size, Second);
+    accessed(Access::Write, First, Step, Now);
+    return Objects.store(Now, First, Step.Bytes, Second);
   case Op::Fill:
-    accessed(Access::Write, First, Step);
-    return Objects.fill(Now, First, Step.Size, Second);
+    accessed(Access::Write, First, Step, Now);
+    return Objects.fill(Now, First, bytesOf(Step, Now), Second);
   case Op::CopyMemory:
-    accessed(Access::Read, Second, Step);
-    accessed(Access::Write, First, Step);
-    return Objects.copy(Now, First, Second, Step.Size);
+    accessed(Access::Read, Second, Step, Now);
+    accessed(Access::Write, First, Step, Now);
+    return Objects.copy(Now, First, Second, bytesOf(Step, Now));
   case Op::Escape:
     return Objects.escape(Now, First);
+  case Op::Lend:
+    llvm::erase_if(First.Targets, [&](const Target &Place) {
+      return !hasTrackedContents(Objects[Place.Object].Kind);
+    });
+    return Objects.escape(Now, First);
   case Op::Leak:
-    accessed(Access::Read, First, Step);
-    return Objects.escape(Now, Objects.gather(Now, First, Step.Size));
+    accessed(Access::Read, First, Step, Now);
+    return Objects.escape(Now, Objects.gather(Now, First, bytesOf(Step, Now)));
   case Op::Probe:
     return probed(Step, First);
   default:
-    return happened(static_cast<Event>(Step.Number), Step.Symbol);
+    return happened(Step.What, Step.Spelling);
   }
 }
 
@@ -309,15 +349,16 @@ void Interpreter::distinguish(const Instruction &Step, State Now, States &Out) {
   const Target *Place = Objects.certainTarget(Now, Address);
   if (!Place || OnDevice)
     return Out.push_back(std::move(Now));
-  Value Held = Objects.load(Now, Address, Step.Size);
+  Value Held = Objects.load(Now, Address, Step.Bytes);
   std::vector<Value> Cases = {Held};
-  if (Held == Value::any() && Step.Number)
+  bool Unknown = Held == Value::any() || Held.Kind == Value::Number::Usual;
+  if (Unknown && Step.Boolean)
     Cases = {Value::constant(0), Value::constant(1)};
-  else if (Held == Value::any())
+  else if (Unknown)
     Cases = {{{}, Value::Number::Even}, {{}, Value::Number::Odd}};
   for (const Value &Case : Cases) {
     State Narrowed = Now;
-    Objects.store(Narrowed, Address, Step.Size, Case);
+    Objects.store(Narrowed, Address, Step.Bytes, Case);
     Narrowed.modify(Place->Object).markSelector(Place->At.Base);
     absorb(Out, std::move(Narrowed));
   }
@@ -343,7 +384,7 @@ Interpreter::Exits Interpreter::dispatch(const Instruction &Step, State Now) {
   Value Unseen = Callee.isWild() || Callee == Value() ? Value::any() : Value();
   for (const Target &Place : Callee.Targets) {
     const Function *Code = functionAt(Place);
-    if (Code && Step.Symbol && Code->Slot != Step.Symbol)
+    if (Code && Step.Slot && Code->Slot != Step.Slot)
       continue;
     if (!Code || !shouldFollow(*Code)) {
       Unseen.join(Value::address(Place.Object));
@@ -363,7 +404,7 @@ Interpreter::Exits Interpreter::dispatch(const Instruction &Step, State Now) {
   if (Unseen == Value() &&
       llvm::any_of(Callee.Targets, [&](const Target &Place) {
         const Function *Code = functionAt(Place);
-        return !Step.Symbol || Code->Slot == Step.Symbol;
+        return !Step.Slot || Code->Slot == Step.Slot;
       }))
     return Result;
 
@@ -392,7 +433,7 @@ std::vector<Value> Interpreter::launchArguments(const State &Now,
   Value Array = operand(Now, Launch, FirstLaunchArgument);
   for (size_t Index = 0; Index < Kernel.Parameters.size(); ++Index)
     Addresses.push_back(
-        Launch.Indirect
+        Launch.ArgumentsInArray
             ? Objects.load(
                   Now,
                   Array.indexed(Value::constant(static_cast<int64_t>(Index)),
@@ -431,7 +472,8 @@ void Interpreter::startKernels(const Instruction &Step, State &Now) {
   for (size_t Index = FirstLaunchArgument; Index < Step.Operands.size();
        ++Index) {
     Value Held = Objects.gather(Now, operand(Now, Step, Index), 0);
-    Objects.escape(Now, Step.Indirect ? Objects.gather(Now, Held, 0) : Held);
+    Objects.escape(Now,
+                   Step.ArgumentsInArray ? Objects.gather(Now, Held, 0) : Held);
   }
   if (OnDevice)
     happened(Event::Unrecognised, Name("the launch of an unknown kernel"));

@@ -54,13 +54,17 @@ protected:
                            const State &Now) = 0;
   virtual void escaped(ObjectId Id) = 0;
   virtual void happened(Event What, Name Description) = 0;
-  virtual void accessed(Access, const Value &, const Instruction &) {}
+  virtual void accessed(Access, const Value &, const Instruction &,
+                        const State &) {}
   virtual void probed(const Instruction &, const Value &) {}
   virtual void entered(const Function &) {}
 
   const Linker &Links;
   const Function *Main;
   bool OnDevice;
+  /// The code that was entered is no template that unseen files may
+  /// instantiate.
+  bool InstancesKnown = true;
   Memory Objects;
   std::vector<Activation> Stack;
   /// Handlers on the stack. With none, an exception ends the program.
@@ -74,6 +78,8 @@ private:
   class Flow;
 
   const Layout &layoutOf(const Function &Code);
+  bool isContended(ObjectId Id) const;
+  int64_t bytesOf(const Instruction &Step, const State &Now) const;
   void execute(const Instruction &Step, State &Now);
   Value evaluate(const Instruction &Step, State &Now);
   Value functionValue(const Instruction &Step);

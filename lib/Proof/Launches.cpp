@@ -7,9 +7,11 @@ std::string Entry::describe(Region Place) const {
   case Region::Kind::Root:
     return "'" + Code->Roots[Place.Index].Spelling.str() + "'";
   case Region::Kind::Variable:
-    return "'" + Place.Symbol.text().rsplit('@').second.str() + "'";
+    return "'" + Place.Spelling.str() + "'";
   case Region::Kind::Shared:
     return "shared memory";
+  case Region::Kind::Exposed:
+    return "a local variable whose address is stored";
   default:
     return "a pointer of unknown origin";
   }

@@ -38,13 +38,15 @@ struct Launches {
   std::set<Location> Places;
   /// Why there may be other launches.
   std::optional<Reason> Unseen;
+  /// The only unseen callers are on the host.
+  bool UnseenOnlyOnHost = false;
 };
 
 /// One instance of a kernel, or a device function whose callers are not known.
 struct Entry {
   const Function *Code = nullptr;
-  Effects Does;
-  Launches Gets;
+  Effects Touches;
+  Launches Launched;
 
   /// "'in'", for messages.
   std::string describe(Region Place) const;

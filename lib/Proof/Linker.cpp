@@ -25,7 +25,7 @@ void Linker::index(const Summary &Unit) {
     bool Hosts = &Pass == &hostModule(Unit);
     for (const Function &Code : Pass.Functions) {
       Owners[&Code] = {&Unit, &Pass};
-      if (Pass.ForDevice && Code.OnDevice && Code.Instance)
+      if ((Pass.ForDevice || Code.OnHost) && Code.OnDevice && Code.Instance)
         OnDevice.insert({{&Unit, Code.Instance}, &Code});
       if (!Code.Symbol)
         continue;
@@ -47,8 +47,7 @@ void Linker::findPrograms(ArrayRef<const Summary *> Units) {
     for (const Module &Pass : Unit->Modules)
       for (const Function &Code : Pass.Functions)
         for (const Instruction &Step : Code.Body)
-          if (Step.Symbol &&
-              (Step.Kind == Op::Function || Step.Kind == Op::Global))
+          if (Step.Symbol)
             for (const Summary *Definer : all(Definers, Step.Symbol)) {
               Needs[Unit].insert(Definer);
               NeededBy[Definer].insert(Unit);
@@ -119,8 +118,18 @@ std::vector<const Function *> Linker::resolve(Name Symbol, const Function *Main,
   return BesideMain.empty() ? Found : BesideMain;
 }
 
-std::vector<const Function *>
-Linker::deviceVersions(const Function &Code) const {
+std::vector<const Function *> Linker::referencedBy(const Function &Code,
+                                                   const Function *Main) const {
+  std::vector<const Function *> Named;
+  for (const Instruction &Step : Code.Body)
+    if (Step.Kind == Op::Function && Step.Callee >= 0)
+      Named.push_back(&moduleOf(Code).Functions[Step.Callee]);
+    else if (Step.Kind == Op::Function || Step.Kind == Op::LookUp)
+      append_range(Named, resolve(Step.Symbol, Main, /*OnDevice=*/false));
+  return Named;
+}
+
+std::vector<const Function *> Linker::versionsOf(const Function &Code) const {
   auto Found = all(OnDevice, std::pair(&unitOf(Code), Code.Instance));
   if (Found.empty())
     return {&Code};
@@ -134,7 +143,8 @@ std::optional<Reason> Linker::mention(Name Identifier, Reach Visibility,
     bool OwnsMain = Other->failed() ? Other->Mentions.contains(Main)
                                     : mainOf(*Other) != nullptr;
     if (Other != &Unit &&
-        (Visibility == Reach::Internal || (OwnsMain && mainOf(Unit))))
+        (Visibility == Reach::Internal || Visibility == Reach::StaticInHeader ||
+         (OwnsMain && mainOf(Unit))))
       continue;
     return Reason{Other->Mentions.at(Identifier),
                   formatv("'{0}' is mentioned in {1}", Identifier.text(),
@@ -164,7 +174,7 @@ std::optional<Reason> Linker::openness(const Function &Code) const {
                   formatv("a library calls '{0}'", Code.Spelling.text())};
   // Without -rdc, device code is called only from text that includes it.
   if (Code.OnDevice && !Code.OnHost && !Code.Kernel && !Unit.Relocatable &&
-      Code.Visibility != Reach::Header)
+      Code.Visibility == Reach::External)
     return std::nullopt;
   if (!isVisible(Code.Visibility, Unit))
     return std::nullopt;

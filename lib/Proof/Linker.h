@@ -27,12 +27,17 @@ public:
   /// Names can repeat between programs, and we do not see the link commands.
   std::vector<const Function *> resolve(Name Symbol, const Function *Main,
                                         bool OnDevice) const;
-  /// The function in each device pass of its unit.
-  std::vector<const Function *> deviceVersions(const Function &Code) const;
+  /// The functions that it calls or takes the address of.
+  std::vector<const Function *> referencedBy(const Function &Code,
+                                             const Function *Main) const;
+  /// A device function in each pass of its unit that compiles it.
+  std::vector<const Function *> versionsOf(const Function &Code) const;
   const Function *mainOf(const Summary &Unit) const;
 
   /// Why unseen code could call the function or use the variable, if it could.
   std::optional<Reason> openness(const Function &Code) const;
+  /// Whether a file that was not given could name something of that reach.
+  bool isVisible(Reach Visibility, const Summary &Unit) const;
   bool isOpen(const Variable &Global, const Summary &Unit) const;
   /// Where text that was not analysed names the function.
   std::optional<Reason> mentionOf(const Function &Code) const;
@@ -40,7 +45,7 @@ public:
 private:
   std::optional<Reason> mention(Name Identifier, Reach Visibility,
                                 const Summary &Unit) const;
-  bool isVisible(Reach Visibility, const Summary &Unit) const;
+
   void index(const Summary &Unit);
   void findPrograms(llvm::ArrayRef<const Summary *> Units);
 

@@ -7,10 +7,11 @@ namespace cuahead {
 /// Chains of unknown pointers are named this far.
 static constexpr unsigned MaxForeignDepth = 3;
 
-ObjectId Memory::intern(const ObjectKey &Key, Location Where, Name Symbol) {
+ObjectId Memory::intern(const ObjectKey &Key, Location Where, Name Symbol,
+                        Name Spelling) {
   auto [Entry, New] = Ids.try_emplace(Key, Objects.size());
   if (New)
-    Objects.push_back({Key, Symbol, Where});
+    Objects.push_back({Key, Symbol, Spelling, Where});
   if (New && Key.Kind == ObjectKind::Local)
     Locals[Key.Owner].push_back(Entry->second);
   return Entry->second;
@@ -23,7 +24,7 @@ const Contents *Memory::contents(const State &Now, ObjectId Id) const {
 
 const Contents *Memory::tracked(const State &Now, ObjectId Id) const {
   static const Contents Unwritten;
-  if (Objects[Id].Kind > ObjectKind::Global)
+  if (!hasTrackedContents(Objects[Id].Kind))
     return nullptr;
   const Contents *Held = contents(Now, Id);
   if (!Held)
@@ -52,7 +53,8 @@ const Target *Memory::certainTarget(const State &Now,
     return nullptr;
   const Target &Place = Address.Targets.front();
   const Contents *Held = tracked(Now, Place.Object);
-  return Place.At.exact() && Held && !Held->Many && !isPublished(Place.Object)
+  return Place.At.exact() && Held && !Held->Many &&
+                 !isPublished(Place.Object) && !IsContended(Place.Object)
              ? &Place
              : nullptr;
 }
@@ -175,9 +177,9 @@ void Memory::escape(State &Now, const Value &Escaping) {
     ObjectId Id = Pending.back().Object;
     Pending.pop_back();
     ObjectKind Kind = Objects[Id].Kind;
-    if (Kind > ObjectKind::Global)
+    if (!hasTrackedContents(Kind))
       OnEscape(Id);
-    if (Kind > ObjectKind::Buffer || !Visited.insert(Id).second)
+    if (!livesInStates(Kind) || !Visited.insert(Id).second)
       continue;
     if (!hasEscaped(Now, Id)) {
       Changed |= isPublished(Id);
@@ -190,7 +192,7 @@ void Memory::escape(State &Now, const Value &Escaping) {
 }
 
 void Memory::publish(ObjectId Id) {
-  if (Objects[Id].Kind > ObjectKind::Buffer)
+  if (!livesInStates(Objects[Id].Kind))
     return;
   auto [Entry, New] = Published.try_emplace(Id);
   Changed |= New;

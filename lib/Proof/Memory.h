@@ -16,11 +16,9 @@
 namespace cuahead {
 
 enum class ObjectKind : uint8_t {
-  // Their contents are tracked.
   Local,
   Heap,
   Global,
-  // Theirs are not.
   Buffer,
   DeviceVariable,
   SharedMemory,
@@ -30,6 +28,16 @@ enum class ObjectKind : uint8_t {
   Foreign,
   Function,
 };
+
+inline bool hasTrackedContents(ObjectKind Kind) {
+  return Kind == ObjectKind::Local || Kind == ObjectKind::Heap ||
+         Kind == ObjectKind::Global;
+}
+
+/// Whether states record if it has escaped.
+inline bool livesInStates(ObjectKind Kind) {
+  return hasTrackedContents(Kind) || Kind == ObjectKind::Buffer;
+}
 
 struct ObjectKey {
   ObjectKind Kind = ObjectKind::Local;
@@ -41,14 +49,15 @@ struct ObjectKey {
 };
 
 struct Object : ObjectKey {
-  Name Symbol;
+  Name Symbol, Spelling;
   Location Where;
   unsigned Depth = 0;
 };
 
 class Memory {
 public:
-  ObjectId intern(const ObjectKey &Key, Location Where = {}, Name Symbol = {});
+  ObjectId intern(const ObjectKey &Key, Location Where = {}, Name Symbol = {},
+                  Name Spelling = {});
   const Object &operator[](ObjectId Id) const { return Objects[Id]; }
   llvm::ArrayRef<ObjectId> localsOf(unsigned Context) {
     return Locals[Context];
@@ -77,6 +86,8 @@ public:
 
   /// Called for each buffer or function that escapes.
   std::function<void(ObjectId)> OnEscape;
+  /// Whether another thread may be writing it too, so that no write is certain.
+  std::function<bool(ObjectId)> IsContended;
   /// Set when published memory grows, after which earlier results are stale.
   bool Changed = false;
 

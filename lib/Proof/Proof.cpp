@@ -1,5 +1,6 @@
 #include "Proof/Proof.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -22,43 +23,75 @@ lookup(const std::map<Location, std::vector<const Entry *>> &Index,
 }
 
 Proof::Proof(ArrayRef<const Summary *> Units, bool WholeProgram,
-             std::function<bool(const Function &)> Promised)
-    : Links(Units, WholeProgram), Kernels(Links),
-      Promised(std::move(Promised)) {
+             function_ref<bool(const Function &)> IsPromised)
+    : Links(Units, WholeProgram), Kernels(Links) {
   for (const Program &Linked : Links.programs())
     findLaunches(Linked, Links, Kernels);
   addDeviceEntries(Units);
   for (const Entry &Kernel : Kernels.All) {
-    for (Location Where : Kernel.Does.Functions)
+    if (Kernel.Code->Kernel && IsPromised(*Kernel.Code))
+      Promised.insert(&Kernel);
+    for (Location Where : Kernel.Touches.Functions)
       ByFunction[Where].push_back(&Kernel);
-    for (Location Where : make_first_range(Kernel.Does.Loops))
+    for (Location Where : make_first_range(Kernel.Touches.Loops))
       ByLoop[Where].push_back(&Kernel);
-    for (Location Where : make_first_range(Kernel.Does.Sites))
+    for (Location Where : make_first_range(Kernel.Touches.Sites))
       BySite[Where].push_back(&Kernel);
   }
 }
 
+/// The device functions that `Reached` call or take the address of, directly or
+/// not, short of kernels.
+static std::vector<const Function *>
+deviceFunctionsFrom(SetVector<const Function *> Reached, const Linker &Links) {
+  std::vector<const Function *> Found;
+  for (size_t Index = 0; Index < Reached.size(); ++Index) {
+    const Function &Code = *Reached[Index];
+    for (const Function *Next :
+         Links.referencedBy(Code, Links.mainOf(Links.unitOf(Code))))
+      if (!Next->Kernel && Reached.insert(Next) && Next->OnDevice &&
+          !Next->System)
+        Found.push_back(Next);
+  }
+  return Found;
+}
+
 void Proof::addDeviceEntries(ArrayRef<const Summary *> Units) {
-  auto Distrust = [&](const Function &Code, const Reason &Why) {
-    std::optional<Reason> &Unseen = Kernels[Code].Gets.Unseen;
-    if (!Unseen)
-      Unseen = Why;
+  auto Distrust = [&](const Function &Code, const Reason &Why,
+                      bool OnlyOnHost = false) {
+    Launches &Known = Kernels[Code].Launched;
+    Known.UnseenOnlyOnHost =
+        OnlyOnHost && (Known.UnseenOnlyOnHost || !Known.Unseen);
+    if (!Known.Unseen)
+      Known.Unseen = Why;
   };
+  SetVector<const Function *> Initializers, HostCode;
   for (const Summary *Unit : Units)
-    for (const Module &Pass : Unit->Modules)
+    for (const Module &Pass : Unit->Modules) {
+      Initializers.insert(&Pass.Functions.front());
       for (const Function &Code : Pass.Functions) {
+        if (!Code.OnDevice && &Pass == &Linker::hostModule(*Unit))
+          HostCode.insert(&Code);
         if (!Code.OnDevice || Code.System)
           continue;
         if (std::optional<Reason> Open = Links.openness(Code))
           Distrust(Code, *Open);
         else if (Code.Kernel)
           Kernels[Code];
-        else if (Code.OnHost && !Code.Loops.empty())
-          Distrust(Code, {Code.Where, formatv("the host may call '{0}' too",
-                                              Code.Spelling.text())});
       }
+    }
+  for (const Function *Code : deviceFunctionsFrom(Initializers, Links))
+    Distrust(*Code,
+             {Code->Where,
+              formatv("a variable's initialiser may hold the address of '{0}'",
+                      Code->Spelling.text())});
+  for (const Function *Code : deviceFunctionsFrom(HostCode, Links))
+    Distrust(*Code,
+             {Code->Where,
+              formatv("the host may call '{0}' too", Code->Spelling.text())},
+             Code->OnHost);
   for (size_t Index = 0; Index < Kernels.All.size(); ++Index)
-    for (const Function *Code : Kernels.All[Index].Does.Escaped)
+    for (const Function *Code : Kernels.All[Index].Touches.Escaped)
       if (!Code->System)
         Distrust(*Code,
                  {Code->Where,
@@ -67,16 +100,16 @@ void Proof::addDeviceEntries(ArrayRef<const Summary *> Units) {
   // What a kernel with unseen launches passes to its children is unknown too.
   for (size_t Index = 0; Index < Kernels.All.size(); ++Index) {
     const Entry &Parent = Kernels.All[Index];
-    if (!Parent.Gets.Unseen)
+    if (!Parent.Launched.Unseen)
       continue;
-    for (const ChildLaunch &Child : Parent.Does.Children) {
-      Distrust(*Child.Kernel, *Parent.Gets.Unseen);
+    for (const ChildLaunch &Child : Parent.Touches.Children) {
+      Distrust(*Child.Kernel, *Parent.Launched.Unseen);
       for (auto [First, Left] : enumerate(Child.Arguments))
         for (auto [Second, Right] : enumerate(Child.Arguments))
           if (First < Second &&
               any_of(Left, [&](Region Place) { return Right.contains(Place); }))
-            Kernels[*Child.Kernel]
-                .Gets.Overlaps[{Region::root(First), Region::root(Second)}] &=
+            Kernels[*Child.Kernel].Launched.Overlaps[{Region::root(First),
+                                                      Region::root(Second)}] &=
                 refuted({Child.Where,
                          "this launch may pass the same buffer twice"});
     }
@@ -86,25 +119,33 @@ void Proof::addDeviceEntries(ArrayRef<const Summary *> Units) {
 Answer Proof::disjoint(const Entry &Kernel, Region First, Region Second) const {
   if (Second < First)
     std::swap(First, Second);
-  bool Opaque = Second.Where == Region::Kind::Elsewhere;
-  // A kernel's own pointers are global; any other may be to shared memory.
-  if (!Second.isGlobal())
-    return First.Where == Region::Kind::Elsewhere ||
-                   (First.Where == Region::Kind::Root && !Kernel.Code->Kernel)
-               ? unknown({Kernel.Code->Where,
-                          formatv("{0} may point to shared memory",
-                                  Kernel.describe(First))})
+  auto Either = [&](Region::Kind Sought) {
+    return First.Where == Sought || Second.Where == Sought;
+  };
+  bool Opaque = Either(Region::Kind::Elsewhere);
+  if (!First.isGlobal() || !Second.isGlobal()) {
+    auto [Pointer, Own] =
+        First.isGlobal() ? std::pair(First, Second) : std::pair(Second, First);
+    // A kernel's own pointers are global; any other may be to shared memory.
+    bool Reaches =
+        Opaque || (Pointer.Where == Region::Kind::Root &&
+                   !Kernel.Code->Kernel && Own.Where == Region::Kind::Shared);
+    return Reaches
+               ? unknown({Kernel.Code->Where, formatv("{0} may point to {1}",
+                                                      Kernel.describe(Pointer),
+                                                      Kernel.describe(Own))})
                : Answer();
-  if (First.Where == Region::Kind::Variable && !Opaque)
+  }
+  if (!Opaque && !Either(Region::Kind::Root))
     return {};
 
   Answer Result;
-  if (auto Seen = Kernel.Gets.Overlaps.find({First, Second});
-      Seen != Kernel.Gets.Overlaps.end())
+  if (auto Seen = Kernel.Launched.Overlaps.find({First, Second});
+      Seen != Kernel.Launched.Overlaps.end())
     Result = {Seen->second};
-  if (Kernel.Gets.Unseen && Result.holds())
-    Result = unknown(*Kernel.Gets.Unseen);
-  if (Kernel.Gets.Places.empty() && Result.holds())
+  if (Kernel.Launched.Unseen && Result.holds())
+    Result = unknown(*Kernel.Launched.Unseen);
+  if (Kernel.Launched.Places.empty() && Result.holds())
     Result =
         unknown({Kernel.Code->Where, formatv("no launch of '{0}' is visible",
                                              Kernel.Code->Spelling.text())});
@@ -114,7 +155,7 @@ Answer Proof::disjoint(const Entry &Kernel, Region First, Region Second) const {
   std::string Promise =
       formatv("{0} never overlaps {1}", Kernel.describe(First),
               Kernel.describe(Second));
-  if (Promised(*Kernel.Code))
+  if (Promised.contains(&Kernel))
     return {{Standing::Assumed, {{Kernel.Code->Where, "assumed: " + Promise}}}};
   Result.WantsPromise = true;
   Result.Reasons.push_back(
@@ -148,7 +189,7 @@ Answer Proof::unwritten(const Entry &Kernel, Region Place,
 }
 
 Answer Proof::unaliased(const Entry &Kernel, Region Parameter) const {
-  const Activity &Whole = Kernel.Does.Whole;
+  const Activity &Whole = Kernel.Touches.Whole;
   if (const Reason *Hazard = Whole.communication())
     return refuted(*Hazard);
   auto Own = Whole.Uses.find(Parameter);
@@ -176,18 +217,18 @@ Answer Proof::unaliased(const Entry &Kernel, Region Parameter) const {
 }
 
 Answer Proof::decideSite(const Entry &Kernel, const Claim &Asked) const {
-  const Activity *During = &Kernel.Does.Whole;
+  const Activity *During = &Kernel.Touches.Whole;
   if (Asked.Kind == ClaimKind::Stable) {
-    auto Loop = Kernel.Does.Loops.find(Asked.Owner);
+    auto Loop = Kernel.Touches.Loops.find(Asked.Owner);
     // After a barrier, what other threads wrote anywhere may be visible.
-    if (Loop != Kernel.Does.Loops.end() && !Loop->second.synchronisation())
+    if (Loop != Kernel.Touches.Loops.end() && !Loop->second.synchronisation())
       During = &Loop->second;
   }
   if (Asked.Kind != ClaimKind::Global)
     if (const Reason *Hazard = During->communication())
       return refuted(*Hazard);
   Answer Result;
-  for (Region Place : Kernel.Does.Sites.at(Asked.Subject)) {
+  for (Region Place : Kernel.Touches.Sites.at(Asked.Subject)) {
     if (!Place.isGlobal())
       return refuted({Asked.Subject, "it may not be global memory"});
     // Instructions for global memory need more than a pointer that may be to
@@ -195,11 +236,12 @@ Answer Proof::decideSite(const Entry &Kernel, const Claim &Asked) const {
     if (Asked.Kind != ClaimKind::Stable &&
         Place.Where != Region::Kind::Variable &&
         (Place.Where == Region::Kind::Elsewhere || !Kernel.Code->Kernel) &&
-        (Asked.Kind == ClaimKind::ReadOnly || !Kernel.Code->OnHost))
+        (Asked.Kind == ClaimKind::ReadOnly ||
+         !Kernel.Launched.UnseenOnlyOnHost))
       Result &= unknown(
           Kernel.Code->Kernel
               ? Reason{Asked.Subject, "its pointer is of unknown origin"}
-              : *Kernel.Gets.Unseen);
+              : *Kernel.Launched.Unseen);
     else if (Asked.Kind != ClaimKind::Global)
       Result &= unwritten(Kernel, Place, *During);
   }
@@ -229,24 +271,25 @@ Answer Proof::decide(const Claim &Asked) const {
 ParameterUse Proof::useOf(Location Kernel, Location Parameter) const {
   ParameterUse Most = ParameterUse::Unused;
   for (const Entry *Instance : reaching(Kernel))
-    for (const auto &[Place, Used] : Instance->Does.Whole.Uses)
+    for (const auto &[Place, Used] : Instance->Touches.Whole.Uses)
       if (Instance->Code->Where == Kernel &&
           Place.Where == Region::Kind::Root &&
           Instance->Code->Roots[Place.Index].Where == Parameter)
-        Most = std::max(Most, Used.written() ? ParameterUse::Written
-                                             : ParameterUse::Read);
+        Most = Used.written() || Most == ParameterUse::Written
+                   ? ParameterUse::Written
+                   : ParameterUse::Read;
   return Most;
 }
 
 /// Only what is certain is reported: a refusal costs speed, an alarm trust.
 static std::vector<Reason> contradiction(const Entry &Kernel, Region Parameter,
                                          const Use &Used) {
-  for (const auto &[Pair, Where] : Kernel.Gets.Collisions) {
+  for (const auto &[Pair, Where] : Kernel.Launched.Collisions) {
     if (Pair.first != Parameter && Pair.second != Parameter)
       continue;
     Region Other = Pair.first == Parameter ? Pair.second : Pair.first;
     Region Written = Used.Write ? Parameter : Other;
-    if (Location Write = Kernel.Does.Whole.Uses.at(Written).Write)
+    if (Location Write = Kernel.Touches.Whole.Uses.at(Written).Write)
       return {
           {Where,
            formatv("this launch passes the same memory as {0} and {1}",
@@ -257,9 +300,10 @@ static std::vector<Reason> contradiction(const Entry &Kernel, Region Parameter,
     return {
         {Used.Polled,
          "a loop waits for it to change, and restrict lets nvcc read it once"}};
-  if (Kernel.Does.DependentLaunch && Used.Read && !Used.Write)
+  if (const Reason *Wait = Kernel.Touches.Whole.first({Event::DependentLaunch});
+      Wait && Used.Read && !Used.Write)
     return {
-        {Kernel.Does.DependentLaunch,
+        {Wait->Where,
          "restrict lets nvcc read it before this wait for the previous grid"},
         {Used.Read, "it is read here"}};
   if (Used.Sent)
@@ -272,7 +316,7 @@ static std::vector<Reason> contradiction(const Entry &Kernel, Region Parameter,
 std::vector<BrokenPromise> Proof::brokenPromises() const {
   std::map<Location, BrokenPromise> Broken;
   for (const Entry &Kernel : Kernels.All)
-    for (const auto &[Place, Used] : Kernel.Does.Whole.Uses) {
+    for (const auto &[Place, Used] : Kernel.Touches.Whole.Uses) {
       if (!Kernel.Code->Kernel || Place.Where != Region::Kind::Root)
         continue;
       const Root &Pointer = Kernel.Code->Roots[Place.Index];
@@ -296,7 +340,7 @@ ArrayRef<const Entry *> Proof::reaching(Location Where) const {
 const Reason *Proof::eventInLoop(Location Loop,
                                  std::initializer_list<Event> Kinds) const {
   for (const Entry *Kernel : lookup(ByLoop, Loop))
-    if (const Reason *Found = Kernel->Does.Loops.at(Loop).first(Kinds))
+    if (const Reason *Found = Kernel->Touches.Loops.at(Loop).first(Kinds))
       return Found;
   return nullptr;
 }

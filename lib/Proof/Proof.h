@@ -13,7 +13,8 @@ struct Answer : Verdict {
   bool WantsPromise = false;
 
   Answer &operator&=(const Answer &Other) {
-    if (Other.Result > Result || (Other.Result == Result && WantsPromise))
+    if (isWorse(Other.Result, Result) ||
+        (Other.Result == Result && WantsPromise))
       *this = Other;
     return *this;
   }
@@ -30,9 +31,9 @@ struct BrokenPromise {
 
 class Proof {
 public:
-  /// `Promised` says whether the user vouches for a kernel's unseen launches.
+  /// `IsPromised` says whether the user vouches for a kernel's unseen launches.
   Proof(llvm::ArrayRef<const Summary *> Units, bool WholeProgram,
-        std::function<bool(const Function &)> Promised);
+        llvm::function_ref<bool(const Function &)> IsPromised);
 
   Answer decide(const Claim &Asked) const;
   ParameterUse useOf(Location Kernel, Location Parameter) const;
@@ -58,7 +59,7 @@ private:
 
   Linker Links;
   Entries Kernels;
-  std::function<bool(const Function &)> Promised;
+  std::set<const Entry *> Promised;
   /// By each function, loop and access that they reach.
   std::map<Location, std::vector<const Entry *>> ByFunction, ByLoop, BySite;
 };

@@ -71,6 +71,16 @@ std::optional<int64_t> Value::asConstant() const {
   return Constant;
 }
 
+std::optional<int64_t> Value::usualValue() const {
+  return Kind == Number::Usual && Targets.empty() ? Constant : asConstant();
+}
+
+Value Value::varied() const {
+  if (std::optional<int64_t> Known = usualValue())
+    return {{}, Number::Usual, *Known};
+  return Targets.empty() ? any() : *this;
+}
+
 static std::optional<int64_t> parityOf(Number Kind, int64_t Constant) {
   if (Kind == Number::Constant)
     return Constant & 1;
@@ -130,6 +140,11 @@ bool Value::join(const Value &Other) {
     Constant = Other.Constant;
     return true;
   }
+  auto IsKnown = [](Number Each) {
+    return Each == Number::Constant || Each == Number::Usual;
+  };
+  if (IsKnown(Kind) && IsKnown(Other.Kind) && Constant == Other.Constant)
+    return std::exchange(Kind, Number::Usual) != Number::Usual || Changed;
   std::optional<int64_t> Parity = parityOf(Kind, Constant);
   Number Joined = Parity == parityOf(Other.Kind, Other.Constant)
                       ? withParity(Parity).Kind
@@ -180,7 +195,7 @@ Value Value::indexed(const Value &Index, int64_t Scale, int64_t Extent) const {
   Offsets Distance = displacement(Index, Scale, Extent);
   // An offset from null is no address, unless it is all that there is.
   Value Result = isWild() || (Targets.empty() && Kind != Number::None &&
-                              !Index.asConstant())
+                              !Index.usualValue())
                      ? any()
                      : Value();
   for (const Target &Old : Targets)
@@ -191,7 +206,7 @@ Value Value::indexed(const Value &Index, int64_t Scale, int64_t Extent) const {
 static Value computeOnAddresses(Operator Kind, const Value &Left,
                                 const Value &Right, unsigned Bits) {
   constexpr int64_t LargestAlignment = 4096;
-  std::optional<int64_t> Known = Right.asConstant();
+  std::optional<int64_t> Known = Right.usualValue();
   Value Mixed = Left;
   Mixed.join(Right);
   switch (Kind) {
@@ -300,14 +315,17 @@ Value compute(Operator Kind, const Value &Left, const Value &Right,
     return computeOnAddresses(Kind, Left, Right, Bits);
   if (Bits == 0 || Bits > 64)
     return Value::any();
-  std::optional<int64_t> A = Left.asConstant(), B = Right.asConstant();
+  std::optional<int64_t> A = Left.usualValue(), B = Right.usualValue();
   if (!A || (!B && Kind != Operator::Convert))
     return computeOnParity(Kind, Left, Right);
   auto Typed = [&](int64_t Known) {
     return llvm::APSInt(llvm::APInt(64, Known, true).trunc(Bits), !Signed);
   };
   std::optional<int64_t> Result = fold(Kind, Typed(*A), Typed(B.value_or(0)));
-  return Result ? Value::constant(*Result) : Value::any();
+  if (!Result)
+    return Value::any();
+  bool Varies = Left.Kind == Number::Usual || Right.Kind == Number::Usual;
+  return {{}, Varies ? Number::Usual : Number::Constant, *Result};
 }
 
 } // namespace cuahead

@@ -36,7 +36,14 @@ struct Target {
 /// An address in one of `Targets`, or a number. Used as an address, any number
 /// but zero may point to anything that has escaped.
 struct Value {
-  enum class Number : uint8_t { None, Constant, Even, Odd, Any };
+  enum class Number : uint8_t {
+    None,
+    Constant,
+    Usual, ///< `Constant` here, and anything in another build or instance.
+    Even,
+    Odd,
+    Any,
+  };
 
   llvm::SmallVector<Target, 1> Targets;
   Number Kind = Number::None;
@@ -47,6 +54,8 @@ struct Value {
   static Value address(ObjectId Object) { return {{{Object, {}}}}; }
 
   std::optional<int64_t> asConstant() const;
+  /// The same, or a usual one. It may guide a guess and nothing else.
+  std::optional<int64_t> usualValue() const;
   /// 0 or 1.
   std::optional<int64_t> parity() const;
   bool isWild() const;
@@ -54,6 +63,8 @@ struct Value {
 
   /// Widens this to cover `Other` too; whether it changed.
   bool join(const Value &Other);
+  /// What is left of it if other builds may compute another number.
+  Value varied() const;
   /// Somewhere in the same objects.
   Value blurred() const;
   /// Anything that could be made from the bits of this.

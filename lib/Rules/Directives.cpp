@@ -1,10 +1,16 @@
 #include "Rules/Directives.h"
+#include "Rules/Rules.h"
 #include "clang/AST/DeclTemplate.h"
 #include "llvm/Support/Regex.h"
 
 using namespace clang;
 
 namespace cuahead {
+
+static void turnAllOff(Directives &Into) {
+  for (const Rule &Row : allRules())
+    Into.Off.insert(idOf(Row));
+}
 
 static bool applyDirective(StringRef Word, StringRef Argument,
                            Directives &Into) {
@@ -21,11 +27,11 @@ static bool applyDirective(StringRef Word, StringRef Argument,
   if (Word != "off")
     return false;
   if (Argument.empty()) {
-    Into.Off.insert(AllRules.begin(), AllRules.end());
+    turnAllOff(Into);
     return true;
   }
   for (StringRef Spelling : llvm::split(Argument, ',')) {
-    std::optional<Rule> Named = ruleNamed(Spelling.trim());
+    std::optional<RuleId> Named = ruleNamed(Spelling.trim());
     if (!Named)
       return false;
     Into.Off.insert(*Named);
@@ -54,7 +60,7 @@ void readDirectives(const SourceText &Source, Location Start,
                     Directives &Into) {
   auto Apply = [&](StringRef Line) {
     if (!applyComment(Line, Into))
-      Into.Off.insert(AllRules.begin(), AllRules.end());
+      turnAllOff(Into);
   };
   StringRef Contents = Source.contents(Start.File);
   size_t Begin = Contents.rfind('\n', Start.Offset) + 1;

@@ -5,8 +5,19 @@
 #define CUAHEAD_RULES_MERGE_H
 
 #include "Model/Proposal.h"
+#include <map>
 
 namespace cuahead {
+
+/// Of two readings' reasons, the first stands.
+template <class T>
+void keepFirst(std::optional<T> &Kept, const std::optional<T> &Other) {
+  if (!Kept)
+    Kept = Other;
+}
+
+/// Adds the claims that `Kept` lacks.
+void mergeClaims(std::vector<Claim> &Kept, llvm::ArrayRef<Claim> Others);
 
 class ProposalMerger {
 public:
@@ -19,7 +30,7 @@ public:
 
 private:
   std::map<Location, unsigned> Readings;
-  std::map<std::tuple<Location, Rule, bool>, std::pair<Proposal, unsigned>>
+  std::map<std::tuple<Location, RuleId, bool>, std::pair<Proposal, unsigned>>
       Merged;
 };
 

@@ -1,49 +1,51 @@
-// The rules, and what they share. Each looks at one instance of one function
-// that runs on the device.
+// The table of rules. Nothing outside a rule's folder knows it by name.
 #ifndef CUAHEAD_RULES_RULES_H
 #define CUAHEAD_RULES_RULES_H
 
-#include "Analysis/Functions.h"
-#include "Model/Summary.h"
-#include "clang/AST/ParentMap.h"
+#include "Model/Finding.h"
+#include "llvm/ADT/ArrayRef.h"
 
 namespace cuahead {
 
-struct RuleContext {
-  RuleContext(const SourceText &Source, const UserDeclarations &Declared,
-              const clang::FunctionDecl &Function, unsigned LowestArchitecture);
+struct Candidate;
+struct Circumstances;
+struct Conclusion;
+struct RuleContext;
+struct UnitContext;
 
-  /// A proposal with everything but its message, edits and claims. `Subject`
-  /// tells it from the rule's others in the function. `Governed` starts the
-  /// statement whose `// cuahead:` comments apply, besides the function's.
-  Proposal propose(Rule Origin, clang::SourceLocation Where,
-                   clang::SourceRange Range, std::string Subject,
-                   const clang::Stmt *Governed = nullptr) const;
-  /// The parent of `Node`, past parentheses and full-expression wrappers.
-  const clang::Stmt *parent(const clang::Stmt *Node) const;
-  /// `Wanted`, or it with a number, so that the function's text lacks it.
-  std::string unusedName(llvm::StringRef Wanted) const;
-
-  const SourceText &Source;
-  const UserDeclarations &Declared;
-  /// Depends on no template parameter. A template's instances must propose the
-  /// same edits, or the proposal is refused.
-  const clang::FunctionDecl &Function;
-  const clang::ParentMap Parents;
-  const unsigned LowestArchitecture;
+/// Rules are decided, and judged by nvcc, in this order.
+enum class Stage : uint8_t {
+  Expressions, ///< Edits that leave the text around them in place.
+  Loops,       ///< Edits that move text which the others may have changed.
 };
 
-using Proposals = std::vector<Proposal>;
+/// Only `Propose` is needed by a rule that makes no drafts.
+struct Rule {
+  llvm::StringRef Spelling, Summary;
+  Stage When;
 
-void proposeRestrict(const RuleContext &Context, Proposals &Found);
-void proposeReadOnlyLoads(const RuleContext &Context, Proposals &Found);
-void proposePrefetch(const RuleContext &Context, Proposals &Found);
-void findBadPrefetches(const RuleContext &Context, Proposals &Found);
-void proposePostIncrement(const RuleContext &Context, Proposals &Found);
-void proposeLocalMemory(const RuleContext &Context, Proposals &Found);
+  /// Reads one instance of one function that runs on the device.
+  void (*Propose)(RuleContext &) = nullptr;
+  /// Reads one pass over a unit, for what belongs to no such function.
+  void (*Survey)(const UnitContext &) = nullptr;
 
-/// The function's own calls that need a stack frame, such as `printf`.
-std::vector<Reason> findFrameCalls(const RuleContext &Context);
+  /// Makes `Kept` suit another reading of its text too, if it can.
+  bool (*Merge)(Draft &Kept, const Draft &Other) = nullptr;
+  /// Turns a draft into a rewrite, or leaves it with a reason.
+  void (*Decide)(Candidate &, const Circumstances &) = nullptr;
+  /// Adds findings and notes, once every edit is settled.
+  void (*Conclude)(const Conclusion &) = nullptr;
+  /// What the tuner tries on its tunable findings.
+  std::vector<Prefetching> (*Strategies)() = nullptr;
+};
+
+llvm::ArrayRef<Rule> allRules();
+const Rule &rule(RuleId Which);
+/// `Row` is one of `allRules`.
+RuleId idOf(const Rule &Row);
+std::optional<RuleId> ruleNamed(llvm::StringRef Spelling);
+std::vector<llvm::StringRef> ruleNames();
+inline llvm::StringRef spelling(RuleId Which) { return rule(Which).Spelling; }
 
 } // namespace cuahead
 

@@ -1,11 +1,10 @@
 #include "Rules/Summarize.h"
-#include "Analysis/Syntax.h"
+#include "Analysis/Instances.h"
 #include "Lower/ModuleBuilder.h"
 #include "Parse/Arguments.h"
-#include "Parse/Respell.h"
+#include "Rules/Context.h"
 #include "Rules/Directives.h"
 #include "Rules/Merge.h"
-#include "Rules/Restrict/Qualifiers.h"
 #include "Rules/Rules.h"
 #include "clang/AST/ASTLambda.h"
 #include "llvm/Support/Path.h"
@@ -35,36 +34,25 @@ bool isRewrittenLoop(const FunctionDecl &Function) {
          });
 }
 
-/// A call in a header's template that runs whatever its arguments name.
-std::optional<Reason> findOpenCall(const SourceText &Source,
-                                   const FunctionDecl &Written) {
-  if (!isHeader(Source.locate(Written.getLocation()).File.text()))
-    return std::nullopt;
-  const auto *Call =
-      findFirst<CallExpr>(Written.getBody(), [](const CallExpr *Each) {
-        const Expr *Callee = Each->getCallee()->IgnoreParenImpCasts();
-        return Callee->isInstantiationDependent() &&
-               !isa<OverloadExpr, MemberExpr>(Callee) &&
-               !isa<CXXOperatorCallExpr>(Each);
-      });
-  if (!Call)
-    return std::nullopt;
-  return Source.reason(Call->getBeginLoc(),
-                       "another file may instantiate this template with a call "
-                       "that does anything; pass --whole-program if none does");
+/// The text that every pass in `Read` skipped.
+std::unique_ptr<InactiveText> inactiveIn(const PassRecord &Read,
+                                         const Translation &Flags) {
+  std::map<Name, const SourceFile *> Files;
+  for (const SourceFiles *Kind : {&Read.UserFiles, &Read.Libraries})
+    for (const auto &[File, Seen] : *Kind)
+      if (!isHelperHeader(File))
+        Files[File] = &Seen;
+  return std::make_unique<InactiveText>(std::move(Files), Flags.ClangFlags);
 }
 
 class Summarizer {
 public:
   Summarizer(const Command &Compile, const Reading &How, const Toolkit &Cuda)
       : How(How), Cuda(Cuda), Flags(translateFlags(Compile)),
-        Passes(architecturesOf(Flags, Cuda)),
-        LowestArchitecture(Passes.front()) {
+        Passes(passesOf(Flags, Cuda)),
+        LowestArchitecture(architecturesOf(Flags, Cuda).front().Number) {
     Result.Compile = Compile;
     Result.Relocatable = Flags.Relocatable;
-    std::reverse(Passes.begin(), Passes.end());
-    // The proof takes the last module for the host's.
-    Passes.push_back(HostPass);
   }
 
   Summary run() && {
@@ -76,48 +64,34 @@ public:
                       findInactive(Seen);
                     analyse(Context);
                   });
-      if (!Record.Errors.empty() && Index == 0)
-        if (Files Respelled = respell(Record); !Respelled.empty())
-          return retry(Record, std::move(Respelled));
+      // A respelled file is on record as it really is.
+      for (const auto &[File, Seen] : Record.UserFiles)
+        Digests[File] = digest(Seen.Contents);
       if (!Record.Errors.empty())
         fail(Record);
     }
-    for (const auto &[File, Seen] : Read)
+    for (const auto &[File, Seen] : Read.UserFiles)
       Result.Dependencies.push_back(
-          {File, Seen.Spellings, digest(Seen.Contents)});
+          {File, Seen.Spellings,
+           Digests.try_emplace(File, digest(Seen.Contents)).first->second});
     if (!Result.failed())
-      Result.Proposals = Merger.take();
+      for (ProposalMerger *Merger : {&ForSeenInstances, &ForUnseenInstances})
+        llvm::append_range(Result.Proposals, Merger->take());
     return std::move(Result);
   }
 
 private:
-  Summary retry(const PassRecord &Failed, Files Respelled) const {
-    Reading Again = How;
-    Again.Reused = nullptr;
-    for (const auto &[File, Text] : Respelled)
-      Again.Unsaved[File] = Text;
-    Summary Second = Summarizer(Result.Compile, Again, Cuda).run();
-    for (Dependency &Each : Second.Dependencies)
-      if (Respelled.contains(Each.File))
-        Each.Digest = digest(Failed.UserFiles.at(Each.File).Contents);
-    return Second;
-  }
-
-  PassInput input(unsigned Pass) const {
+  PassInput input(Architecture Pass) const {
     return {clangArguments(Result.Compile, Flags, Cuda, Pass),
-            Result.Compile.Directory, How.Unsaved, How.Reused};
+            Result.Compile.Directory, Cuda, How.Unsaved, How.Reused};
   }
 
   void addFiles(const PassRecord &Record) {
     Result.SystemHeaders.insert(Record.SystemHeaders.begin(),
                                 Record.SystemHeaders.end());
     Result.Tried.insert(Record.Tried.begin(), Record.Tried.end());
-    for (const auto &[File, Seen] : Record.UserFiles) {
-      UserFile &Known = Read[File];
-      Known.Contents = Seen.Contents;
-      Known.Spellings.insert(Seen.Spellings.begin(), Seen.Spellings.end());
-      llvm::append_range(Known.Skipped, Seen.Skipped);
-    }
+    mergeFiles(Read.UserFiles, Record.UserFiles);
+    mergeFiles(Read.Libraries, Record.Libraries);
   }
 
   void fail(const PassRecord &Record) {
@@ -126,10 +100,10 @@ private:
       if (!Error.Where)
         Error.Where = {realPath(Result.Compile.File), 0, 1, 1};
     Result.Modules.clear();
-    Result.Redeclarations.clear();
+    Result.Remarks.clear();
     Result.DeviceFunctions.clear();
     addFiles(Record);
-    for (const auto &[File, Seen] : Read)
+    for (const auto &[File, Seen] : Read.UserFiles)
       collectIdentifiers(File, Seen.Contents, Result.Mentions);
   }
 
@@ -138,7 +112,7 @@ private:
     addFiles(First);
     Result.DependsOnPass =
         Result.Compile.Dialect == Language::Cuda &&
-        llvm::any_of(Read, [](const auto &Entry) {
+        llvm::any_of(Read.UserFiles, [](const auto &Entry) {
           StringRef Text = Entry.second.Contents;
           return !isHelperHeader(Entry.first) &&
                  (Text.contains("__CUDA_ARCH") || Text.contains("NV_IF_") ||
@@ -147,55 +121,66 @@ private:
         });
     if (!Result.DependsOnPass)
       Passes.resize(1);
-    for (unsigned Pass : llvm::drop_begin(Passes))
+    for (Architecture Pass : llvm::drop_begin(Passes)) {
+      if (Pass == HostPass)
+        ReadForDevice = Read;
       addFiles(runPass(input(Pass)));
-
-    std::map<Name, StringRef> Sources;
-    for (const auto &[File, Seen] : Read)
-      if (!isHelperHeader(File))
-        Sources[File] = Seen.Contents;
-    Inactive = findInactiveText(Sources, [&](const Location &Place) {
-      return llvm::all_of(Read[Place.File].Skipped, [&](ArrayRef<Span> Ranges) {
-        const Span *Next =
-            llvm::partition_point(Ranges, [&](const Span &Range) {
-              return Range.End <= Place.Offset;
-            });
-        return Next != Ranges.end() && Next->contains(Place);
-      });
-    });
-    for (const Mention &Found : llvm::make_second_range(Inactive.Mentions))
-      if (!Found.Harmless)
-        Result.Mentions.emplace(Found.Identifier, Found.Where);
+    }
+    Inactive = inactiveIn(Read, Flags);
+    if (Result.DependsOnPass)
+      InactiveOnDevice = inactiveIn(ReadForDevice, Flags);
+    for (const auto &[File, Seen] : Read.UserFiles)
+      for (const Mention &Found : Inactive->mentionsIn({File, 0, ~0U}))
+        if (!Found.Harmless)
+          Result.Mentions.emplace(Found.Identifier, Found.Where);
   }
 
   void analyse(ASTContext &Context) {
-    SourceText Source(Context);
+    SourceText Source(Context, Read, *Inactive);
     UserDeclarations Declared = findUserDeclarations(Source);
     Declared.Relocatable = Flags.Relocatable;
-    Result.Modules.push_back(ModuleBuilder(Source, Inactive, How.UserAllocators,
-                                           realPath(Result.Compile.File))
-                                 .build(Declared));
-    llvm::append_range(Result.Redeclarations,
-                       findRedeclarations(Source, Declared));
+    Result.Modules.push_back(
+        ModuleBuilder(Source, How.UserAllocators, realPath(Result.Compile.File))
+            .build(Declared));
+    for (const Rule &Row : allRules())
+      if (Row.Survey)
+        Row.Survey(contextFor(Row, Source, Declared));
     if (!Context.getLangOpts().CUDAIsDevice)
       return;
-    for (const FunctionDecl *Function : Declared.Functions)
-      if (runsOnDevice(*Function) && !Function->isImplicit() &&
-          !SourceText::isHelper(*Function) && Function->getBody() &&
-          !isRewrittenLoop(*Function))
-        runRules({Source, Declared, *Function, LowestArchitecture});
+    // Rules see device passes alone, so the host's text is one more build to
+    // them.
+    SourceText Shared(Context, Read,
+                      InactiveOnDevice ? *InactiveOnDevice : *Inactive);
+    Bodies Indexed[2][2] = {{{Source, false}, {Source, true}},
+                            {{Shared, false}, {Shared, true}}};
+    for (const FunctionDecl *Function : Declared.Functions) {
+      if (!runsOnDevice(*Function) || Function->isImplicit() ||
+          SourceText::isHelper(*Function) || !Function->getBody() ||
+          isRewrittenLoop(*Function))
+        continue;
+      auto &[Unseen, Seen] = Indexed[runsOnHost(*Function)];
+      describe(*Function, Source);
+      runRules(Seen.of(*Function), Declared, ForSeenInstances);
+      if (instantiatorsOf(*Function, Source) != Reach::Internal)
+        runRules(Unseen.of(*Function), Declared, ForUnseenInstances);
+    }
   }
 
-  void runRules(const RuleContext &Context) {
-    const SourceText &Source = Context.Source;
-    const FunctionDecl &Written = writtenFunction(Context.Function);
+  UnitContext contextFor(const Rule &Row, const SourceText &Source,
+                         const UserDeclarations &Declared) {
+    return {idOf(Row),          Source,      Declared,
+            LowestArchitecture, How.Guarded, Result.Remarks};
+  }
+
+  void describe(const FunctionDecl &Instance, const SourceText &Source) {
+    const FunctionDecl &Written = writtenFunction(Instance);
     Location Where = Source.locate(Written.getLocation());
     if (Described.insert(Where).second) {
       DeviceFunction Function{Name(plainName(Written)),
+                              linkageSymbol(Written),
                               Where,
                               {},
-                              findFrameCalls(Context),
-                              findOpenCall(Source, Written)};
+                              instantiatorsOf(Instance, Source)};
       for (const FunctionDecl *Declaration : Written.redecls())
         readDirectives(Source, definitionStart(Source, *Declaration),
                        Function.Comments);
@@ -204,25 +189,30 @@ private:
     if (Checked.insert(Where.File).second)
       llvm::append_range(Result.Warnings,
                          findBadDirectives(Source, Where.File));
+  }
 
-    Proposals Found;
-    for (auto *Rule :
-         {proposeRestrict, proposeReadOnlyLoads, proposePrefetch,
-          findBadPrefetches, proposePostIncrement, proposeLocalMemory})
-      Rule(Context, Found);
-    Merger.addReading(Where);
-    for (const Proposal &Offer : Found)
-      Merger.add(Offer);
+  void runRules(const Body &Code, const UserDeclarations &Declared,
+                ProposalMerger &Merger) {
+    Merger.addReading(
+        Code.Source.locate(writtenFunction(Code.Function).getLocation()));
+    for (const Rule &Row : allRules()) {
+      RuleContext Context{contextFor(Row, Code.Source, Declared), Code};
+      Row.Propose(Context);
+      for (const Proposal &Offer : Context.Proposals)
+        Merger.add(Offer);
+    }
   }
 
   const Reading &How;
   const Toolkit &Cuda;
   Translation Flags;
-  std::vector<unsigned> Passes;
+  std::vector<Architecture> Passes;
   unsigned LowestArchitecture;
-  std::map<Name, UserFile> Read;
-  InactiveText Inactive;
-  ProposalMerger Merger;
+  /// The files of all passes, and of the device's.
+  PassRecord Read, ReadForDevice;
+  std::map<Name, std::string> Digests;
+  std::unique_ptr<InactiveText> Inactive, InactiveOnDevice;
+  ProposalMerger ForSeenInstances, ForUnseenInstances;
   std::set<Location> Described;
   std::set<Name> Checked;
   Summary Result;

@@ -16,6 +16,8 @@ struct Reading {
   Files Unsaved;
   /// If set, keeps parsed headers between calls.
   Preambles *Reused = nullptr;
+  /// As `UnitContext::Guarded`.
+  bool Guarded = true;
 };
 
 /// Thread-safe. Any failure is in `Summary::Errors`.

@@ -24,7 +24,7 @@
 #ifndef CUAHEAD_CUH
 #define CUAHEAD_CUH
 
-#define CUAHEAD_HELPERS_VERSION 1
+#define CUAHEAD_HELPERS_VERSION 2
 
 #include <stddef.h>
 #include <string.h>
@@ -280,6 +280,15 @@ template <class T> struct Contiguous {
   const T *address;
 };
 
+template <class T, bool Wide = 8 % sizeof(T) == 0> struct Run {
+  typedef Contiguous<T> type;
+  static CUAHEAD_INLINE type at(const T *address) { return {address}; }
+};
+template <class T> struct Run<T, false> {
+  typedef T type;
+  static CUAHEAD_INLINE type at(const T *address) { return *address; }
+};
+
 template <class... Ts> struct Values {};
 template <class T, class... Ts> struct Values<T, Ts...> {
   T first;
@@ -452,12 +461,11 @@ CUAHEAD_INLINE detail::Values<Ts...> values(Ts... loaded) {
 /// The value `*address`, where the address rises by one element each
 /// iteration. Such a stream is read up to 16 bytes at a time. The load function
 /// must then have no side effects, and the body no barrier: threads reach an
-/// aligned address after different numbers of iterations.
+/// aligned address after different numbers of iterations. Elements of other
+/// than 1, 2, 4 or 8 bytes are loaded one by one.
 template <class T>
-CUAHEAD_INLINE detail::Contiguous<T> contiguous(const T *address) {
-  static_assert(sizeof(T) <= 8 && (sizeof(T) & (sizeof(T) - 1)) == 0,
-                "contiguous elements have 1, 2, 4 or 8 bytes");
-  return {address};
+CUAHEAD_INLINE typename detail::Run<T>::type contiguous(const T *address) {
+  return detail::Run<T>::at(address);
 }
 
 /// Stands for a load that is not made: `i < m ? b[i] : skipped()`.

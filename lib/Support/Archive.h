@@ -10,6 +10,7 @@
 #include "llvm/Support/xxhash.h"
 #include <optional>
 #include <tuple>
+#include <variant>
 #include <vector>
 
 /// Lists the members that an archive holds.
@@ -51,6 +52,10 @@ public:
   template <class A, class B> void put(const std::pair<A, B> &Value) {
     put(Value.first);
     put(Value.second);
+  }
+  template <class... Kinds> void put(const std::variant<Kinds...> &Value) {
+    put(Value.index());
+    std::visit([&](const auto &Held) { put(Held); }, Value);
   }
   void put(const Collection auto &Values) {
     put(Values.size());
@@ -94,6 +99,10 @@ public:
   template <class A, class B> void get(std::pair<A, B> &Value) {
     get(const_cast<std::remove_const_t<A> &>(Value.first));
     get(Value.second);
+  }
+  template <class... Kinds> void get(std::variant<Kinds...> &Value) {
+    int64_t Skipped = number();
+    ((Skipped-- == 0 ? get(Value.template emplace<Kinds>()) : void()), ...);
   }
   template <Collection T> void get(T &Values) {
     for (int64_t Left = number(); Left > 0; --Left) {

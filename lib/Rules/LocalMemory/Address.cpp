@@ -1,4 +1,8 @@
 #include "Rules/LocalMemory/Address.h"
+#include "Analysis/Induction.h"
+#include "Analysis/Pointer.h"
+#include "Analysis/Precedence.h"
+#include "Analysis/Sameness.h"
 #include "clang/AST/TypeLoc.h"
 #include "clang/Basic/SourceManager.h"
 
@@ -9,31 +13,17 @@ namespace {
 
 /// The array that `Node` subscripts, if it subscripts one by name.
 const Expr *subscriptedArray(const Expr *Node) {
-  const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Node);
-  const Expr *Array =
-      Subscript ? Subscript->getBase()->IgnoreParenImpCasts() : nullptr;
-  return Array && Array->getType()->isArrayType() ? Array : nullptr;
+  return isa<ArraySubscriptExpr>(Node) ? enclosingObject(Node) : nullptr;
 }
 
 const FieldDecl *selectedField(const Expr *Node) {
-  const auto *Member = dyn_cast<MemberExpr>(Node);
-  const auto *Field = Member && !Member->isArrow()
-                          ? dyn_cast<FieldDecl>(Member->getMemberDecl())
-                          : nullptr;
-  return Field && !Field->getType()->isReferenceType() ? Field : nullptr;
-}
-
-/// What `Part` is a member or an element of.
-const Expr *wholeOf(const Expr *Part) {
-  return selectedField(Part)
-             ? cast<MemberExpr>(Part)->getBase()->IgnoreParenImpCasts()
-             : subscriptedArray(Part);
+  return isa<MemberExpr>(Node) && enclosingObject(Node)
+             ? cast<FieldDecl>(cast<MemberExpr>(Node)->getMemberDecl())
+             : nullptr;
 }
 
 const VarDecl *rootOf(const Expr *Object) {
-  while (const Expr *Whole = wholeOf(Object))
-    Object = Whole;
-  const VarDecl *Root = namedVariable(Object);
+  const VarDecl *Root = namedVariable(wholeObject(Object));
   if (!Root || !Root->hasLocalStorage())
     return nullptr;
   if (!Root->getType()->isReferenceType())
@@ -94,71 +84,70 @@ std::optional<Address> Resolver::access(const Expr *Access) {
 }
 
 std::optional<Address> Resolver::pointer(const Expr *Pointer) {
-  Pointer = Pointer->IgnoreParenImpCasts();
-  if (const ArrayType *Array = Code.Context.getAsArrayType(Pointer->getType()))
-    return object(Pointer, Array->getElementType());
-  if (!Pointer->getType()->isPointerType())
-    return std::nullopt;
-  QualType Element = Pointer->getType()->getPointeeType();
-
-  if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Pointer)) {
-    std::optional<Address> Place = pointer(Cast->getSubExpr());
-    if (!Place || !Place->Terms.empty() ||
-        (Cast->getCastKind() != CK_BitCast && Cast->getCastKind() != CK_NoOp))
+  PointerStep Step = stepBack(Pointer);
+  QualType Type = Step.Self->getType();
+  std::optional<Address> Place;
+  switch (Step.Is) {
+  case PointerStep::Array:
+    return object(Step.From,
+                  Code.Context.getAsArrayType(Type)->getElementType());
+  case PointerStep::Cast:
+    Place = pointer(Step.From);
+    if (!Place || !Place->Terms.empty())
       return std::nullopt;
-    Place->Element = Element;
-    Place->Cast = Cast;
+    Place->Element = Type->getPointeeType();
+    Place->Cast = cast<ExplicitCastExpr>(Step.Self);
     return Place;
-  }
-  if (const auto *Sum = dyn_cast<BinaryOperator>(Pointer)) {
-    bool OnLeft = Sum->getLHS()->getType()->isPointerType();
-    std::optional<Address> Place =
-        Sum->isAdditiveOp() ? pointer(OnLeft ? Sum->getLHS() : Sum->getRHS())
-                            : std::nullopt;
-    if (Place)
-      Place->Terms.push_back(
-          {OnLeft ? Sum->getRHS() : Sum->getLHS(), Sum->getOpcode() == BO_Sub});
+  case PointerStep::Sum:
+    if ((Place = pointer(Step.From)))
+      Place->Terms.push_back({Step.Offset, Step.Subtracted});
     return Place;
-  }
-  const auto *Unary = dyn_cast<UnaryOperator>(Pointer);
-  if (Unary && Unary->getOpcode() == UO_AddrOf) {
-    const Expr *Operand = Unary->getSubExpr()->IgnoreParens();
-    const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Operand);
+  case PointerStep::Address: {
+    const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Step.From);
     // Under a cast, `&a[i]` starts a view of that element.
-    if (!Subscript || isa_and_nonnull<ExplicitCastExpr>(Code.parent(Unary)))
-      return object(Operand, Element);
-    return constantValue(Subscript->getIdx(), Code.Context) == 0
+    if (!Subscript || isa_and_nonnull<ExplicitCastExpr>(Code.parent(Step.Self)))
+      return object(Step.From, Type->getPointeeType());
+    return Code.fixedConstant(Subscript->getIdx()) == 0
                ? pointer(Subscript->getBase())
                : access(Subscript);
   }
-  bool Steps = Unary && Unary->isIncrementDecrementOp();
-  const VarDecl *Alias = namedVariable(Steps ? Unary->getSubExpr() : Pointer);
-  return Alias ? variable(Alias, Pointer) : std::nullopt;
+  case PointerStep::Named:
+  case PointerStep::Stepping:
+    return variable(Step.Variable, Step.Self);
+  case PointerStep::Opaque:
+    break;
+  }
+  return std::nullopt;
 }
 
 std::optional<Address> Resolver::variable(const VarDecl *Alias,
                                           const Expr *Value) {
-  std::optional<Expressions> Changes = Code.changes(Alias);
-  if (!Changes || !Code.declaration(Alias) || !Open.insert(Alias))
+  if (!Code.isPlain(Alias) || !Code.declaration(Alias) ||
+      !Code.uncompiledMentionsOf(Alias).empty())
     return std::nullopt;
   Expressions Sources;
   if (Alias->getInit())
     Sources.push_back(Alias->getInit());
-  for (const Expr *Change : *Changes)
-    if (const auto *Store = dyn_cast<BinaryOperator>(Change);
-        Store && Store->getOpcode() == BO_Assign) {
-      // `p = p + k` only moves it.
-      const auto *Sum = dyn_cast<BinaryOperator>(Store->getRHS());
-      if (!Sum || !Sum->isAdditiveOp() || namedVariable(Sum->getLHS()) != Alias)
-        Sources.push_back(Store->getRHS());
-    }
+  for (const Stmt *Change : Code.changesOf(Alias).Writes) {
+    const auto *Store = dyn_cast<BinaryOperator>(Change);
+    if (advanceOf(Change))
+      continue;
+    if (!Store || Store->getOpcode() != BO_Assign)
+      return std::nullopt;
+    Sources.push_back(Store->getRHS());
+  }
+  if (llvm::any_of(
+          Sources,
+          [&](const Expr *Each) { return !Code.uncompiledIn(Each).empty(); }) ||
+      !Open.insert(Alias))
+    return std::nullopt;
 
   std::optional<Address> Place;
-  bool Moves = !Changes->empty(), Known = !Sources.empty();
+  bool Moves = !Code.neverChanges(Alias), Known = !Sources.empty();
   for (const Expr *Source : Sources) {
     std::optional<Address> Start = pointer(Source);
     // Its object is named again at each use, and must not have changed.
-    Known &= Start && (!Place || sameElements(*Place, *Start)) &&
+    Known &= Start && (!Place || sameElements(*Place, *Start, Code.Source)) &&
              Code.Context.hasSameUnqualifiedType(
                  Start->Element, Alias->getType()->getPointeeType()) &&
              !findFirst<ArraySubscriptExpr>(Start->Object, [&](auto *Part) {
@@ -183,31 +172,25 @@ std::optional<Address> Resolver::variable(const VarDecl *Alias,
 
 std::optional<int64_t> Resolver::largest(const Expr *Value,
                                          unsigned Depth) const {
-  if (std::optional<int64_t> Constant = constantValue(Value, Code.Context))
+  if (std::optional<int64_t> Constant = Code.fixedConstant(Value))
     return Constant;
   if (const auto *Binary =
           dyn_cast<BinaryOperator>(Value->IgnoreParenImpCasts())) {
-    std::optional<int64_t> Right =
-        constantValue(Binary->getRHS(), Code.Context);
+    std::optional<int64_t> Right = Code.fixedConstant(Binary->getRHS());
     if (Right > 0 && Binary->getOpcode() == BO_And)
       return Right;
     if (Right > 0 && Binary->getOpcode() == BO_Rem)
       return *Right - 1;
   }
-  const VarDecl *Variable = namedVariable(Value);
-  if (!Variable || !Code.declaration(Variable) || !Variable->getInit() ||
-      Depth > 4)
-    return std::nullopt;
-  std::optional<Expressions> Changes = Code.changes(Variable);
-  return Changes && Changes->empty() ? largest(Variable->getInit(), Depth + 1)
-                                     : std::nullopt;
+  const Expr *Fixed = Code.fixedValue(namedVariable(Value));
+  return Fixed && Depth <= 4 ? largest(Fixed, Depth + 1) : std::nullopt;
 }
 
 /// `(&v.x)[j]` and `m[0][j]` run past the part that they name. This widens the
 /// object until the index cannot.
 std::optional<Address> Resolver::confine(std::optional<Address> Place) const {
   while (Place && sizeOf(Place->Element, Code.Context)) {
-    const Expr *Part = Place->Object, *Whole = wholeOf(Part);
+    const Expr *Part = Place->Object, *Whole = enclosingObject(Part);
     const VarDecl *Named = Whole ? nullptr : namedVariable(Part);
     std::optional<int64_t> Last;
     if (Place->Terms.size() == 1 && !Place->Terms[0].Subtracted)
@@ -219,6 +202,9 @@ std::optional<Address> Resolver::confine(std::optional<Address> Place) const {
     bool IsFirstRow = subscriptedArray(Part) &&
                       constantValue(cast<ArraySubscriptExpr>(Part)->getIdx(),
                                     Code.Context) == 0;
+    if (IsFirstRow &&
+        !Code.fixedConstant(cast<ArraySubscriptExpr>(Part)->getIdx()))
+      break;
     if (Place->isArray() && !IsFirstRow)
       return Place;
     if (Field && Whole->getType()->getAsRecordDecl() == Field->getParent()) {
@@ -258,30 +244,27 @@ std::optional<Address> addressOfAccess(const Body &Code, const Expr *Access) {
   return Reader.confine(Reader.access(Access));
 }
 
-bool sameElements(const Address &First, const Address &Second) {
+bool sameElements(const Address &First, const Address &Second,
+                  const SourceText &Source) {
   return First.Root->getASTContext().hasSameUnqualifiedType(First.Element,
                                                             Second.Element) &&
-         Expr::isSameComparisonOperand(First.Origin, Second.Origin);
+         areSame(First.Origin, Second.Origin, Source);
 }
 
-std::optional<Text> spellIndex(const SourceText &Source, const Address &Place) {
+std::optional<Text> spellIndex(const SourceText &Source, const Address &Place,
+                               prec::Level Wanted) {
   Text Sum;
   if (Place.First || Place.Terms.empty())
     Sum = std::to_string(Place.First);
   bool Alone = Sum.empty() && Place.Terms.size() == 1;
   for (const auto &[Value, Subtracted] : Place.Terms) {
-    std::optional<Span> Written = Source.span(Value);
+    std::optional<Text> Written = spellOperand(
+        Value, Alone && !Subtracted ? Wanted : prec::Multiplicative, Source);
     if (!Written)
       return std::nullopt;
-    const Expr *Top = Value->IgnoreImplicit();
-    const auto *Binary = dyn_cast<BinaryOperator>(Top);
-    bool Loose = Alone && !Subtracted
-                     ? Binary && Binary->isCommaOp()
-                     : isa<AbstractConditionalOperator>(Top) ||
-                           (Binary && !Binary->isMultiplicativeOp());
     if (Subtracted || !Sum.empty())
       Sum += Sum.empty() ? "0 - " : Subtracted ? " - " : " + ";
-    Sum += Loose ? "(" + Text(*Written) + ")" : Text(*Written);
+    Sum += *Written;
   }
   return Sum;
 }
@@ -297,7 +280,7 @@ std::optional<Text> spellElement(const SourceText &Source,
     return Text(Type.rtrim().str());
   }
   if (selectedField(Place.Origin) && Place.Element->isBuiltinType() &&
-      isPlainVector(wholeOf(Place.Origin)))
+      isPlainVector(enclosingObject(Place.Origin)))
     return Text(
         Place.Element.getCanonicalType().getUnqualifiedType().getAsString());
   std::optional<Span> Written = Source.span(Place.Origin);
@@ -325,16 +308,16 @@ static const Expr *declaredBound(const Expr *Array) {
 std::optional<Text> spellCount(const SourceText &Source, const Body &Code,
                                const Address &Place) {
   const Expr *Bound = Place.isArray() ? declaredBound(Place.Object) : nullptr;
-  if (Bound && llvm::none_of(namedVariables(Bound), [&](auto *Named) {
-        return Code.mayBeHidden(Named);
-      })) {
-    const Expr *Top = Bound->IgnoreImplicit();
-    const auto *Binary = dyn_cast<BinaryOperator>(Top);
-    bool Loose = isa<AbstractConditionalOperator>(Top) ||
-                 (Binary && Binary->getOpcode() > BO_Shr);
-    if (std::optional<Span> Written = Source.span(Bound))
-      return Loose ? "(" + Text(*Written) + ")" : Text(*Written);
-  }
+  std::optional<Text> Declared =
+      Bound ? spellOperand(Bound, prec::Shift, Source) : std::nullopt;
+  if (Declared &&
+      llvm::none_of(
+          declarationsNamedIn(Bound),
+          [&](const NamedDecl *Named) { return Code.mayBeHidden(Named); }) &&
+      llvm::none_of(Source.words(*Source.span(Bound)), [&](StringRef Word) {
+        return Source.Inactive.macros().hasSeveralDefinitions(Word);
+      }))
+    return Declared;
   if (isPlainVector(Place.Object) && !Place.Cast)
     return Text(std::to_string(Place.count()));
   std::optional<Span> Object = Source.span(Place.Object);

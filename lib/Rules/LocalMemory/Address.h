@@ -2,8 +2,9 @@
 #ifndef CUAHEAD_RULES_LOCALMEMORY_ADDRESS_H
 #define CUAHEAD_RULES_LOCALMEMORY_ADDRESS_H
 
+#include "Analysis/Body.h"
 #include "Analysis/SourceText.h"
-#include "Rules/LocalMemory/Body.h"
+#include "clang/Basic/OperatorPrecedence.h"
 
 namespace cuahead::local {
 
@@ -40,10 +41,13 @@ std::optional<Address> addressIn(const Body &Code, const clang::Expr *Pointer);
 /// The same for what `p[i]`, `*p` or `p->x` reaches.
 std::optional<Address> addressOfAccess(const Body &Code,
                                        const clang::Expr *Access);
-bool sameElements(const Address &First, const Address &Second);
+bool sameElements(const Address &First, const Address &Second,
+                  const SourceText &Source);
 
-/// The text of the sum of `First` and the terms.
-std::optional<Text> spellIndex(const SourceText &Source, const Address &Place);
+/// The text of the sum of `First` and the terms. `Wanted` is at most additive.
+std::optional<Text>
+spellIndex(const SourceText &Source, const Address &Place,
+           clang::prec::Level Wanted = clang::prec::Assignment);
 /// Text for `Element` that holds in every instance of a template.
 std::optional<Text> spellElement(const SourceText &Source,
                                  const Address &Place);

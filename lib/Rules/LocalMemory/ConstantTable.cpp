@@ -32,17 +32,13 @@ static const LambdaExpr *explicitCapture(const Suspect &Found) {
 }
 
 static std::optional<Reason> whyNotStatic(const Suspect &Found) {
-  const CXXRecordDecl *Record = Found.Variable.getType()
-                                    ->getBaseElementTypeUnsafe()
-                                    ->getAsCXXRecordDecl();
-  bool Immutable = Found.Variable.getType().isConstant(Found.Code.Context) &&
-                   !(Record && Record->hasMutableFields());
+  bool Immutable = isImmutable(Found.Variable.getType(), Found.Code.Context);
   if (const LambdaExpr *Lambda = explicitCapture(Found))
     return Found.reason(Lambda, "a lambda captures it by name");
   return Immutable ? std::nullopt : whyNotConst(Found);
 }
 
-std::optional<Rewrite> makeTableStatic(const Suspect &Found) {
+std::optional<Remedy> makeTableStatic(const Suspect &Found) {
   const DeclStmt *Group = Found.Code.declaration(&Found.Variable);
   bool IsConst = Found.Variable.getType().isConstant(Found.Code.Context);
   if (!Group || !isTable(Found.Variable) || (Found.Uses.Write && !IsConst))
@@ -55,16 +51,19 @@ std::optional<Rewrite> makeTableStatic(const Suspect &Found) {
     if (!Table || !isTable(*Table) || Table->getStorageClass() != SC_None)
       return Found.reason("its declaration cannot be made static as a whole");
     if (auto Why = whyNotStatic({Found.Context, Found.Source, Found.Code,
-                                 *Table, traceUsage(Found.Code, *Table)}))
+                                 *Table, flowOf(*Table, Found.Code)}))
       return *Why;
   }
   std::optional<Span> First = Found.Source.firstToken(Group->getBeginLoc());
   if (!First || !Found.Source.span(Group))
     return Found.reason("its declaration comes from a macro");
-  if (Found.Source.holdsDirective(*Found.Source.span(Group)))
+  if (Found.Source.holdsDirective(*Found.Source.span(Group)) ||
+      llvm::any_of(Found.Code.uncompiledIn(Group), [&](const Mention &Named) {
+        return Named.Acts || !Found.Code.variablesMeantBy(Named).empty();
+      }))
     return Found.reason("its values depend on the preprocessor");
 
-  Rewrite Result;
+  Remedy Result;
   Result.Message = "make table '" + Found.Variable.getNameAsString() +
                    "' static, so that threads share one copy";
   Result.Changes = {

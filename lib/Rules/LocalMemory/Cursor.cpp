@@ -16,14 +16,16 @@ class Indexer {
 public:
   explicit Indexer(const Suspect &Found)
       : Found(Found), Source(Found.Source), Code(Found.Code) {}
-  Rewrite run();
+  Remedy run();
 
 private:
   bool declare(const VarDecl *Cursor);
   bool convertUse(const Expr *Use);
   /// Replaces a pointer with its distance from the start of the object.
-  bool convertValue(const Expr *Pointer);
-  std::optional<Text> indexOf(const Expr *Pointer) const;
+  bool convertValue(const Expr *Pointer, bool Compared = false);
+  /// If it is `Compared`, it must be an `int`, as the cursors are.
+  std::optional<Text> indexOf(const Expr *Pointer, bool Compared) const;
+  bool isAlwaysInt(const Expr *Term) const;
   bool replace(SourceRange Tokens, std::optional<Text> Replacement);
 
   const Suspect &Found;
@@ -32,14 +34,40 @@ private:
   Variables Cursors;
   /// All cursors count the same elements from the same start.
   std::optional<Address> Shared;
-  Rewrite Result;
+  Remedy Result;
 };
 
-std::optional<Text> Indexer::indexOf(const Expr *Pointer) const {
+/// In every build and instance. A cursor will be.
+bool Indexer::isAlwaysInt(const Expr *Term) const {
+  return !Source.mayDiffer(Source.extent(Term->getSourceRange())) &&
+         !findFirst<Expr>(Term, [&](const Expr *Part) {
+           const VarDecl *Named =
+               isa<DeclRefExpr>(Part) ? namedVariable(Part) : nullptr;
+           if (Named && !Cursors.contains(Named))
+             return Named->getType().getLocalUnqualifiedType() !=
+                        Code.Context.IntTy ||
+                    Named->getTypeSpecStartLoc().isMacroID() ||
+                    Source.hasAlternative(*Named);
+           return !Part->getType()->isPointerType() &&
+                  (Part->getType().getLocalUnqualifiedType() !=
+                       Code.Context.IntTy ||
+                   !isa<IntegerLiteral, ImplicitCastExpr, ParenExpr,
+                        UnaryOperator, BinaryOperator>(Part));
+         });
+}
+
+std::optional<Text> Indexer::indexOf(const Expr *Pointer, bool Compared) const {
   std::optional<Address> Place = addressIn(Code, Pointer);
-  if (!Place || !sameElements(*Place, *Shared))
+  if (!Place || !sameElements(*Place, *Shared, Source))
     return std::nullopt;
-  return spellIndex(Source, *Place);
+  if (!Compared || !Found.Context.Guarded)
+    return spellIndex(Source, *Place);
+  if (llvm::all_of(Place->Terms, [&](const Address::Term &Each) {
+        return isAlwaysInt(Each.Value);
+      }))
+    return spellIndex(Source, *Place, prec::Shift);
+  std::optional<Text> Index = spellIndex(Source, *Place);
+  return Index ? std::optional("int(" + *Index + ")") : std::nullopt;
 }
 
 bool Indexer::replace(SourceRange Tokens, std::optional<Text> Replacement) {
@@ -49,10 +77,10 @@ bool Indexer::replace(SourceRange Tokens, std::optional<Text> Replacement) {
   return Range && Replacement;
 }
 
-bool Indexer::convertValue(const Expr *Pointer) {
+bool Indexer::convertValue(const Expr *Pointer, bool Compared) {
   if (Cursors.contains(namedVariable(Pointer)))
     return true;
-  return replace(Pointer->getSourceRange(), indexOf(Pointer));
+  return replace(Pointer->getSourceRange(), indexOf(Pointer, Compared));
 }
 
 bool Indexer::declare(const VarDecl *Cursor) {
@@ -96,14 +124,15 @@ bool Indexer::convertUse(const Expr *Use) {
       return Cursors.contains(namedVariable(Binary->getLHS())) &&
              Code.isDiscarded(Binary) && convertValue(Binary->getRHS());
     if (Binary && Binary->isComparisonOp())
-      return convertValue(Binary->getLHS()) && convertValue(Binary->getRHS());
+      return convertValue(Binary->getLHS(), /*Compared=*/true) &&
+             convertValue(Binary->getRHS(), /*Compared=*/true);
     if (Binary && Binary->getOpcode() == BO_Sub &&
         Binary->getType()->isIntegerType()) {
       // Only `p - a`, whose type is kept.
       std::optional<Address> Start = addressIn(Code, Binary->getRHS());
-      std::optional<Text> Index = indexOf(Binary->getLHS());
-      return Start && Start->Terms.empty() && indexOf(Binary->getRHS()) &&
-             Index &&
+      std::optional<Text> Index = indexOf(Binary->getLHS(), /*Compared=*/true);
+      return Start && Start->Terms.empty() &&
+             indexOf(Binary->getRHS(), /*Compared=*/true) && Index &&
              replace(Binary->getSourceRange(), "ptrdiff_t(" + *Index + ")");
     }
     if (!Outer->getType()->isPointerType() ||
@@ -114,11 +143,11 @@ bool Indexer::convertUse(const Expr *Use) {
   }
 }
 
-Rewrite Indexer::run() {
+Remedy Indexer::run() {
   for (const VarDecl *Pointer : Found.Uses.Pointers)
     for (const Expr *Use : Code.references(Pointer))
       if (auto Place = addressIn(Code, Use); Place && Place->Cursor) {
-        if (Shared && !sameElements(*Shared, *Place))
+        if (Shared && !sameElements(*Shared, *Place, Source))
           return Found.reason(Use, "pointers walk over different parts of it");
         Shared = Place;
         Cursors.insert(Pointer);
@@ -140,6 +169,6 @@ Rewrite Indexer::run() {
 
 } // namespace
 
-Rewrite indexCursors(const Suspect &Found) { return Indexer(Found).run(); }
+Remedy indexCursors(const Suspect &Found) { return Indexer(Found).run(); }
 
 } // namespace cuahead::local

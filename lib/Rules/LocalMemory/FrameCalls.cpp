@@ -1,11 +1,10 @@
 // Calls that give a kernel a stack frame, whatever its variables are.
 
-#include "Analysis/Syntax.h"
-#include "Rules/Rules.h"
+#include "Rules/LocalMemory/Rewrites.h"
 
 using namespace clang;
 
-namespace cuahead {
+namespace cuahead::local {
 
 /// These reduce a large argument with the help of a small array.
 static bool reducesArgument(StringRef Called) {
@@ -28,7 +27,7 @@ static std::string frameCause(const RuleContext &Context,
   std::string Called = Callee->getNameAsString();
   if (Callee->isVariadic() && Call.getNumArgs() > Callee->getNumParams())
     return "'" + Called + "' passes its arguments in local memory";
-  if (Callee->getCanonicalDecl() == Context.Function.getCanonicalDecl())
+  if (Callee->getCanonicalDecl() == Context.Code.Function.getCanonicalDecl())
     return "'" + Called + "' is recursive";
   if (!Context.Source.isSystem(*Callee) && !Callee->getBuiltinID())
     return "";
@@ -43,7 +42,7 @@ static std::string frameCause(const RuleContext &Context,
 std::vector<Reason> findFrameCalls(const RuleContext &Context) {
   std::vector<Reason> Found;
   std::set<std::string> Told;
-  forEach<CallExpr>(Context.Function.getBody(), [&](const CallExpr *Call) {
+  forEach<CallExpr>(Context.Code.Function.getBody(), [&](const CallExpr *Call) {
     std::string Cause = frameCause(Context, *Call);
     if (!Cause.empty() && Told.insert(Cause).second)
       Found.push_back(Context.Source.reason(Call->getBeginLoc(), Cause));
@@ -51,4 +50,4 @@ std::vector<Reason> findFrameCalls(const RuleContext &Context) {
   return Found;
 }
 
-} // namespace cuahead
+} // namespace cuahead::local

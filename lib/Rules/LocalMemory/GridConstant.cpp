@@ -41,8 +41,8 @@ static std::optional<Edit> annotate(const SourceText &Source,
                           Text(*First)};
 }
 
-std::optional<Rewrite> markGridConstant(const Suspect &Found) {
-  const FunctionDecl &Kernel = Found.Context.Function;
+std::optional<Remedy> markGridConstant(const Suspect &Found) {
+  const FunctionDecl &Kernel = Found.Code.Function;
   const auto *Parameter = dyn_cast<ParmVarDecl>(&Found.Variable);
   if (!Parameter || !Kernel.hasAttr<CUDAGlobalAttr>() ||
       Parameter->getType()->isPointerType())
@@ -61,7 +61,7 @@ std::optional<Rewrite> markGridConstant(const Suspect &Found) {
         "__grid_constant__ would have to be repeated there");
   }
 
-  Rewrite Result;
+  Remedy Result;
   Result.Message = "mark '" + Parameter->getNameAsString() +
                    "' const __grid_constant__, so that threads do not copy it";
   for (const FunctionDecl *Written : writtenFunction(Kernel).redecls()) {

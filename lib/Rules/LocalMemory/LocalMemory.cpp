@@ -2,6 +2,8 @@
 // each. One that is only read moves to memory that all threads share. A small
 // one gets constant subscripts, by unrolling or else by selects.
 
+#include "Rules/LocalMemory/LocalMemory.h"
+#include "Rules/LocalMemory/Frames.h"
 #include "Rules/LocalMemory/Rewrites.h"
 #include "Rules/LocalMemory/Unroll.h"
 #include "clang/AST/Attr.h"
@@ -17,6 +19,11 @@ static constexpr int64_t MaxRegisterBytes = 256;
 std::optional<Reason> unseenMention(const Suspect &Found,
                                     const VarDecl &Variable) {
   const SourceText &Source = Found.Source;
+  std::string Problem = "'" + Variable.getNameAsString() +
+                        "' is named in a type or in code that is not compiled";
+  if (Mentions Others = Found.Code.uncompiledMentionsOf(&Variable);
+      !Others.empty())
+    return Reason{Others.front().Where, Problem};
   const Stmt *Scope = Found.Code.Function.getBody();
   if (const DeclStmt *Group = Found.Code.declaration(&Variable))
     Scope = Found.Code.parent(Group);
@@ -38,16 +45,14 @@ std::optional<Reason> unseenMention(const Suspect &Found,
   for (const auto &[Kind, Token] : Source.tokens(Range))
     if (Token.Begin > Declared.Offset && !Seen.contains(Token.Begin) &&
         Source.text(Token) == Variable.getName())
-      return Source.reason(
-          Source.Sources.getFileLoc(Variable.getLocation())
-              .getLocWithOffset(Token.Begin - Declared.Offset),
-          "'" + Variable.getName() +
-              "' is named in a type or in code that is not compiled");
+      return Source.reason(Source.Sources.getFileLoc(Variable.getLocation())
+                               .getLocWithOffset(Token.Begin - Declared.Offset),
+                           Problem);
   return std::nullopt;
 }
 
 std::optional<Reason> whyNotConst(const Suspect &Found) {
-  const Usage &Uses = Found.Uses;
+  const Flow &Uses = Found.Uses;
   if (Uses.Write)
     return Found.reason(Uses.Write, Uses.Write == Uses.Escape
                                         ? "it may be written through " +
@@ -83,19 +88,19 @@ Obstacles findObstacles(const Suspect &Found) {
       Node = Found.Code.parent(Node);
     if (Node)
       continue;
-    std::optional<Edits> Changes = unrollFor(Found.Source, Found.Code, Access);
+    std::optional<Edits> Changes = unrollFor(Found.Code, Access);
     if (!Changes)
       All.Indexed.push_back(Access);
     Add(Access, Changes);
   }
   for (const Stmt *Loop : Found.Uses.RangeLoops)
-    Add(Loop, unrollRange(Found.Source, Found.Code, Loop));
+    Add(Loop, unrollRange(Found.Code, Loop));
   return All;
 }
 
-Rewrite keepInRegisters(const Suspect &Found, const Obstacles &Against,
-                        int64_t Bytes) {
-  const Usage &Uses = Found.Uses;
+Remedy keepInRegisters(const Suspect &Found, const Obstacles &Against,
+                       int64_t Bytes) {
+  const Flow &Uses = Found.Uses;
   if (Uses.OutOfLineCall)
     return Found.reason(Uses.OutOfLineCall,
                         "its address goes to a function that is not inlined");
@@ -106,7 +111,9 @@ Rewrite keepInRegisters(const Suspect &Found, const Obstacles &Against,
     return Found.reason(Against.First,
                         "it is subscripted at run time, and is too large for "
                         "registers");
-  Rewrite Result;
+  if (Found.Source.hasAlternative(Found.Variable))
+    return Found.reason("another build may declare it otherwise");
+  Remedy Result;
   if (!Against.Indexed.empty())
     Result = selectElements(Found, Against.Indexed);
   if (Result.Refusal)
@@ -122,19 +129,19 @@ Rewrite keepInRegisters(const Suspect &Found, const Obstacles &Against,
 }
 
 /// Nothing if there is no reason to think that it is in local memory.
-std::optional<Rewrite> chooseRewrite(const Suspect &Found, int64_t Bytes) {
+std::optional<Remedy> chooseRemedy(const Suspect &Found, int64_t Bytes) {
   if (Found.Variable.getType().isVolatileQualified())
     return Found.reason("it is volatile");
   Obstacles Against = findObstacles(Found);
   if (!Against.First && !Found.Uses.OutOfLineCall && !Found.Uses.IndexingCall)
     return std::nullopt;
-  std::optional<Rewrite> Shared;
+  std::optional<Remedy> Shared;
   for (auto *Share : {markGridConstant, makeTableStatic, referToOriginal})
     if (!Shared)
       Shared = Share(Found);
   if (Shared && !Shared->Refusal)
     return Shared;
-  Rewrite Private = keepInRegisters(Found, Against, Bytes);
+  Remedy Private = keepInRegisters(Found, Against, Bytes);
   return Shared && Private.Refusal ? *Shared : Private;
 }
 
@@ -166,33 +173,37 @@ Variables ownVariables(const FunctionDecl &Function) {
 } // namespace
 } // namespace cuahead::local
 
-void cuahead::proposeLocalMemory(const RuleContext &Context, Proposals &Found) {
+void cuahead::proposeLocalMemory(RuleContext &Context) {
   using namespace local;
-  if (SourceText::isHelper(Context.Function))
-    return;
-  Body Code(Context.Function);
+  const Body &Code = Context.Code;
+  FrameCauses Causes{.Calls = findFrameCalls(Context)};
   llvm::StringMap<unsigned> Namesakes;
-  for (const VarDecl *Variable : ownVariables(Context.Function)) {
+  for (const VarDecl *Variable : ownVariables(Code.Function)) {
     std::string Subject = "variable " + Variable->getNameAsString();
     if (unsigned Count = ++Namesakes[Subject]; Count > 1)
       Subject += " " + std::to_string(Count);
     int64_t Bytes = sizeOf(Variable->getType(), Code.Context);
-    std::optional<Rewrite> Chosen = chooseRewrite(
-        {Context, Context.Source, Code, *Variable, traceUsage(Code, *Variable)},
+    std::optional<Remedy> Chosen = chooseRemedy(
+        {Context, Context.Source, Code, *Variable, flowOf(*Variable, Code)},
         Bytes);
     if (!Chosen)
       continue;
-    Proposal &Made = Found.emplace_back(Context.propose(
-        Rule::LocalMemory, Variable->getLocation(), Variable->getLocation(),
-        Subject, Code.declaration(Variable)));
-    Made.Bytes = Bytes;
-    Made.Needs = Benefit::LessLocalMemory;
-    Made.Message = Chosen->Refusal ? "move '" + Variable->getNameAsString() +
-                                         "' out of local memory"
-                                   : Chosen->Message;
-    Made.Refusal = Chosen->Refusal;
-    Made.Claims = Chosen->Claims;
+    Proposal &Offer =
+        Context.propose(Variable->getLocation(), Variable->getLocation(),
+                        Subject, Code.declaration(Variable));
+    Causes.Variables.push_back({Offer.Where, Name(Variable->getName()), Bytes});
     std::set<Edit> Distinct(Chosen->Changes.begin(), Chosen->Changes.end());
-    Made.Changes.assign(Distinct.begin(), Distinct.end());
+    if (Chosen->Refusal)
+      Offer.Content = Refusal{*Chosen->Refusal};
+    else
+      Offer.Content =
+          Rewrite{.Message = Chosen->Message,
+                  .Changes = {Distinct.begin(), Distinct.end()},
+                  .Claims = Chosen->Claims,
+                  .MustShow = Benefit::LessLocalMemory,
+                  .Title = "Remove this local memory: " + Chosen->Message};
   }
+  if (Code.Others.InstancesKnown &&
+      !(Causes.Calls.empty() && Causes.Variables.empty()))
+    Context.remark(writtenFunction(Code.Function), Draft::of(Causes));
 }

@@ -10,6 +10,11 @@
 // Where the old test cannot become a guard, the new one follows it, as in
 // `i != n && i < 8`, and the old one runs as often as before.
 
+#include "Analysis/Callees.h"
+#include "Analysis/Control.h"
+#include "Analysis/Dependence.h"
+#include "Analysis/Precedence.h"
+#include "Analysis/Use.h"
 #include "Rules/LocalMemory/Unroll.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
@@ -20,28 +25,31 @@ namespace cuahead::local {
 
 static constexpr int64_t MaxGuardedTrips = 32;
 
-/// Whether `Node` may end the thread, as a failed assertion does.
-static bool mayStop(const Stmt *Node, llvm::DenseSet<const Decl *> &Seen) {
-  if (const auto *Assembly = dyn_cast<GCCAsmStmt>(Node)) {
-    std::string Code = Assembly->getAsmString();
-    return StringRef(Code).contains("trap") || StringRef(Code).contains("exit");
-  }
-  const auto *Call = dyn_cast<CallExpr>(Node);
-  const auto *Construct = dyn_cast<CXXConstructExpr>(Node);
-  if (!Call && !Construct)
+/// A counter whose step no build or instance changes, and that is too wide to
+/// wrap within an array.
+struct Counter : Induction {
+  int64_t Step;
+};
+
+static std::optional<Counter> counterOf(const Body &Code, const Stmt *Loop,
+                                        const VarDecl *Variable) {
+  std::optional<Induction> Steps = inductionOf(Variable, Loop, Code);
+  int64_t Step = Steps ? Steps->constantStep(Code.Context).value_or(0) : 0;
+  if (!Step || (Steps->Amount && !Code.fixedConstant(Steps->Amount)) ||
+      sizeOf(Variable->getType(), Code.Context) < 4)
+    return std::nullopt;
+  return Counter{*Steps, Step};
+}
+
+/// As that of `for (int k = 0; k < 3; ++k)` does, in every build.
+static bool bodyRuns(const Body &Code, const Stmt *Loop) {
+  const Expr *Condition = loopCondition(Loop);
+  std::optional<CounterTest> Test =
+      Condition ? asCounterTest(Condition, Loop, Code) : std::nullopt;
+  if (!Test || Test->Test != BO_LT)
     return false;
-  const FunctionDecl *Callee =
-      Call ? Call->getDirectCallee() : Construct->getConstructor();
-  if (!Callee || Callee->isNoReturn() || Callee->isVirtualAsWritten())
-    return true;
-  if (!Callee->hasBody())
-    return !Callee->isImplicit() &&
-           (Callee->getReturnType()->isVoidType() ||
-            !Callee->getASTContext().getSourceManager().isInSystemHeader(
-                Callee->getLocation()));
-  return Seen.insert(Callee).second &&
-         findFirst(Callee->getBody(),
-                   [&](const Stmt *Inner) { return mayStop(Inner, Seen); });
+  std::optional<int64_t> Start = Code.fixedConstant(Test->Counter.Start);
+  return Start >= 0 && Start < Code.fixedConstant(Test->Bound);
 }
 
 /// Whether every iteration of `Loop` that starts also runs `Target`.
@@ -52,62 +60,36 @@ static bool alwaysRuns(const Body &Code, const Stmt *Loop, const Expr *Target) {
     const Stmt *Parent = Code.parent(Node);
     if (isa<Expr>(Parent))
       Whole = Parent;
-    if (Code.runsWithParent(Node))
+    if (runsWithParent(Node, Code))
       continue;
-    // The body of `for (int k = 0; k < 3; ++k)` runs too.
-    const auto *Test =
-        dyn_cast_or_null<BinaryOperator>(bare(loopCondition(Parent)));
-    if (bare(loopBody(Parent)) != Node || !Test || Test->getOpcode() != BO_LT ||
-        constantTrips(Code, Parent) <= 0 ||
-        constantValue(Test->getRHS(), Code.Context) <= 0 ||
-        Test->getLHS()->getType() !=
-            Test->getLHS()->IgnoreImpCasts()->getType() ||
-        counterOf(Code, Parent, namedVariable(Test->getLHS()))->Step < 0)
+    if (bare(loopBody(Parent)) != Node || !bodyRuns(Code, Parent))
       return false;
   }
   bool Before = true;
-  llvm::DenseSet<const Decl *> Seen;
   return !findFirst(loopBody(Loop), [&](const Stmt *Node) {
     Before &= Node != Target;
     if (isa<LabelStmt>(Node))
       return true;
     return (Before || Code.encloses(Whole, Node)) &&
-           (isa<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt, SwitchCase,
-                CXXThrowExpr>(Node) ||
-            mayStop(Node, Seen));
+           (isa<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt, IndirectGotoStmt,
+                SwitchCase>(Node) ||
+            mayStop(Node, Code));
   });
 }
 
 /// Whether memory is touched at `Access`; `&a[n]` is valid one past the end.
 static bool touchesMemory(const Body &Code, const Expr *Access) {
-  const Stmt *Parent = Code.parent(Access);
-  if (isLoad(Parent) || assignedBy(Parent) ||
-      isa<CXXConstructExpr, CXXOperatorCallExpr>(Parent))
-    return true;
-  const auto *Part = dyn_cast<Expr>(Parent);
-  if (isa_and_nonnull<MemberExpr>(Part) &&
-      isa<CXXMethodDecl>(cast<MemberExpr>(Part)->getMemberDecl()))
-    return true;
-  return isa_and_nonnull<ImplicitCastExpr, MemberExpr, ArraySubscriptExpr>(
-             Part) &&
-         touchesMemory(Code, Part);
+  Use Made = useOf(Code.outermostPart(Access), Code);
+  return Made.Is == Use::Write || isRead(Code.outermostPart(Access), Code) ||
+         (Made.Is == Use::Pass && isa<CXXOperatorCallExpr>(Made.Call) &&
+          Made.Position.value_or(0) == 0);
 }
 
+/// Whether it can be evaluated at the loop's test, and gives the same each
+/// time.
 static bool isInvariant(const Body &Code, const Stmt *Loop, const Expr *Value) {
-  return !findFirst(Value, [&](const Stmt *Node) {
-    const auto *Use = dyn_cast<DeclRefExpr>(Node);
-    const VarDecl *Named = Use ? namedVariable(Use) : nullptr;
-    if (!Named)
-      return accessedPointer(Node) || assignedBy(Node) ||
-             isa<CallExpr, MemberExpr>(Node);
-    std::optional<Expressions> Changes = Code.changes(Named);
-    if (Code.encloses(Loop, Code.declaration(Named)))
-      return true;
-    return !constantValue(Use, Code.Context) &&
-           (!Changes || llvm::any_of(*Changes, [&](auto *Change) {
-             return Code.encloses(Loop, Change);
-           }));
-  });
+  Dependence From = LoopValues(Code, Loop, nullptr).ofValue(Value);
+  return From.invariant() && From.Inputs.empty() && !From.MayFault;
 }
 
 /// Whether `Index` grows with the counter, and could be written in the loop's
@@ -117,7 +99,7 @@ static bool risesWith(const Body &Code, const Stmt *Loop, const Expr *Index,
   if (namedVariable(Index) == Count.Variable)
     return true;
   const auto *Binary = dyn_cast<BinaryOperator>(Index->IgnoreParenImpCasts());
-  if (!Binary || !Count.InIncrement ||
+  if (!Binary || !Count.InHeader ||
       (!Binary->isAdditiveOp() && Binary->getOpcode() != BO_Mul))
     return false;
   const Expr *Left = Binary->getLHS(), *Right = Binary->getRHS();
@@ -136,21 +118,21 @@ static std::optional<LoopBound> testFor(const SourceText &Source,
   if (!Length || Place.Terms.empty() || Place.Terms[0].Subtracted)
     return std::nullopt;
   const Expr *Index = Place.Terms[0].Value;
-  std::optional<Span> Written = Source.span(Index);
-  std::optional<int64_t> Start = constantValue(Count.Start, Code.Context);
-  if (Written && Place.Terms.size() == 1 && (Count.InIncrement || Start >= 0) &&
+  std::optional<Text> Written = spellOperand(Index, prec::Shift, Source);
+  std::optional<int64_t> Start = Code.fixedConstant(Count.Start);
+  if (Written && Place.Terms.size() == 1 && (Count.InHeader || Start >= 0) &&
       risesWith(Code, Loop, Index, Count))
-    return LoopBound{{{}, Text(*Written) + " < " + *Length}, {Index}};
+    return LoopBound{{{}, *Written + " < " + *Length}, {Index}};
 
   // Otherwise a walk: the counter numbers the iterations, and another variable
   // steps to a new element in each.
   const Expr *Moved = assignedBy(Index->IgnoreParenImpCasts());
   auto Walker = counterOf(Code, Loop, namedVariable(Moved ? Moved : Index));
   if (!Walker || Start < 0 || Count.Step != 1 ||
-      Code.encloses(loopCondition(Loop), Count.Change) ||
-      std::abs(Walker->Step) > MaxTrips ||
-      !(Walker->InIncrement || (Code.encloses(loopBody(Loop), Walker->Change) &&
-                                alwaysRuns(Code, Loop, Walker->Change))) ||
+      Code.encloses(loopCondition(Loop), Count.Update) ||
+      std::abs(Walker->Step) > MaxUnrolledTrips ||
+      !(Walker->InHeader || (Code.encloses(loopBody(Loop), Walker->Update) &&
+                             alwaysRuns(Code, Loop, Walker->Update))) ||
       !llvm::all_of(llvm::drop_begin(Place.Terms), [&](const auto &Term) {
         return constantValue(Term.Value, Code.Context).has_value();
       }))
@@ -172,8 +154,8 @@ static bool testCanGuard(const Body &Code, const ForStmt *Loop,
   const auto *Test = dyn_cast<BinaryOperator>(bare(Loop->getCond()));
   if (!Test || !Test->isRelationalOp() ||
       Code.declaration(Count.Variable) != Loop->getInit() ||
-      bare(Loop->getInc()) != Count.Change || Count.Step > MaxTrips ||
-      constantValue(Count.Start, Code.Context) < 0)
+      bare(Loop->getInc()) != Count.Update || Count.Step > MaxUnrolledTrips ||
+      Code.fixedConstant(Count.Start) < 0)
     return false;
   const Expr *Smaller = Test->getLHS(), *Larger = Test->getRHS();
   if (Test->getOpcode() == BO_GT || Test->getOpcode() == BO_GE)
@@ -184,7 +166,7 @@ static bool testCanGuard(const Body &Code, const ForStmt *Loop,
       llvm::any_of(namedVariables(Loop), [&](const VarDecl *Named) {
         return Named != Count.Variable &&
                !Code.encloses(Loop, Code.declaration(Named)) &&
-               counterOf(Code, Loop, Named);
+               inductionOf(Named, Loop, Code);
       }))
     return false;
   // The new `if` must not take an `else` that follows the loop.
@@ -194,8 +176,8 @@ static bool testCanGuard(const Body &Code, const ForStmt *Loop,
   return isa<CompoundStmt>(Outer);
 }
 
-std::optional<LoopBound> boundLoop(const SourceText &Source, const Body &Code,
-                                   const Stmt *Loop) {
+std::optional<LoopBound> boundLoop(const Body &Code, const Stmt *Loop) {
+  const SourceText &Source = Code.Source;
   const Expr *Condition = loopCondition(Loop);
   std::optional<Span> Written =
       Condition ? Source.span(Condition) : std::nullopt;
@@ -203,7 +185,9 @@ std::optional<LoopBound> boundLoop(const SourceText &Source, const Body &Code,
   const auto *While = dyn_cast<WhileStmt>(Loop);
   if (!Written || !(For || While) ||
       (For ? For->getConditionVariable() : While->getConditionVariable()) ||
-      Source.holdsDirective(Source.extent(Loop->getSourceRange())))
+      Source.holdsDirective(Source.extent(Loop->getSourceRange())) ||
+      !runsInEveryIteration(loopBody(Loop), Loop, Code) ||
+      llvm::any_of(Code.uncompiledIn(Loop), std::mem_fn(&Mention::Acts)))
     return std::nullopt;
 
   SmallVector<Counter, 2> Counters;
@@ -226,7 +210,9 @@ std::optional<LoopBound> boundLoop(const SourceText &Source, const Body &Code,
                               Code.encloses(loopBody(Loop),
                                             Code.declaration(Named));
                      }) ||
-        !touchesMemory(Code, Access) || !alwaysRuns(Code, Loop, Access))
+        Source.mayDiffer(Source.extent(Access->getSourceRange())) ||
+        Source.hasAlternative(*Place->Root) || !touchesMemory(Code, Access) ||
+        !alwaysRuns(Code, Loop, Access))
       return;
     for (const Counter &Count : Counters)
       if (auto Found = testFor(Source, Code, Loop, *Place, Count)) {
@@ -247,11 +233,7 @@ std::optional<LoopBound> boundLoop(const SourceText &Source, const Body &Code,
                     Best->Change.Replacement + Rest + " if (" + *Written + ")"};
     return Best;
   }
-  const Expr *Top = Condition->IgnoreImplicit();
-  const auto *Binary = dyn_cast<BinaryOperator>(Top);
-  bool Loose = isa<AbstractConditionalOperator, CXXOperatorCallExpr>(Top) ||
-               (Binary && Binary->getOpcode() > BO_LAnd);
-  Best->Change = {*Written, (Loose ? "(" + Text(*Written) + ")" : *Written) +
+  Best->Change = {*Written, *spellOperand(Condition, prec::LogicalAnd, Source) +
                                 " && " + Best->Change.Replacement};
   return Best;
 }

@@ -2,9 +2,9 @@
 #ifndef CUAHEAD_RULES_LOCALMEMORY_REWRITES_H
 #define CUAHEAD_RULES_LOCALMEMORY_REWRITES_H
 
+#include "Analysis/Flow.h"
+#include "Rules/Context.h"
 #include "Rules/LocalMemory/Address.h"
-#include "Rules/LocalMemory/Usage.h"
-#include "Rules/Rules.h"
 
 namespace cuahead::local {
 
@@ -14,7 +14,7 @@ struct Suspect {
   const SourceText &Source;
   const Body &Code;
   const clang::VarDecl &Variable;
-  Usage Uses;
+  Flow Uses;
 
   Reason reason(const clang::Stmt *Node, const llvm::Twine &Text) const {
     return Source.reason(Node->getBeginLoc(), Text);
@@ -27,9 +27,9 @@ struct Suspect {
   }
 };
 
-struct Rewrite {
-  Rewrite() = default;
-  Rewrite(Reason Why) : Refusal(std::move(Why)) {}
+struct Remedy {
+  Remedy() = default;
+  Remedy(Reason Why) : Refusal(std::move(Why)) {}
 
   std::string Message;
   Edits Changes;
@@ -38,22 +38,25 @@ struct Rewrite {
 };
 
 /// Where the function names the variable in text that the AST does not show:
-/// an inactive `#if` branch, or `decltype`.
+/// an inactive `#if` branch or macro, or `decltype`.
 std::optional<Reason> unseenMention(const Suspect &Found,
                                     const clang::VarDecl &Variable);
 /// Why the variable cannot be declared `const`.
 std::optional<Reason> whyNotConst(const Suspect &Found);
 
 /// These return nothing for a variable of another kind.
-std::optional<Rewrite> markGridConstant(const Suspect &Found);
-std::optional<Rewrite> makeTableStatic(const Suspect &Found);
-std::optional<Rewrite> referToOriginal(const Suspect &Found);
+std::optional<Remedy> markGridConstant(const Suspect &Found);
+std::optional<Remedy> makeTableStatic(const Suspect &Found);
+std::optional<Remedy> referToOriginal(const Suspect &Found);
+
+/// The function's own calls that need a stack frame, such as `printf`.
+std::vector<Reason> findFrameCalls(const RuleContext &Context);
 
 /// Replaces each of `Accesses` with a choice among the elements.
-Rewrite selectElements(const Suspect &Found, const Expressions &Accesses);
+Remedy selectElements(const Suspect &Found, const Expressions &Accesses);
 /// Turns the pointers that move over the variable into integers, apart from the
 /// accesses through them.
-Rewrite indexCursors(const Suspect &Found);
+Remedy indexCursors(const Suspect &Found);
 
 } // namespace cuahead::local
 

@@ -5,6 +5,8 @@
 //   bins[in[i] & 7] += i;              cuahead::at(bins, in[i] & 7) += i;
 //   (&v.x)[j] = 0;                     cuahead::lane<float>(v, j) = 0;
 
+#include "Analysis/Callees.h"
+#include "Analysis/Use.h"
 #include "Rules/LocalMemory/Rewrites.h"
 #include "clang/AST/TypeLoc.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -18,27 +20,33 @@ namespace {
 /// Each access costs a select for every word, so larger objects stay.
 constexpr int64_t MaxElements = 16, MaxBytes = 128;
 
-/// Whether the helpers can copy it without anyone noticing.
-bool isPlainData(QualType Type, const SourceText &Source) {
-  Type = Source.Context.getBaseElementType(Type);
-  const CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
-  if (Type.isVolatileQualified())
-    return false;
-  if (!Record)
-    return Type->isScalarType();
-  if (Source.isSystem(*Record) &&
-      (Record->getName() == "__half2" || Record->getName() == "__nv_bfloat162"))
-    return true;
-  return Record->isTriviallyCopyable() && Record->hasSimpleCopyAssignment() &&
-         Record->hasSimpleCopyConstructor() && !Record->hasVolatileMember();
-}
-
 /// What the assignment, `++` or `--` at `Node` changes, overloaded or not.
 const Expr *targetOf(const Stmt *Node) {
+  auto Writes = isa<Expr>(Node) ? writesOf(Node) : decltype(writesOf(Node))();
   const auto *Call = dyn_cast<CXXOperatorCallExpr>(Node);
-  if (!Call)
-    return assignedBy(Node);
-  return Call->isAssignmentOp() ? Call->getArg(0) : nullptr;
+  return Writes.empty() || (Call && !Call->isAssignmentOp())
+             ? nullptr
+             : Writes.front().Target;
+}
+
+/// Whether the order in which the two are evaluated could matter.
+bool interfere(const Expr *First, const Expr *Second, const Body &Code) {
+  auto Disturbs = [&](const Expr *Writer, const Expr *Reader) {
+    Variables Read = namedVariables(Reader);
+    bool Hidden = llvm::any_of(Read, [&](const VarDecl *Named) {
+      return !Code.isPlain(Named) &&
+             !isImmutable(Named->getType(), Code.Context) &&
+             namedVariables(Writer).contains(Named) &&
+             mayChangeMemory(Writer, Code);
+    });
+    return Hidden || llvm::any_of(Read, [&](const VarDecl *Named) {
+             return llvm::any_of(Code.changesOf(Named).Writes,
+                                 [&](const Stmt *Change) {
+                                   return Code.encloses(Writer, Change);
+                                 });
+           });
+  };
+  return Disturbs(First, Second) || Disturbs(Second, First);
 }
 
 bool crossesUnion(const Expr *Object) {
@@ -64,15 +72,41 @@ public:
   const Expr *Replaced;
 
 private:
+  bool copyWillDo() const;
   std::optional<std::string> checkStore(const Expr *Store) const;
   std::optional<Text> memberPointer(const Address &Place,
                                     const MemberExpr *Member) const;
 };
 
+/// A callee that holds a reference would see the element change.
+bool Selector::copyWillDo() const {
+  const Expr *Part = Code.outermostPart(Replaced);
+  if (!usesOnlyValue(Replaced, Code))
+    return false;
+  if (isRead(Part, Code))
+    return true;
+  const Stmt *Whole = Part;
+  while (isa_and_nonnull<Expr>(Code.parent(Whole)) && !targetOf(Whole))
+    Whole = Code.parent(Whole);
+  // The store of a built-in assignment comes after both its operands.
+  if (const auto *Assignment = dyn_cast<BinaryOperator>(Whole);
+      Assignment && targetOf(Whole))
+    Whole = Code.encloses(Assignment->getRHS(), Part) ? Assignment->getRHS()
+                                                      : Assignment->getLHS();
+  return !Found.Uses.Escape && !Code.changesOf(&Found.Variable).Captured &&
+         !findFirst<DeclRefExpr>(Whole, [&](const DeclRefExpr *Named) {
+           const VarDecl *Variable = namedVariable(Named);
+           return !Code.encloses(Part, Named) &&
+                  (Found.Uses.Aliases.contains(Variable) ||
+                   (Variable == &Found.Variable &&
+                    !usesOnlyValue(Named, Code)));
+         });
+}
+
 std::optional<std::string> Selector::checkStore(const Expr *Store) const {
   bool Overloaded = isa<CXXOperatorCallExpr>(Store);
   if (!Code.isDiscarded(Store) &&
-      (Overloaded || (Store->isGLValue() && !isLoad(Code.parent(Store)))))
+      (Overloaded || (Store->isGLValue() && !useOf(Store, Code).loadsValue())))
     return "is assigned and then used as an object";
   const Expr *Operand = nullptr;
   if (const auto *Binary = dyn_cast<BinaryOperator>(Store))
@@ -91,17 +125,12 @@ std::optional<std::string> Selector::checkStore(const Expr *Store) const {
         !(Operator && Source.isSystem(*Operator)))
       return "is changed by an overloaded operator";
   }
+  // The helper's template would forget how a bit-field promotes.
+  if (Found.Context.Guarded && isa<CompoundAssignOperator>(Store) &&
+      Operand->IgnoreImpCasts()->getSourceBitField())
+    return "is updated by a bit-field";
   // Compilers disagree on the order of an overloaded assignment's operands.
-  auto Disturbs = [&](const Expr *Writer, const Expr *Reader) {
-    Variables Read = namedVariables(Reader);
-    return findFirst<Expr>(Writer, [&](const Expr *Node) {
-      if (const Expr *Target = targetOf(Node))
-        return llvm::any_of(namedVariables(Target),
-                            [&](auto *Named) { return Read.contains(Named); });
-      return false;
-    });
-  };
-  if (Operand && (Disturbs(Replaced, Operand) || Disturbs(Operand, Replaced)))
+  if (Operand && interfere(Replaced, Operand, Code))
     return "depends on the order in which its assignment is evaluated";
   return std::nullopt;
 }
@@ -153,6 +182,8 @@ std::optional<std::string> Selector::select(Edits &Changes) {
         Cell ? spellIndex(Source, {.Terms = {{Cell->getIdx()}}}) : std::nullopt;
     if (!Column || !IsArray || Cell->getType()->isArrayType())
       return "is a row that is not subscripted just once more";
+    if (interfere(Access, Cell->getIdx(), Code))
+      return "depends on the order in which its subscripts are evaluated";
     Replaced = Cell;
     Elements *= Row->getSExtSize();
     *Arguments += ", " + *Column;
@@ -162,8 +193,8 @@ std::optional<std::string> Selector::select(Edits &Changes) {
     return llvm::formatv("is a run-time choice among {0} elements in {1} "
                          "bytes; selects pay up to {2} elements in {3} bytes",
                          Elements, Bytes, MaxElements, MaxBytes);
-  if (!Elements || !isPlainData(Place->Element, Source) ||
-      !isPlainData(Place->Object->getType(), Source))
+  if (!Elements || !isPlainData(Place->Element) ||
+      !isPlainData(Place->Object->getType()))
     return "is not plain data";
 
   // In `p->x` the element has no expression of its own.
@@ -190,7 +221,7 @@ std::optional<std::string> Selector::select(Edits &Changes) {
   if (Stores) {
     if (auto Problem = checkStore(cast<Expr>(Store)))
       return Problem;
-  } else if (!onlyReads(Code, Replaced) ||
+  } else if ((Found.Context.Guarded && !copyWillDo()) ||
              (Member && !isa<FieldDecl>(Member->getMemberDecl()))) {
     return "is not just read or assigned";
   }
@@ -203,12 +234,8 @@ std::optional<std::string> Selector::select(Edits &Changes) {
     Callee = (Stores ? "cuahead::lane<" : "cuahead::get_lane<") + *Lane + ">";
   }
   std::optional<Span> Range = Source.span(Replaced);
-  if (!Range)
+  if (!Range || !Code.uncompiledIn(Replaced).empty())
     return Macro;
-  // `return(&v.x)[j]` needs a space once its parenthesis is gone.
-  char Previous = Source.text({Range->File, 0, Range->Begin}).back();
-  if (llvm::isAlnum(Previous))
-    Callee = " " + Callee;
   // Where a pointer took the object's address, that text may be edited too.
   Text Named = Place->Indirect ? Text(Source.text(*Object).str()) : *Object;
   Changes.push_back({*Range,
@@ -242,14 +269,14 @@ void dropUnusedPointers(const Suspect &Found, Edits &Changes) {
 
 } // namespace
 
-Rewrite selectElements(const Suspect &Found, const Expressions &Accesses) {
+Remedy selectElements(const Suspect &Found, const Expressions &Accesses) {
   auto UsesCursor = [&](const Expr *Access) {
     std::optional<Address> Place = addressOfAccess(Found.Code, Access);
     return Place && Place->Cursor;
   };
   // Once the pointers are integers, every access through them must change.
   bool Indexes = llvm::any_of(Accesses, UsesCursor);
-  Rewrite Result = Indexes ? indexCursors(Found) : Rewrite();
+  Remedy Result = Indexes ? indexCursors(Found) : Remedy();
   if (Result.Refusal)
     return Result;
   llvm::SmallPtrSet<const Expr *, 8> Done;

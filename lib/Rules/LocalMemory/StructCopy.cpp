@@ -28,34 +28,28 @@ static const Expr *originalOf(const VarDecl &Variable) {
 
 /// The object without the members that are selected from it.
 static const Expr *outermost(const Expr *Object) {
-  const auto *Member = dyn_cast<MemberExpr>(Object);
-  return Member && !Member->isArrow() &&
-                 isa<FieldDecl>(Member->getMemberDecl()) &&
-                 !Member->getMemberDecl()->getType()->isReferenceType()
-             ? outermost(Member->getBase()->IgnoreParenImpCasts())
-             : Object;
+  const Expr *Whole =
+      isa<MemberExpr>(Object) ? enclosingObject(Object) : nullptr;
+  return Whole ? outermost(Whole) : Object;
 }
 
 static bool isInConstantMemory(const Expr *Object) {
-  Object = outermost(Object);
-  if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Object)) {
-    const Expr *Array = Subscript->getBase()->IgnoreParenImpCasts();
-    return Array->getType()->isArrayType() && isInConstantMemory(Array);
-  }
-  const VarDecl *Variable = namedVariable(Object);
+  const VarDecl *Variable = namedVariable(wholeObject(Object));
   const auto *Space =
       Variable ? Variable->getAttr<CUDAConstantAttr>() : nullptr;
   return Space && !Space->isImplicit();
 }
 
-std::optional<Rewrite> referToOriginal(const Suspect &Found) {
+std::optional<Remedy> referToOriginal(const Suspect &Found) {
   const VarDecl &Copy = Found.Variable;
   const Expr *Original = originalOf(Copy);
   const DeclStmt *Group = Found.Code.declaration(&Copy);
   if (!Original || !Group || isa<DecompositionDecl>(Copy))
     return std::nullopt;
   const Expr *Access = outermost(Original);
-  bool Constant = isInConstantMemory(Original);
+  // The host's copy of a constant is an ordinary variable.
+  bool Constant =
+      isInConstantMemory(Original) && !runsOnHost(Found.Code.Function);
   if (!Constant && (!accessedPointer(Access) ||
                     addressIn(Found.Code, accessedPointer(Access))))
     return std::nullopt;
@@ -63,6 +57,8 @@ std::optional<Rewrite> referToOriginal(const Suspect &Found) {
     return *Why;
   if (Found.Uses.AddressCompared)
     return Found.reason(Found.Uses.AddressCompared, "its address is compared");
+  if (!Found.Code.uncompiledIn(Group).empty())
+    return Found.reason("what it copies depends on the preprocessor");
   if (!Group->isSingleDecl())
     return Found.reason("it shares its declaration with other variables");
   std::optional<Span> First = Found.Source.firstToken(Group->getBeginLoc());
@@ -73,7 +69,7 @@ std::optional<Rewrite> referToOriginal(const Suspect &Found) {
     return Found.reason("its declaration has a specifier that a reference "
                         "cannot take");
 
-  Rewrite Result;
+  Remedy Result;
   Result.Message = "make '" + Copy.getNameAsString() + "' a reference to " +
                    Found.quote(Original) + " instead of a copy";
   if (!Copy.getType().isConstQualified())

@@ -8,66 +8,33 @@
 // A wrong guess in this file costs speed, never a result.
 
 #include "Rules/LocalMemory/Unroll.h"
+#include "Analysis/Access.h"
+#include "Analysis/Control.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
 
 namespace cuahead::local {
 namespace {
 
-/// In operations. nvcc 13 unrolled every loop that was tried up to twice this.
+/// In instructions. nvcc 13 unrolled every loop that was tried up to twice
+/// this.
 constexpr int64_t UnrolledUnasked = 600;
-constexpr int64_t UnknownTrips = 8, Heaviest = 1 << 20;
-
-int64_t weight(const Body &Code, const Stmt *Node, unsigned Depth = 0);
-
-int64_t callWeight(const Body &Code, const CallExpr *Call, unsigned Depth) {
-  const FunctionDecl *Callee = Call->getDirectCallee();
-  if (!Callee || !Callee->hasBody() || Depth == 3)
-    return 10;
-  if (!Code.Context.getSourceManager().isInSystemHeader(Callee->getLocation()))
-    return weight(Body(*Callee->getDefinition()), Callee->getBody(), Depth + 1);
-  StringRef Called = Callee->getIdentifier() ? Callee->getName() : "";
-  for (StringRef Long : {"pow", "sin", "cos", "tan", "erf", "lgamma", "tgamma",
-                         "fmod", "asin", "acos", "atan", "norm"})
-    if (Called.starts_with(Long))
-      return 80;
-  return Called.starts_with("exp") || Called.starts_with("log") ? 20 : 4;
-}
-
-/// Roughly the number of instructions.
-int64_t weight(const Body &Code, const Stmt *Node, unsigned Depth) {
-  if (!Node || isa<PseudoObjectExpr>(Node))
-    return 0;
-  int64_t Sum = isa<BinaryOperator, UnaryOperator, IfStmt>(Node);
-  if (accessedPointer(Node))
-    Sum = 2;
-  if (const auto *Call = dyn_cast<CallExpr>(Node))
-    Sum = callWeight(Code, Call, Depth);
-  for (const Stmt *Child : Node->children())
-    Sum += weight(Code, Child, Depth);
-  if (loopBody(Node))
-    Sum *= std::clamp<int64_t>(constantTrips(Code, Node).value_or(UnknownTrips),
-                               1, MaxTrips);
-  return std::min(Sum, Heaviest);
-}
 
 /// Then what it counted is not known after it, even when it is unrolled.
 bool mayEndEarly(const Body &Code, const Stmt *Loop) {
   return (!isa<CXXForRangeStmt>(Loop) &&
-          (conjuncts(loopCondition(Loop)).size() != 1 ||
-           !constantTrips(Code, Loop))) ||
+          (operandsOf(loopCondition(Loop), BO_LAnd).size() != 1 ||
+           !constantTrips(Loop, Code))) ||
          findFirst<BreakStmt>(Loop, [](auto *) { return true; });
 }
 
 /// Collects what makes values constant.
 class Unroller {
 public:
-  Unroller(const SourceText &Source, const Body &Code)
-      : Source(Source), Code(Code) {}
+  explicit Unroller(const Body &Code) : Source(Code.Source), Code(Code) {}
 
   bool becomesConstant(const Expr *Value);
   bool unroll(const Stmt *Loop);
@@ -104,25 +71,27 @@ bool Unroller::becomesConstant(const Expr *Value) {
 bool Unroller::variable(const VarDecl *Variable, const Expr *Use) {
   for (const Stmt *Node = Use; Node; Node = Code.parent(Node))
     if (loopBody(Node))
-      if (auto Count = counterOf(Code, Node, Variable);
-          Count && Count->Start && !Code.encloses(Count->Start, Use))
-        return !Assumed.insert(Count->Change) ||
+      if (auto Count = inductionOf(Variable, Node, Code);
+          Count && Count->Start && Count->constantStep(Code.Context) &&
+          !Code.encloses(Count->Start, Use))
+        return !Assumed.insert(Count->Update) ||
                (becomesConstant(Count->Start) && unroll(Node));
 
   const DeclStmt *Declared = Code.declaration(Variable);
-  std::optional<Expressions> Stores = Code.changes(Variable);
-  if (!Declared || !Stores)
+  if (!Declared || !Code.isPlain(Variable))
     return false;
   if (!Assumed.insert(Variable))
     return true;
   if (Variable->getInit() && !becomesConstant(Variable->getInit()))
     return false;
-  return llvm::all_of(*Stores, [&](const Expr *Store) {
+  return llvm::all_of(Code.changesOf(Variable).Writes, [&](const Stmt *Store) {
+    if (!assignedBy(Store))
+      return false;
     for (const Stmt *Node = Store; !Code.encloses(Node, Declared);) {
       const Stmt *Parent = Code.parent(Node);
       if (loopBody(Parent) ? !unroll(Parent) || (!Code.encloses(Parent, Use) &&
                                                  mayEndEarly(Code, Parent))
-                           : !Code.runsWithParent(Node))
+                           : !runsWithParent(Node, Code))
         return false;
       Node = Parent;
     }
@@ -136,7 +105,12 @@ bool Unroller::addPragma(const Stmt *Loop) {
   if (!Keyword)
     return false;
   Text Break = "\n" + Source.indentation(Keyword->File, Keyword->Begin).str();
-  Edit Change{*Keyword, "#pragma unroll" + Break + *Keyword};
+  // The host's compiler warns of a pragma that it does not know.
+  Text Pragma =
+      runsOnHost(Code.Function)
+          ? "#ifdef __CUDA_ARCH__" + Break + "#pragma unroll" + Break + "#endif"
+          : "#pragma unroll";
+  Edit Change{*Keyword, Pragma + Break + *Keyword};
   if (!Source.startsLine(*Keyword)) {
     Change.Range.Begin =
         Source.text({Keyword->File, 0, Keyword->Begin}).rtrim(" \t").size();
@@ -149,15 +123,15 @@ bool Unroller::addPragma(const Stmt *Loop) {
 bool Unroller::unroll(const Stmt *Loop) {
   if (!Assumed.insert(Loop))
     return true;
-  std::optional<int64_t> Trips = constantTrips(Code, Loop);
-  int64_t Weight = weight(Code, Loop);
+  std::optional<int64_t> Trips = constantTrips(Loop, Code);
+  int64_t Weight = costOf(Loop, Code).Instructions;
   if (const auto *Range = dyn_cast<CXXForRangeStmt>(Loop)) {
     const auto *Array =
         Code.Context.getAsConstantArrayType(Range->getRangeInit()->getType());
     if (!Array)
       return false;
     Trips = Array->getSExtSize();
-    Weight = weight(Code, Range->getBody()) * *Trips;
+    Weight = costOf(Range->getBody(), Code).Instructions * *Trips;
   }
 
   const LoopHintAttr *Hint = nullptr;
@@ -169,7 +143,7 @@ bool Unroller::unroll(const Stmt *Loop) {
   if (Hint &&
       (Hint->getState() == LoopHintAttr::Disable ||
        (Hint->getValue() && constantValue(Hint->getValue(), Code.Context) <
-                                Trips.value_or(MaxTrips))))
+                                Trips.value_or(MaxUnrolledTrips))))
     return false;
 
   auto HasConstantTest = [&](const Expr *Test) {
@@ -181,11 +155,12 @@ bool Unroller::unroll(const Stmt *Loop) {
       Assumed.pop_back();
     return false;
   };
-  if (Trips ? Hint || *Trips <= MaxTrips
-            : llvm::any_of(conjuncts(loopCondition(Loop)), HasConstantTest))
+  if (Trips ? Hint || *Trips <= MaxUnrolledTrips
+            : llvm::any_of(operandsOf(loopCondition(Loop), BO_LAnd),
+                           HasConstantTest))
     return Hint || Weight <= UnrolledUnasked || addPragma(Loop);
 
-  std::optional<LoopBound> Bound = boundLoop(Source, Code, Loop);
+  std::optional<LoopBound> Bound = boundLoop(Code, Loop);
   if (!Bound || !llvm::all_of(Bound->Inputs, [&](const Expr *Input) {
         return becomesConstant(Input);
       }))
@@ -196,9 +171,8 @@ bool Unroller::unroll(const Stmt *Loop) {
 
 } // namespace
 
-std::optional<Edits> unrollFor(const SourceText &Source, const Body &Code,
-                               const Expr *Access) {
-  Unroller Plan(Source, Code);
+std::optional<Edits> unrollFor(const Body &Code, const Expr *Access) {
+  Unroller Plan(Code);
   const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Access);
   if (!Plan.becomesConstant(accessedPointer(Access)) ||
       (Subscript && !Plan.becomesConstant(Subscript->getIdx())))
@@ -206,9 +180,8 @@ std::optional<Edits> unrollFor(const SourceText &Source, const Body &Code,
   return std::move(Plan.Changes);
 }
 
-std::optional<Edits> unrollRange(const SourceText &Source, const Body &Code,
-                                 const Stmt *Loop) {
-  Unroller Plan(Source, Code);
+std::optional<Edits> unrollRange(const Body &Code, const Stmt *Loop) {
+  Unroller Plan(Code);
   return Plan.unroll(Loop) ? std::optional(Plan.Changes) : std::nullopt;
 }
 

@@ -2,13 +2,11 @@
 #ifndef CUAHEAD_RULES_LOCALMEMORY_UNROLL_H
 #define CUAHEAD_RULES_LOCALMEMORY_UNROLL_H
 
+#include "Analysis/Cost.h"
+#include "Analysis/Induction.h"
 #include "Rules/LocalMemory/Address.h"
-#include "Rules/LocalMemory/Counter.h"
 
 namespace cuahead::local {
-
-/// The most iterations that are unrolled.
-inline constexpr int64_t MaxTrips = 64;
 
 /// A test that can join a loop's condition without changing what it does.
 struct LoopBound {
@@ -17,16 +15,13 @@ struct LoopBound {
   Expressions Inputs;
 };
 
-std::optional<LoopBound> boundLoop(const SourceText &Source, const Body &Code,
-                                   const clang::Stmt *Loop);
+std::optional<LoopBound> boundLoop(const Body &Code, const clang::Stmt *Loop);
 
 /// The edits, if any are needed, after which the compiler knows the address of
 /// `Access`. Nothing if no unrolling does that.
-std::optional<Edits> unrollFor(const SourceText &Source, const Body &Code,
-                               const clang::Expr *Access);
+std::optional<Edits> unrollFor(const Body &Code, const clang::Expr *Access);
 /// The same for a range-based loop over an array.
-std::optional<Edits> unrollRange(const SourceText &Source, const Body &Code,
-                                 const clang::Stmt *Loop);
+std::optional<Edits> unrollRange(const Body &Code, const clang::Stmt *Loop);
 
 } // namespace cuahead::local
 

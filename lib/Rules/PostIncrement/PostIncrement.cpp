@@ -4,8 +4,9 @@
 //   f4 = *pf4++;                       f4 = *pf4;
 //                                      ++pf4;
 
-#include "Rules/LocalMemory/Body.h"
-#include "Rules/Rules.h"
+#include "Rules/PostIncrement/PostIncrement.h"
+#include "Analysis/Control.h"
+#include "Rules/Context.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;
@@ -17,9 +18,9 @@ using Increments = SmallVector<const UnaryOperator *, 2>;
 
 class Splitter {
 public:
-  explicit Splitter(const RuleContext &Context)
-      : Context(Context), Source(Context.Source), Code(Context.Function) {}
-  void run(Proposals &Found) const;
+  explicit Splitter(RuleContext &Context)
+      : Context(Context), Source(Context.Source), Code(Context.Code) {}
+  void run();
 
 private:
   bool isCandidate(const UnaryOperator *Step) const;
@@ -34,15 +35,15 @@ private:
   std::optional<Reason> split(const Stmt *Statement, const Increments &Steps,
                               Edits &Changes) const;
 
-  const RuleContext &Context;
+  RuleContext &Context;
   const SourceText &Source;
-  const local::Body Code;
+  const Body &Code;
 };
 
 bool Splitter::isCandidate(const UnaryOperator *Step) const {
   const Stmt *Access = Code.parent(Step);
   if (!Step->isPostfix() || !Step->getType()->isPointerType() || !Access ||
-      local::bare(accessedPointer(Access)) != Step || Code.inLambda(Step))
+      bare(accessedPointer(Access)) != Step || Code.inLambda(Step))
     return false;
   QualType Element = Step->getType()->getPointeeType();
   return Element->isRecordType() || Element->isVectorType();
@@ -55,9 +56,7 @@ std::optional<Reason> Splitter::check(const Stmt *Statement,
     return Source.reason(Node->getBeginLoc(), Why);
   };
   const VarDecl *Pointer = namedVariable(Steps[0]->getSubExpr());
-  if (!Pointer || !Code.changes(Pointer) ||
-      llvm::any_of(Code.references(Pointer),
-                   [&](auto *Use) { return Code.inLambda(Use); }))
+  if (!Code.isPlain(Pointer) || Code.changesOf(Pointer).Captured)
     return Refuse(Steps[0], "other code could see the pointer before it moves");
   if (!Code.isDiscarded(Statement) || isa<ReturnStmt>(Statement))
     return Refuse(Steps[0], "no statement can follow it here");
@@ -66,7 +65,7 @@ std::optional<Reason> Splitter::check(const Stmt *Statement,
   for (const UnaryOperator *Step : Steps) {
     const Stmt *Operand = Step;
     for (const Stmt *Node = Step; Node != Statement; Node = Code.parent(Node)) {
-      if (!Code.runsWithParent(Node))
+      if (!runsWithParent(Node, Code) && Context.Guarded)
         return Refuse(Step, "it is evaluated only under a condition");
       Operand = Node;
     }
@@ -77,8 +76,15 @@ std::optional<Reason> Splitter::check(const Stmt *Statement,
          !isa<UnaryOperator>(Code.parent(Step))))
       return Refuse(Step, "the statement moves the pointer more than once");
   }
+  for (const Mention &Named : Code.uncompiledIn(Statement))
+    if (Named.Acts || Named.Identifier.text() == Pointer->getName())
+      return Reason{Named.Where, "another definition of a macro in the "
+                                 "statement may use the pointer, or jump"};
+  if (const Stmt *Block =
+          findFirst<StmtExpr>(Statement, [](auto *) { return true; }))
+    return Refuse(Block, "the statement holds statements, which may jump");
   for (const Expr *Use : Code.references(Pointer))
-    if (Code.encloses(Statement, Use) &&
+    if (Context.Guarded && Code.encloses(Statement, Use) &&
         !llvm::is_contained(Steps, Code.parent(Use)))
       return Refuse(Use, "the statement uses the pointer again");
   if (const auto *Group = dyn_cast<DeclStmt>(Statement))
@@ -99,10 +105,11 @@ std::optional<std::string> Splitter::extract(const Increments &Steps,
   for (auto [Count, Step] : llvm::enumerate(Steps)) {
     std::optional<Span> Range = Source.span(
         Count ? Code.parent(Step)->getSourceRange() : Step->getOperatorLoc());
-    if (!Range || Step->getOperatorLoc().isMacroID())
+    std::optional<Span> Named = Source.span(Step->getSubExpr());
+    if (!Range || !Named || Step->getOperatorLoc().isMacroID())
       return std::nullopt;
     std::string Offset = (Up ? "[" : "[-") + std::to_string(Count) + "]";
-    Changes.push_back({*Range, Count ? Pointer + Offset : ""});
+    Changes.push_back({*Range, Count ? Text(*Named) + Offset : ""});
   }
   if (Steps.size() == 1)
     return (Up ? "++" : "--") + Pointer + ";";
@@ -163,9 +170,9 @@ std::optional<Reason> Splitter::split(const Stmt *Statement,
   const Stmt *Owner = Code.parent(Statement);
   if (Owner && !isa<CompoundStmt, SwitchCase, LabelStmt>(Owner)) {
     const auto *If = dyn_cast<IfStmt>(Owner);
-    if (If ? Statement != local::bare(If->getThen()) &&
-                 Statement != local::bare(If->getElse())
-           : Statement != local::bare(loopBody(Owner)))
+    if (If ? Statement != bare(If->getThen()) &&
+                 Statement != bare(If->getElse())
+           : Statement != bare(loopBody(Owner)))
       return Source.reason(Steps[0]->getBeginLoc(),
                            "no statement can follow it here");
   }
@@ -185,9 +192,9 @@ std::optional<Reason> Splitter::split(const Stmt *Statement,
                                            : std::optional(Macro);
 }
 
-void Splitter::run(Proposals &Found) const {
+void Splitter::run() {
   llvm::MapVector<const Stmt *, Increments> ByStatement;
-  forEach<UnaryOperator>(Context.Function.getBody(), [&](auto *Step) {
+  forEach<UnaryOperator>(Code.Function.getBody(), [&](auto *Step) {
     if (!isCandidate(Step))
       return;
     const Stmt *Statement = Step;
@@ -199,22 +206,22 @@ void Splitter::run(Proposals &Found) const {
   for (auto [Count, Entry] : llvm::enumerate(ByStatement)) {
     const auto &[Statement, Steps] = Entry;
     const Stmt *Access = Code.parent(Steps[0]);
-    Proposal &Made = Found.emplace_back(Context.propose(
-        Rule::PostIncrement, Access->getBeginLoc(), Access->getSourceRange(),
-        "increment " + std::to_string(Count + 1), Statement));
-    Made.Message = "split '" + Source.quote(Access) + "' into two statements";
-    Made.Needs = Benefit::LessLocalMemory;
-    Made.Refusal = split(Statement, Steps, Made.Changes);
-    if (Made.Refusal)
-      Made.Changes.clear();
+    Proposal &Offer =
+        Context.propose(Access->getBeginLoc(), Access->getSourceRange(),
+                        "increment " + std::to_string(Count + 1), Statement);
+    Rewrite Made{.Message =
+                     "split '" + Source.quote(Access) + "' into two statements",
+                 .MustShow = Benefit::LessLocalMemory,
+                 .KeptIfNamed = true};
+    if (std::optional<Reason> Why = split(Statement, Steps, Made.Changes))
+      Offer.Content = Refusal{*Why};
+    else
+      Offer.Content = std::move(Made);
   }
 }
 
 } // namespace
 
-void proposePostIncrement(const RuleContext &Context, Proposals &Found) {
-  if (!SourceText::isHelper(Context.Function))
-    Splitter(Context).run(Found);
-}
+void proposePostIncrement(RuleContext &Context) { Splitter(Context).run(); }
 
 } // namespace cuahead

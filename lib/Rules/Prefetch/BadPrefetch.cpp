@@ -2,7 +2,8 @@
 //   asm("prefetch.global.L2 [%0];" : "=l"(p));     deleted, or fetches nothing
 //   asm("prefetch.global.L2 [%0];" :: "r"(p));     half of the address
 #include "Analysis/Syntax.h"
-#include "Rules/Rules.h"
+#include "Rules/Context.h"
+#include "Rules/Prefetch/Prefetch.h"
 #include "llvm/Support/Regex.h"
 
 using namespace clang;
@@ -35,24 +36,20 @@ static StringRef faultOf(const GCCAsmStmt &Asm, unsigned Operand,
              : "";
 }
 
-void findBadPrefetches(const RuleContext &Context, Proposals &Found) {
+void findBadPrefetches(RuleContext &Context) {
   static const llvm::Regex Prefetch(
       "prefetchu?(\\.global)?\\.L[12][^[;]*\\[ *%([0-9]+)");
   forEachOutsideLambdas<GCCAsmStmt>(
-      Context.Function.getBody(), [&](const GCCAsmStmt *Asm) {
+      Context.Code.Function.getBody(), [&](const GCCAsmStmt *Asm) {
         std::string Ptx = Asm->getAsmString();
         SmallVector<StringRef> Parts;
         unsigned Operand = 0;
         if (!Prefetch.match(Ptx, &Parts) || Parts[2].getAsInteger(10, Operand))
           return;
-        StringRef Fault = faultOf(*Asm, Operand, StringRef(Ptx).count(';'));
-        if (Fault.empty())
-          return;
-        Proposal &Offer = Found.emplace_back(
-            Context.propose(Rule::Prefetch, Asm->getAsmLoc(),
-                            Asm->getSourceRange(), "asm", Asm));
-        Offer.Fault = true;
-        Offer.Message = Fault;
+        StringRef Problem = faultOf(*Asm, Operand, StringRef(Ptx).count(';'));
+        if (!Problem.empty())
+          Context.propose(Asm->getAsmLoc(), Asm->getSourceRange(), "asm", Asm)
+              .Content = Fault{Problem.str()};
       });
 }
 

@@ -1,4 +1,5 @@
 #include "Rules/Prefetch/Spelling.h"
+#include "Analysis/Precedence.h"
 
 using namespace clang;
 
@@ -25,16 +26,14 @@ std::string spellType(const SourceText &Source, const Expr *Load) {
   const Expr *Pointer = isa<MemberExpr>(Load->IgnoreParens())
                             ? nullptr
                             : accessedPointer(Load->IgnoreParens());
-  const VarDecl *Base = nullptr;
-  while (Pointer && !(Base = namedVariable(Pointer))) {
-    Pointer = Pointer->IgnoreParenImpCasts();
-    const auto *Sum = dyn_cast<BinaryOperator>(Pointer);
-    Pointer =
-        Sum && Sum->isAdditiveOp() && Sum->getLHS()->getType()->isPointerType()
-            ? Sum->getLHS()
-            : assignedBy(Pointer);
-  }
-  if (!Base || !Base->hasLocalStorage() || !Base->getTypeSourceInfo())
+  if (!Pointer)
+    return "auto";
+  PointerStep Step = stepBack(Pointer);
+  while (Step.Is == PointerStep::Sum)
+    Step = stepBack(Step.From);
+  const VarDecl *Base = Step.Variable;
+  if (!Base || !Base->hasLocalStorage() || !Base->getTypeSourceInfo() ||
+      Source.hasAlternative(*Base))
     return "auto";
   auto Written = Base->getTypeSourceInfo()
                      ->getTypeLoc()
@@ -44,11 +43,13 @@ std::string spellType(const SourceText &Source, const Expr *Load) {
 }
 
 std::string spellType(const SourceText &Source, const VarDecl &Variable) {
-  return spell(Source, Variable.getTypeSourceInfo()->getTypeLoc());
+  return Source.hasAlternative(Variable)
+             ? "auto"
+             : spell(Source, Variable.getTypeSourceInfo()->getTypeLoc());
 }
 
 std::string nameValue(const LoopContext &Context, const Expr *Load,
-                      const Loop &Shape) {
+                      const LoopDraft &Drafted) {
   const Expr *Whole = wholeObject(Load);
   const auto *Base =
       findFirst<Expr>(accessedPointer(Whole) ? accessedPointer(Whole) : Whole,
@@ -64,14 +65,14 @@ std::string nameValue(const LoopContext &Context, const Expr *Load,
                ->getNameAsString();
   const auto *Field = dyn_cast<MemberExpr>(Load->IgnoreParens());
   std::string Suffix = Field ? Field->getMemberDecl()->getNameAsString()
-                       : Stem == Shape.Counter ? "value"
-                                               : Shape.Counter;
+                       : Stem == Drafted.Counter ? "value"
+                                                 : Drafted.Counter;
   Stem = StringRef(Stem).rtrim('_').str() + "_" +
          StringRef(Suffix).ltrim('_').str();
   for (int Number = 1;; ++Number) {
     std::string Chosen = Context.Rule.unusedName(
         Number == 1 ? Stem : Stem + std::to_string(Number));
-    if (llvm::none_of(Shape.Streams, [&](const Stream &Other) {
+    if (llvm::none_of(Drafted.Streams, [&](const Stream &Other) {
           return Other.Variable == Chosen;
         }))
       return Chosen;
@@ -85,30 +86,28 @@ static std::string aheadName(const LoopContext &Context,
 
 /// `i + ahead * step`
 static std::string advanced(const LoopContext &Context, const Advance &Walk,
-                            bool Down, const Loop &Shape) {
-  std::string Sum = Walk.Variable->getNameAsString() + (Down ? " - " : " + ") +
-                    Shape.AheadName;
+                            const LoopDraft &Drafted) {
+  std::string Sum = Walk.Variable->getNameAsString() +
+                    (Walk.Down ? " - " : " + ") + Drafted.AheadName;
   if (!Walk.Amount)
     return Sum;
   const SourceText &Source = Context.Rule.Source;
   std::string Amount =
       Source.text(Source.extent(Walk.Amount->getSourceRange())).str();
-  bool Tight =
-      isa<IntegerLiteral, DeclRefExpr, MemberExpr, ParenExpr>(Walk.Amount) &&
-      !Walk.Amount->getBeginLoc().isMacroID();
+  bool Tight = !needsParentheses(Walk.Amount, UnaryPrecedence, Source);
   return Sum + " * " + (Tight ? Amount : "(" + Amount + ")");
 }
 
 std::string declareAhead(const LoopContext &Context, const Advance &Walk,
-                         const Loop &Shape) {
+                         const LoopDraft &Drafted) {
   return "const auto " + aheadName(Context, Walk.Variable) + " = " +
-         advanced(Context, Walk, Walk.Down, Shape) + ";";
+         advanced(Context, Walk, Drafted) + ";";
 }
 
-static std::string counterAhead(const LoopContext &Context, const Loop &Shape) {
+static std::string counterAhead(const LoopContext &Context,
+                                const LoopDraft &Drafted) {
   const Advance &Counter = Context.Counted.Counter;
-  std::string Sum = advanced(Context, Counter,
-                             Counter.Down != Context.Counted.Negated, Shape);
+  std::string Sum = advanced(Context, Counter, Drafted);
   const ASTContext &Types = Context.Rule.Source.Context;
   QualType Type = Counter.Variable->getType();
   if (Type->isPointerType() ||
@@ -118,26 +117,25 @@ static std::string counterAhead(const LoopContext &Context, const Loop &Shape) {
                                          ? Types.LongLongTy
                                          : Counter.Amount->getType()) >= 0)))
     return "(" + Sum + ")";
-  return "static_cast<" + Shape.CounterType + ">(" + Sum + ")";
+  return "static_cast<" + Drafted.CounterType + ">(" + Sum + ")";
 }
 
-static std::optional<std::string> substitute(const LoopContext &Context,
-                                             const Expr *Value,
-                                             const Span &Written,
-                                             const Loop &Shape, bool Exact) {
+static std::optional<std::string>
+substitute(const LoopContext &Context, const Expr *Value, const Span &Written,
+           const LoopDraft &Drafted, bool Exact) {
   constexpr size_t Longest = 400;
   const SourceText &Source = Context.Rule.Source;
   std::map<Span, std::string> Replaced;
   for (const VarDecl *Variable : namedVariables(Value)) {
     std::string Spelling;
     if (Variable == Context.Counted.Counter.Variable) {
-      Spelling = counterAhead(Context, Shape);
+      Spelling = counterAhead(Context, Drafted);
     } else if (Context.Values.declarationOf(Variable)) {
       const Expr *Init = Variable->getInit();
       std::optional<Span> Range = Source.span(Init);
       std::optional<std::string> Inner =
           Range && !isa<InitListExpr>(Init)
-              ? substitute(Context, Init, *Range, Shape, Exact)
+              ? substitute(Context, Init, *Range, Drafted, Exact)
               : std::nullopt;
       if (!Inner || Inner->size() > Longest)
         return std::nullopt;
@@ -155,12 +153,12 @@ static std::optional<std::string> substitute(const LoopContext &Context,
     } else {
       continue;
     }
-    for (const DeclRefExpr *Mention : Context.Uses[Variable].Mentions) {
-      if (!Context.Uses.isInside(Mention, Value))
+    for (const Expr *Named : Context.Code.references(Variable)) {
+      if (!Context.Code.encloses(Value, Named))
         continue;
-      const Stmt *User = Context.Rule.parent(Mention);
+      const Stmt *User = Context.Code.parent(Named);
       SourceRange Tokens =
-          assignedBy(User) ? User->getSourceRange() : Mention->getSourceRange();
+          assignedBy(User) ? User->getSourceRange() : Named->getSourceRange();
       Span Token =
           Source.extent({Source.Sources.getSpellingLoc(Tokens.getBegin()),
                          Source.Sources.getSpellingLoc(Tokens.getEnd())});
@@ -187,9 +185,9 @@ static std::optional<std::string> substitute(const LoopContext &Context,
 
 std::optional<std::string> spellAhead(const LoopContext &Context,
                                       const Expr *Load, const Span &Written,
-                                      const Loop &Shape, bool Exact) {
+                                      const LoopDraft &Drafted, bool Exact) {
   std::optional<std::string> Object =
-      substitute(Context, Load, Written, Shape, Exact);
+      substitute(Context, Load, Written, Drafted, Exact);
   if (!Object)
     return std::nullopt;
   return Object->starts_with("*") ? Object->substr(1) : "&" + *Object;

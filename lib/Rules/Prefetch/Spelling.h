@@ -11,19 +11,19 @@ namespace cuahead {
 std::string spellType(const SourceText &Source, const clang::Expr *Load);
 std::string spellType(const SourceText &Source, const clang::VarDecl &Variable);
 
-/// `a_i` for `a[i]`: a name that neither the function nor `Shape` has yet.
+/// `a_i` for `a[i]`: a name that neither the function nor `Drafted` has yet.
 std::string nameValue(const LoopContext &Context, const clang::Expr *Load,
-                      const Loop &Shape);
+                      const LoopDraft &Drafted);
 
-/// The address of the load, `Shape.AheadName` iterations on. If `Exact`, it
+/// The address of the load, `Drafted.AheadName` iterations on. If `Exact`, it
 /// must be computed just as that iteration will compute it.
 std::optional<std::string> spellAhead(const LoopContext &Context,
                                       const clang::Expr *Load,
-                                      const Span &Written, const Loop &Shape,
-                                      bool Exact);
+                                      const Span &Written,
+                                      const LoopDraft &Drafted, bool Exact);
 /// The declaration of the name that `spellAhead` uses for a walker.
 std::string declareAhead(const LoopContext &Context, const Advance &Walk,
-                         const Loop &Shape);
+                         const LoopDraft &Drafted);
 
 } // namespace cuahead
 

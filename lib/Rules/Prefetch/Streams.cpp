@@ -1,4 +1,8 @@
 #include "Rules/Prefetch/Streams.h"
+#include "Analysis/Control.h"
+#include "Analysis/Precedence.h"
+#include "Analysis/Sameness.h"
+#include "Analysis/Use.h"
 #include "Rules/Prefetch/Spelling.h"
 #include "clang/AST/Attr.h"
 
@@ -14,14 +18,18 @@ std::vector<Span> LoopContext::mentions(const VarDecl *Variable) const {
     if (Source.text(Token) == Variable->getName() &&
         Token.Begin != Source.locate(Variable->getLocation()).Offset)
       Found.insert(Token);
-  for (const DeclRefExpr *Mention : Uses[Variable].Mentions)
-    if (Uses.isInside(Mention, Counted.Body))
-      Found.insert(Source.extent(Mention->getSourceRange()));
+  for (const Expr *Named : Code.references(Variable))
+    if (Code.encloses(Counted.Body, Named))
+      Found.insert(Source.extent(Named->getSourceRange()));
+  for (const Mention &Named : Code.uncompiledIn(Counted.Body))
+    if (Named.Identifier.text() == Variable->getName())
+      Found.insert({Source.locate(Counted.Node->getBeginLoc()).File,
+                    Named.ActsAt, Named.ActsAt + 1});
   return {Found.begin(), Found.end()};
 }
 
 /// The load that `Access` starts, unless its memory is plainly not global.
-static const Expr *loadOf(const Expr *Access, const VariableUses &Uses) {
+static const Expr *loadOf(const Expr *Access, const Body &Code) {
   const Expr *Pointer = accessedPointer(Access);
   if (!Pointer || !Pointer->getType()->isPointerType())
     return nullptr;
@@ -32,57 +40,51 @@ static const Expr *loadOf(const Expr *Access, const VariableUses &Uses) {
         Array->hasAttr<CUDASharedAttr>() || Array->hasAttr<CUDAConstantAttr>())
       return nullptr;
   }
-  const Expr *Load = outermostPart(Access, Uses.Parents);
-  return !isa<CXXThisExpr>(Pointer) && isOnlyRead(Load, Uses.Parents) &&
+  const Expr *Load = Code.outermostPart(Access);
+  return !isa<CXXThisExpr>(Pointer) && isRead(Load, Code) &&
                  !Load->getType()->isArrayType()
              ? Load
              : nullptr;
 }
 
 /// Those that this loop repeats, rather than a loop inside it.
-static void collectLoads(const Stmt *Node, const VariableUses &Uses,
+static void collectLoads(const Stmt *Node, const Body &Code,
                          std::vector<const Expr *> &Loads) {
   if (!Node || loopBody(Node) ||
       isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(Node))
     return;
   if (const auto *Access = dyn_cast<Expr>(Node))
-    if (const Expr *Load = loadOf(Access, Uses))
+    if (const Expr *Load = loadOf(Access, Code))
       Loads.push_back(Load);
   for (const Stmt *Child : Node->children())
-    collectLoads(Child, Uses, Loads);
+    collectLoads(Child, Code, Loads);
 }
 
-bool loadsThroughPointer(const Stmt *Body, const VariableUses &Uses) {
+bool loadsThroughPointer(const Stmt *Root, const Body &Code) {
   std::vector<const Expr *> Loads;
-  collectLoads(Body, Uses, Loads);
+  collectLoads(Root, Code, Loads);
   return !Loads.empty();
 }
 
 namespace {
 
-struct Condition {
-  const Expr *Test;
-  bool Holds;
-  auto operator<=>(const Condition &) const = default;
-};
-
-using Guard = std::vector<Condition>;
+using Declarations = llvm::SmallSetVector<const NamedDecl *, 8>;
 
 class StreamFinder {
 public:
-  StreamFinder(const LoopContext &Context, Loop &Shape)
-      : Context(Context), Source(Context.Rule.Source), Values(Context.Values),
-        Shape(Shape) {}
+  StreamFinder(const LoopContext &Context, LoopDraft &Drafted)
+      : Context(Context), Source(Context.Rule.Source), Code(Context.Code),
+        Values(Context.Values), Drafted(Drafted) {}
 
   void run() {
     std::vector<const Expr *> Loads;
-    collectLoads(Context.Counted.Body, Context.Uses, Loads);
+    collectLoads(Context.Counted.Body, Code, Loads);
     // A load that is certain to happen stands for its guarded repeats.
     for (bool Certain : {true, false})
       for (const Expr *Load : Loads)
         if ((guardOf(Load) == Guard()) == Certain)
           add(Load);
-    llvm::sort(Shape.Streams, [](const Stream &Left, const Stream &Right) {
+    llvm::sort(Drafted.Streams, [](const Stream &Left, const Stream &Right) {
       return Left.Uses < Right.Uses;
     });
     for (const Advance &Walk : Context.Counted.Walkers)
@@ -90,74 +92,46 @@ public:
   }
 
 private:
-  /// `if (test) continue;`
-  static const Expr *skipTest(const Stmt *Node) {
-    const auto *If = dyn_cast<IfStmt>(Node);
-    if (!If || If->getElse() || If->getInit() || If->getConditionVariable())
-      return nullptr;
-    const Stmt *Then = If->getThen();
-    if (const auto *Block = dyn_cast<CompoundStmt>(Then);
-        Block && !Block->body_empty())
-      Then = Block->body_back();
-    return isa<ContinueStmt>(Then) && continuesOf(If).size() == 1
-               ? If->getCond()
-               : nullptr;
+  std::optional<Guard> guardOf(const Expr *Load) const {
+    return cuahead::guardOf(Load, Context.Counted.Node, Code);
   }
 
-  /// Outermost first. Nothing, if what decides is more than conditions.
-  std::optional<Guard> guardOf(const Stmt *Inner) const {
-    Guard Found;
-    for (const Stmt *Outer; Inner != Context.Counted.Body; Inner = Outer) {
-      Outer = Context.Uses.Parents.getParent(Inner);
-      if (const auto *If = dyn_cast<IfStmt>(Outer)) {
-        if (If->getInit() || If->getConditionVariable())
-          return std::nullopt;
-        if (Inner != If->getCond())
-          Found.push_back({If->getCond(), Inner == If->getThen()});
-      } else if (const auto *Choice = dyn_cast<ConditionalOperator>(Outer)) {
-        if (Inner != Choice->getCond())
-          Found.push_back({Choice->getCond(), Inner == Choice->getTrueExpr()});
-      } else if (const auto *Logic = dyn_cast<BinaryOperator>(Outer)) {
-        if (Logic->isLogicalOp() && Inner == Logic->getRHS())
-          Found.push_back({Logic->getLHS(), Logic->getOpcode() == BO_LAnd});
-      } else if (const auto *Block = dyn_cast<CompoundStmt>(Outer)) {
-        auto Before = llvm::make_range(Block->body_begin(),
-                                       llvm::find(Block->body(), Inner));
-        for (const Stmt *Earlier : llvm::reverse(Before))
-          if (const Expr *Test = skipTest(Earlier))
-            Found.push_back({Test, false});
-          else if (!continuesOf(Earlier).empty())
-            return std::nullopt;
-      } else if (!isa<Expr, DeclStmt>(Outer) ||
-                 isa<StmtExpr, BinaryConditionalOperator, CXXNoexceptExpr,
-                     ChooseExpr>(Outer)) {
-        return std::nullopt;
-      } else if (const auto *Statement = dyn_cast<DeclStmt>(Outer);
-                 Statement &&
-                 llvm::any_of(Statement->decls(), [](const Decl *Each) {
-                   return !isa<VarDecl>(Each) ||
-                          !cast<VarDecl>(Each)->hasLocalStorage();
-                 })) {
-        return std::nullopt;
-      }
+  /// What the load function would name: in `Moved`, and in the locals it needs.
+  static void addNames(const Stmt *Moved, const Dependence &From,
+                       Declarations &Named) {
+    Named.insert_range(declarationsNamedIn(Moved));
+    for (const VarDecl *Local : From.Locals) {
+      Named.insert(Local);
+      Named.insert_range(declarationsNamedIn(Local->getInit()));
     }
-    std::reverse(Found.begin(), Found.end());
-    return Found;
   }
 
-  /// Moved to the top of the body, each name must still mean the same.
-  bool namesClash(const Variables &Named) const {
-    return findFirst<DeclStmt>(
-        Context.Counted.Body, [&](const DeclStmt *Statement) {
-          return llvm::any_of(Statement->decls(), [&](const Decl *Declared) {
-            const auto *Variable = dyn_cast<VarDecl>(Declared);
-            return !Variable || llvm::any_of(Named, [&](const VarDecl *Other) {
-              return Other != Variable &&
-                     Other->getDeclName() == Variable->getDeclName() &&
-                     (!Values.declarationOf(Other) || Named.contains(Variable));
-            });
-          });
-        });
+  /// Moved out of the body and into one scope, each name must mean the same.
+  bool namesClash(const Declarations &Named) const {
+    llvm::DenseMap<DeclarationName, const NamedDecl *> Meanings;
+    return Context.Rule.Guarded &&
+           (llvm::any_of(Named,
+                         [&](const NamedDecl *Each) {
+                           auto [First, New] =
+                               Meanings.try_emplace(Each->getDeclName(), Each);
+                           return First->second != Each &&
+                                  (isa<VarDecl>(Each) ||
+                                   isa<VarDecl>(First->second));
+                         }) ||
+            findFirst<DeclStmt>(Context.Counted.Body,
+                                [](const DeclStmt *Statement) {
+                                  return !llvm::all_of(Statement->decls(),
+                                                       llvm::IsaPred<VarDecl>);
+                                }));
+  }
+
+  bool isSameLoad(const Expr *First, const Expr *Second) const {
+    if (Context.Rule.Guarded)
+      return areSame(First, Second, Source);
+    llvm::FoldingSetNodeID Structures[2];
+    First->Profile(Structures[0], Source.Context, /*Canonical=*/true);
+    Second->Profile(Structures[1], Source.Context, /*Canonical=*/true);
+    return Structures[0] == Structures[1];
   }
 
   unsigned indexOfLocal(const VarDecl *Variable) {
@@ -169,7 +143,7 @@ private:
                      Context.mentions(Variable)};
     for (const VarDecl *Earlier : Values.ofValue(Variable->getInit()).Locals)
       Local.Locals.insert(indexOfLocal(Earlier));
-    Shape.Locals.push_back(std::move(Local));
+    Drafted.Locals.push_back(std::move(Local));
     Locals.push_back(Variable);
     return Locals.size() - 1;
   }
@@ -185,16 +159,18 @@ private:
     if (Update) {
       Spelled.Update = *Update;
       Spelled.Uses = Context.mentions(Variable);
-      Spelled.Ahead = declareAhead(Context, *Walk, Shape);
-      if (llvm::is_contained(Context.Counted.statements(), Walk->Update))
-        Spelled.Removal =
-            Source.withLines(Source.statement(Walk->Update).value_or(*Update));
+      Spelled.Ahead = declareAhead(Context, *Walk, Drafted);
+      if (llvm::is_contained(statementsOf(Context.Counted.Body),
+                             Code.withParentheses(Walk->Update)))
+        Spelled.Removal = Source.withLines(
+            Source.statement(Code.withParentheses(Walk->Update))
+                .value_or(*Update));
     } else {
-      Shape.Unbatchable = Source.reason(Variable->getLocation(),
-                                        "'" + Variable->getName() +
-                                            "' does not advance evenly");
+      Drafted.Unbatchable = Source.reason(Variable->getLocation(),
+                                          "'" + Variable->getName() +
+                                              "' does not advance evenly");
     }
-    Shape.Walkers.push_back(std::move(Spelled));
+    Drafted.Walkers.push_back(std::move(Spelled));
     Walkers.push_back(Variable);
     return Walkers.size() - 1;
   }
@@ -209,7 +185,7 @@ private:
         (Class &&
          (!Class->hasDefaultConstructor() || Class->hasMutableFields() ||
           Type->castAs<RecordType>()->hasConstFields() ||
-          (!Class->isTriviallyCopyable() && !Source.isSystem(*Class)))))
+          (!Class->isTriviallyCopyable() && !Source.isPlatform(*Class)))))
       return Source.reason(Load->getBeginLoc(),
                            "its type cannot be copied plainly");
     if (sizeOf(Type, Source.Context) > Largest)
@@ -220,23 +196,23 @@ private:
 
   /// Sets `Load`, and adds what the guard needs.
   std::optional<Reason> spellGuard(const Guard &Conditions, Stream &Found,
-                                   Needs &From, Variables &Named) const {
+                                   Dependence &From,
+                                   Declarations &Named) const {
     Text Test;
     for (auto [Part, Holds] : Conditions) {
-      Needs Deciding = Values.ofValue(Part);
-      std::optional<Span> Written = Source.span(Part);
+      Dependence Deciding = Values.ofValue(Part);
+      std::optional<Text> Written =
+          spellOperand(Part,
+                       !Holds                  ? UnaryPrecedence
+                       : Conditions.size() > 1 ? prec::LogicalAnd
+                                               : prec::LogicalOr,
+                       Source);
       if (Deciding.Obstacle || Deciding.Advances || !Written)
         return Source.reason(Part->getBeginLoc(),
                              "whether it is loaded is not known ahead");
       From |= Deciding;
-      Named.insert_range(namedVariables(Part));
-      const Expr *Bare = Part->IgnoreImpCasts();
-      const auto *Binary = dyn_cast<BinaryOperator>(Bare);
-      bool Tight = !isa<ConditionalOperator>(Bare) &&
-                   (!Binary || (Holds && (Binary->getOpcode() != BO_LOr ||
-                                          Conditions.size() == 1)));
-      Test += Text(Test.empty() ? "" : " && ") + (Holds ? "" : "!") +
-              (Tight ? "" : "(") + *Written + (Tight ? "" : ")");
+      addNames(Part, Deciding, Named);
+      Test += Text(Test.empty() ? "" : " && ") + (Holds ? "" : "!") + *Written;
     }
     Found.Guarded = !Conditions.empty();
     Found.Load = Found.Guarded ? Test + " ? " + Found.Uses.front() +
@@ -246,32 +222,30 @@ private:
   }
 
   void add(const Expr *Load) {
-    Needs From = Values.ofAddress(Load);
+    Dependence From = Values.ofAddress(Load);
     if (!From.Obstacle && !From.varies())
       return;
     // Parentheses matter only where they complete a macro.
-    std::optional<Span> Written = Source.span(Load->IgnoreParens());
+    std::optional<Span> Written = Source.span(Load);
     if (!Written)
-      Written = Source.span(Load);
+      Written = Source.span(Code.withParentheses(Load));
     std::optional<Guard> Conditions = guardOf(Load);
-    llvm::FoldingSetNodeID Identity;
-    Load->IgnoreParens()->Profile(Identity, Source.Context, /*Canonical=*/true);
-    for (auto [Other, Key] : llvm::zip(Shape.Streams, Keys))
+
+    for (auto [Other, Key] : llvm::zip(Drafted.Streams, Keys))
       if (Written && !Other.Unmovable && From.Walkers.empty() &&
-          Key.first == Identity &&
+          isSameLoad(Key.first, Load) &&
           (!Other.Guarded || Key.second == Conditions)) {
         Other.Uses.push_back(*Written);
         return;
       }
-    Keys.emplace_back(Identity, Conditions);
+    Keys.emplace_back(Load, Conditions);
 
     Stream Found{Source.quote(Load->IgnoreParens()),
                  Source.locate(accessSite(accessOf(Load)))};
     Found.Uses = {Written.value_or(Source.extent(Load->getSourceRange()))};
     Found.Size = sizeOf(Load->getType(), Source.Context);
-    Variables Named = namedVariables(Load);
-    for (const VarDecl *Local : From.Locals)
-      Named.insert_range(namedVariables(Local->getInit()));
+    Declarations Named;
+    addNames(Load, From, Named);
     if (From.Obstacle)
       Found.Unmovable = Source.reason(From.Obstacle->getBeginLoc(),
                                       "its address depends on '" +
@@ -291,7 +265,7 @@ private:
     Found.Unfetchable = Found.Unmovable;
     if (!Found.Unmovable)
       describe(Load, Conditions, std::move(From), Named, Found);
-    Shape.Streams.push_back(std::move(Found));
+    Drafted.Streams.push_back(std::move(Found));
   }
 
   static const Expr *accessOf(const Expr *Load) {
@@ -305,19 +279,19 @@ private:
   }
 
   void describe(const Expr *Load, const std::optional<Guard> &Conditions,
-                Needs From, Variables Named, Stream &Found) {
+                Dependence From, Declarations Named, Stream &Found) {
     auto Because = [&](StringRef Text) {
       return Source.reason(Load->getBeginLoc(), Text);
     };
     Found.Gather = !From.Inputs.empty();
     std::optional<std::string> Ahead =
-        spellAhead(Context, Load, Found.Uses.front(), Shape, From.MayFault);
+        spellAhead(Context, Load, Found.Uses.front(), Drafted, From.MayFault);
     Found.AddressAhead = Ahead.value_or("");
     if (!Ahead)
       Found.Unfetchable =
           Because("its address cannot be spelled for a later iteration");
     else if (From.MayFault &&
-             (Conditions != Guard() || findJump(Context.Counted.Body) ||
+             (Conditions != Guard() || findExit(Context.Counted.Node, Code) ||
               !From.Walkers.empty()))
       Found.Unfetchable = Because("its address needs a load or a division that "
                                   "a later iteration may not make");
@@ -325,8 +299,8 @@ private:
     Found.Unmovable = Conditions
                           ? spellGuard(*Conditions, Found, From, Named)
                           : Because("whether it is loaded is not known ahead");
-    for (const VarDecl *Local : From.Locals)
-      Named.insert_range(namedVariables(Local->getInit()));
+    for (const VarDecl *Walking : From.Walkers)
+      addNames(Values.walkOf(Walking)->Update, {}, Named);
     Found.Type = spellType(Source, Load);
     Named.insert_range(Hoisted);
     if (!Found.Unmovable && namesClash(Named))
@@ -337,7 +311,7 @@ private:
     if (!Found.Unmovable && Found.Type == "auto" &&
         !Source.Context.getLangOpts().CPlusPlus14)
       Found.Unmovable = Because("naming its type needs C++14");
-    Found.Variable = nameValue(Context, Load, Shape);
+    Found.Variable = nameValue(Context, Load, Drafted);
     Found.Inputs = From.Inputs;
     for (const VarDecl *Local : From.Locals)
       Found.Locals.insert(indexOfLocal(Local));
@@ -345,14 +319,22 @@ private:
       Found.Walkers.insert(indexOfWalker(Walking));
 
     constexpr int64_t LineBytes = 128;
-    Polynomial Address = Context.Shapes.ofAddress(Load);
-    Found.Broadcast = !Address.mentions("threadIdx.x");
+    const CountedLoop &Counted = Context.Counted;
+    Access Made = Context.Formulas.describe(Load);
+    Polynomial Address = Polynomial::variable(Made.Base) + Made.Offset.Value;
+    Found.Broadcast = !Address.hasFactor([](const Factor &Each) {
+      return Each.AcrossWarp &&
+             !(Each.Is == Factor::Kind::Counter && Each.Varies);
+    });
+    // The helper tests for an index that wraps, which a narrow one often does.
     Found.Contiguous =
         !Found.Guarded && From.Walkers.empty() && Found.Size <= 8 &&
         llvm::isPowerOf2_64(Found.Size) &&
         Source.Context.getTypeAlignInChars(Load->getType()).getQuantity() ==
             Found.Size &&
-        Context.Shapes.advancesBy(Address, Found.Size);
+        sizeOf(Counted.Counter.Variable->getType(), Source.Context) >= 4 &&
+        Counted.Counter.constantStep(Source.Context) == 1 &&
+        Context.Formulas.strideOf(Made, Counted) == Found.Size;
     auto Offset = Address.Terms.find({});
     if (Offset != Address.Terms.end() && (Offset->second /= LineBytes) == 0)
       Address.Terms.erase(Offset);
@@ -361,18 +343,19 @@ private:
 
   const LoopContext &Context;
   const SourceText &Source;
+  const Body &Code;
   const LoopValues &Values;
-  Loop &Shape;
-  std::vector<std::pair<llvm::FoldingSetNodeID, std::optional<Guard>>> Keys;
+  LoopDraft &Drafted;
+  std::vector<std::pair<const Expr *, std::optional<Guard>>> Keys;
   std::vector<const VarDecl *> Locals, Walkers;
   /// What the load function would name, for the streams so far.
-  Variables Hoisted;
+  Declarations Hoisted;
 };
 
 } // namespace
 
-void findStreams(const LoopContext &Context, Loop &Shape) {
-  StreamFinder(Context, Shape).run();
+void findStreams(const LoopContext &Context, LoopDraft &Drafted) {
+  StreamFinder(Context, Drafted).run();
 }
 
 } // namespace cuahead

@@ -2,28 +2,29 @@
 #ifndef CUAHEAD_RULES_PREFETCH_STREAMS_H
 #define CUAHEAD_RULES_PREFETCH_STREAMS_H
 
-#include "Analysis/Formulas.h"
-#include "Model/Loop.h"
-#include "Rules/Rules.h"
+#include "Analysis/Access.h"
+#include "Rules/Context.h"
+#include "Rules/Prefetch/Loop.h"
 
 namespace cuahead {
 
 struct LoopContext {
   const RuleContext &Rule;
-  const VariableUses &Uses;
+  const Body &Code;
   const CountedLoop &Counted;
   const LoopValues &Values;
-  const Formulas &Shapes;
+  const Indices &Formulas;
 
   /// The tokens of the body, and the uses of macros, that name the variable.
   std::vector<Span> mentions(const clang::VarDecl *Variable) const;
 };
 
-/// Sets the streams, locals and walkers of `Shape`, whose other parts are set.
-void findStreams(const LoopContext &Context, Loop &Shape);
+/// Sets the streams, locals and walkers of `Drafted`, whose other parts are
+/// set.
+void findStreams(const LoopContext &Context, LoopDraft &Drafted);
 
 /// Whether the statement reads, through a pointer, memory that may be global.
-bool loadsThroughPointer(const clang::Stmt *Body, const VariableUses &Uses);
+bool loadsThroughPointer(const clang::Stmt *Root, const Body &Code);
 
 } // namespace cuahead
 

@@ -1,5 +1,6 @@
 #include "Rules/Restrict/Constness.h"
-#include "Analysis/VariableUses.h"
+#include "Analysis/TypeQuery.h"
+#include "Analysis/Use.h"
 #include "clang/AST/DeclTemplate.h"
 
 using namespace clang;
@@ -33,7 +34,7 @@ static ConstEdits qualify(const SourceText &Source, TypeLoc Written,
     return {{}, Source.reason(Start, "it points to pointers")};
   if (!First || !Source.span(SourceRange(Start, Written.getEndLoc())))
     return {{}, Source.reason(Start, "its type is written in a macro")};
-  return {{{*First, "const " + Source.text(*First).str()}}};
+  return {{{*First, "const " + Text(*First)}}};
 }
 
 ConstEdits qualifyDeclaration(const SourceText &Source,
@@ -42,26 +43,6 @@ ConstEdits qualifyDeclaration(const SourceText &Source,
     return {};
   return qualify(Source, Pointer.getTypeSourceInfo()->getTypeLoc(),
                  Pointer.getTypeSpecStartLoc());
-}
-
-std::optional<Reason> findTypeQuery(const SourceText &Source,
-                                    const VarDecl &Variable) {
-  const auto *Owner = cast<FunctionDecl>(Variable.getDeclContext());
-  Span Whole = Source.extent(writtenFunction(*Owner).getSourceRange());
-  if (!Source.text(Whole).contains("type"))
-    return std::nullopt;
-  int Depth = 0;
-  bool Opened = false;
-  for (auto [Kind, Token] : Source.tokens(Whole)) {
-    StringRef Word = Source.text(Token);
-    if (Depth > 0 || Opened)
-      Depth += (Kind == tok::l_paren) - (Kind == tok::r_paren);
-    if (Depth > 0 && Word == Variable.getName())
-      return Source.reason(Variable.getLocation(),
-                           "'decltype' reads the type of '" + Word + "'");
-    Opened = Word == "decltype" || Word.trim('_') == "typeof";
-  }
-  return std::nullopt;
 }
 
 std::optional<Reason> fixedSignature(const SourceText &Source,
@@ -95,19 +76,24 @@ namespace {
 
 class Carrier {
 public:
-  Carrier(const SourceText &Source, const UserDeclarations &Declared)
-      : Source(Source), Declared(Declared) {}
+  explicit Carrier(const RuleContext &Context)
+      : Context(Context), Source(Context.Source) {}
 
-  void followVariable(const VarDecl &Variable) {
+  void followVariable(const VarDecl &Variable, const Body &Code) {
     if (!Seen.insert(&Variable).second)
       return;
-    add({{}, findTypeQuery(Source, Variable)});
-    Stmt *Body = cast<FunctionDecl>(Variable.getDeclContext())->getBody();
-    ParentMap Parents(Body);
-    forEach<DeclRefExpr>(Body, [&](const DeclRefExpr *Use) {
-      if (Use->getDecl() == &Variable)
-        follow(Use, Variable.getType()->isReferenceType(), Parents);
-    });
+    if (Context.Guarded)
+      add({{}, findTypeQuery(Variable, Source)});
+    if (!llvm::all_of(Code.uncompiledMentionsOf(&Variable),
+                      std::mem_fn(&Mention::Harmless)))
+      return stop(Variable.getLocation());
+    std::optional<Expressions> Values = Variable.getType()->isReferenceType()
+                                            ? Code.references(&Variable)
+                                            : valuesOf(&Variable, Code);
+    if (!Values)
+      return stop(Variable.getLocation());
+    for (const Expr *Value : *Values)
+      follow(Value, Code);
   }
 
   ConstEdits Result;
@@ -118,135 +104,98 @@ private:
     if (!Result.Obstacle)
       Result.Obstacle = More.Obstacle;
   }
-  void stop(const Stmt *Node) {
-    add({{},
-         Source.reason(Node->getBeginLoc(),
-                       "this use needs its present type")});
+  void stop(SourceLocation Place) {
+    add({{}, Source.reason(Place, "this use needs its present type")});
   }
 
-  void flowInto(const VarDecl *Local, const Stmt *User,
-                const ParentMap &Parents) {
-    if (!Local || !Local->isLocalVarDecl() || !Local->hasLocalStorage())
-      return stop(User);
-    if (pointsToConst(Local->getType()) &&
-        !Local->getType()->getContainedAutoType())
+  void flowInto(const VarDecl &Local, const Expr *Value, const Body &Code) {
+    bool Deduced = Local.getType()->getContainedAutoType();
+    if (Seen.contains(&Local) || (pointsToConst(Local.getType()) && !Deduced))
       return;
-    const Stmt *Root = cast<FunctionDecl>(Local->getDeclContext())->getBody();
-    const auto *Statement =
-        findFirst<DeclStmt>(Root, [&](const DeclStmt *Each) {
-          return llvm::is_contained(Each->decls(), Local);
-        });
-    if (!Statement || !Statement->isSingleDecl() ||
-        !Parents.hasParent(Statement))
-      return stop(User);
-    if (!Local->getType()->getContainedAutoType())
-      add(qualifyDeclaration(Source, *Local));
-    else if (Statement != User)
-      return stop(User);
-    followVariable(*Local);
+    const DeclStmt *Group = Code.declaration(&Local);
+    if (!Group || !Group->isSingleDecl() || !Local.hasLocalStorage() ||
+        Local.isImplicit() || isa<DecompositionDecl>(Local) ||
+        (Deduced && Code.parent(Value) != Group))
+      return stop(Value->getBeginLoc());
+    if (!Deduced)
+      add(qualifyDeclaration(Source, Local));
+    followVariable(Local, Code);
   }
 
   /// Other files could declare a function that they can link to.
-  void flowInto(const CallExpr &Call, const Expr *Argument) {
-    const FunctionDecl *Callee = Call.getDirectCallee();
-    if (!Callee || !Callee->hasBody(Callee) || Source.isSystem(*Callee) ||
-        isa<CXXMethodDecl>(Callee) || isa<CXXOperatorCallExpr>(Call) ||
+  void flowInto(const Use &Passed, const Expr *Argument, const Body &Code) {
+    const FunctionDecl *Callee =
+        Passed.Callee ? Passed.Callee->getDefinition() : nullptr;
+    if (!Callee || !Callee->getBody() || Source.isSystem(*Callee) ||
+        isa<CXXMethodDecl>(Callee) || isa<CXXOperatorCallExpr>(Passed.Call) ||
         Callee->isTemplateInstantiation() ||
         Callee->hasAttr<CUDAGlobalAttr>() ||
+        Code.isOpen(Passed.Call, *Callee) ||
         (Callee->isExternallyVisible() && !Callee->isInlined() &&
-         (runsOnHost(*Callee) || Declared.Relocatable)))
-      return stop(Argument);
-    size_t Position = llvm::find(Call.arguments(), Argument) - Call.arg_begin();
-    if (Position >= Callee->getNumParams())
-      return stop(Argument);
-    add({{}, fixedSignature(Source, Declared, *Callee)});
+         (runsOnHost(*Callee) || Context.Declared.Relocatable)))
+      return stop(Argument->getBeginLoc());
+    if (std::optional<Reason> Why =
+            fixedSignature(Source, Context.Declared, *Callee))
+      return add({{}, Context.Guarded ? Why : std::nullopt});
     for (const FunctionDecl *Declaration : Callee->redecls()) {
       if (Source.locate(Declaration->getLocation()).File !=
           Source.locate(Callee->getLocation()).File)
-        return stop(Argument);
-      add(qualifyDeclaration(Source, *Declaration->getParamDecl(Position)));
+        return stop(Argument->getBeginLoc());
+      add(qualifyDeclaration(Source,
+                             *Declaration->getParamDecl(*Passed.Position)));
     }
-    followVariable(*Callee->getParamDecl(Position));
+    followVariable(*Callee->getParamDecl(*Passed.Position),
+                   Code.Others.of(*Callee));
   }
 
-  void followCast(const CastExpr &Cast, bool IsTarget,
-                  const ParentMap &Parents) {
-    QualType Type = Cast.getType();
-    if (Cast.getCastKind() == CK_LValueToRValue)
-      return IsTarget ? void() : follow(&Cast, false, Parents);
-    if (Cast.getCastKind() == CK_ArrayToPointerDecay)
-      return follow(&Cast, false, Parents);
-    if (Cast.isGLValue() ? IsTarget && Type.isConstQualified()
-                         : !Type->isPointerType() || pointsToConst(Type))
+  void followPart(const Expr *Part, const Body &Code) {
+    if (isa<CastExpr>(Part) &&
+        (Part->isGLValue() ? Part->getType().isConstQualified()
+                           : pointsToConst(Part->getType())))
       return;
-    const auto *Written = dyn_cast<ExplicitCastExpr>(&Cast);
-    if (Written && (isa<CXXConstCastExpr, CXXFunctionalCastExpr>(Written)))
-      return stop(&Cast);
-    if (Written) {
+    if (isa<CXXConstCastExpr, CXXFunctionalCastExpr>(Part))
+      return stop(Part->getBeginLoc());
+    if (const auto *Written = dyn_cast<ExplicitCastExpr>(Part)) {
       TypeLoc Spelled = Written->getTypeInfoAsWritten()->getTypeLoc();
       add(qualify(Source, Spelled, Spelled.getBeginLoc()));
     }
-    follow(&Cast, Cast.isGLValue() && IsTarget, Parents);
+    follow(Part, Code);
   }
 
-  /// `Value` is the pointer or, if `IsTarget`, an object that it points to.
-  void follow(const Expr *Value, bool IsTarget, const ParentMap &Parents) {
-    const Stmt *User = Parents.getParent(Value);
-    if (Result.Obstacle || isDiscarded(Value, Parents) ||
-        isa<UnaryExprOrTypeTraitExpr, LambdaExpr>(User))
+  /// `Value` is the pointer or, if it is a glvalue, an object that it points
+  /// to.
+  void follow(const Expr *Value, const Body &Code) {
+    if (Result.Obstacle)
       return;
-    if (Value->isTypeDependent() ||
-        (isa<Expr>(User) && cast<Expr>(User)->isTypeDependent()))
-      return stop(User);
-    if (isa<ParenExpr, FullExpr, ConditionalOperator>(User))
-      return follow(cast<Expr>(User), IsTarget, Parents);
-    if (const auto *Cast = dyn_cast<CastExpr>(User))
-      return followCast(*Cast, IsTarget, Parents);
-    if (const auto *Statement = dyn_cast<DeclStmt>(User))
-      return flowInto(Statement->isSingleDecl()
-                          ? dyn_cast<VarDecl>(Statement->getSingleDecl())
-                          : nullptr,
-                      User, Parents);
-    if (const auto *Member = dyn_cast<MemberExpr>(User))
-      return isa<FieldDecl>(Member->getMemberDecl())
-                 ? follow(Member, true, Parents)
-                 : stop(User);
-    if (const auto *Call = dyn_cast<CallExpr>(User))
-      return flowInto(*Call, Value);
-    const auto *Unary = dyn_cast<UnaryOperator>(User);
-    if (IsTarget)
-      return Unary && Unary->getOpcode() == UO_AddrOf
-                 ? follow(Unary, false, Parents)
-                 : stop(User);
-    if (accessedPointer(User) == Value)
-      return follow(cast<Expr>(User), true, Parents);
-    if (Unary && Unary->isIncrementDecrementOp())
-      return follow(Unary, false, Parents);
-    const auto *Binary = dyn_cast<BinaryOperator>(User);
-    if (!Binary)
-      return stop(User);
-    if (Binary->getOpcode() == BO_Assign && Binary->getRHS() == Value &&
-        !Seen.contains(namedVariable(Binary->getLHS())))
-      flowInto(namedVariable(Binary->getLHS()), User, Parents);
-    if (Binary->getType()->isPointerType())
-      follow(Binary, false, Parents);
+    Use Made = useOf(Value, Code);
+    const auto *Cast = dyn_cast_or_null<CastExpr>(Code.parent(Value));
+    if (Made.Is == Use::Part)
+      followPart(Made.Next, Code);
+    else if (Made.Is == Use::Bind)
+      flowInto(*Made.Variable, Value, Code);
+    else if (Made.Is == Use::Pass)
+      flowInto(Made, Value, Code);
+    else if (!llvm::is_contained(
+                 {Use::Ignored, Use::Read, Use::Compare, Use::Capture},
+                 Made.Is) &&
+             !(Cast && Cast->getCastKind() == CK_PointerToIntegral))
+      stop(Value->getBeginLoc());
   }
 
+  const RuleContext &Context;
   const SourceText &Source;
-  const UserDeclarations &Declared;
   llvm::DenseSet<const VarDecl *> Seen;
 };
 
 } // namespace
 
-ConstEdits carryConst(const SourceText &Source,
-                      const UserDeclarations &Declared,
+ConstEdits carryConst(const RuleContext &Context,
                       const ParmVarDecl &Parameter) {
   if (pointsToConst(Parameter.getType()))
     return {};
-  Carrier Flow(Source, Declared);
-  Flow.followVariable(Parameter);
-  return std::move(Flow.Result);
+  Carrier Carried(Context);
+  Carried.followVariable(Parameter, Context.Code);
+  return std::move(Carried.Result);
 }
 
 } // namespace cuahead

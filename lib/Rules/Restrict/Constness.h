@@ -2,7 +2,7 @@
 #ifndef CUAHEAD_RULES_RESTRICT_CONSTNESS_H
 #define CUAHEAD_RULES_RESTRICT_CONSTNESS_H
 
-#include "Analysis/Functions.h"
+#include "Rules/Context.h"
 
 namespace cuahead {
 
@@ -17,18 +17,13 @@ ConstEdits qualifyDeclaration(const SourceText &Source,
 
 /// The edits to locals, casts and callees that keep the function compiling, and
 /// meaning the same, once its parameter points to `const`.
-ConstEdits carryConst(const SourceText &Source,
-                      const UserDeclarations &Declared,
+ConstEdits carryConst(const RuleContext &Context,
                       const clang::ParmVarDecl &Parameter);
 
 /// Why other code depends on the exact types of the function's parameters.
 std::optional<Reason> fixedSignature(const SourceText &Source,
                                      const UserDeclarations &Declared,
                                      const clang::FunctionDecl &Written);
-
-/// Where `decltype` or its kin names the variable.
-std::optional<Reason> findTypeQuery(const SourceText &Source,
-                                    const clang::VarDecl &Variable);
 
 } // namespace cuahead
 

@@ -3,35 +3,26 @@
 // become
 //   sum += __ldg(&view.data[i]);    Particle p =
 //   cuahead::read_only(particles[i]);
-#include "Analysis/VariableUses.h"
-#include "Rules/Rules.h"
+#include "Analysis/Pointer.h"
+#include "Analysis/Use.h"
+#include "Rules/Context.h"
+#include "Rules/Restrict/Restrict.h"
 
 using namespace clang;
 
 namespace cuahead {
 
 /// The member, variable or parameter that a pointer was made from.
-static const Expr *originOf(const Expr *Pointer) {
-  Pointer = Pointer->IgnoreParenCasts();
-  if (const auto *Sum = dyn_cast<BinaryOperator>(Pointer);
-      Sum && Sum->isAdditiveOp())
-    return originOf(Sum->getLHS()->getType()->isPointerType() ? Sum->getLHS()
-                                                              : Sum->getRHS());
-  if (const auto *Unary = dyn_cast<UnaryOperator>(Pointer)) {
-    const Expr *Operand = Unary->getSubExpr()->IgnoreParens();
-    if (Unary->getOpcode() == UO_AddrOf && accessedPointer(Operand))
-      return originOf(accessedPointer(Operand));
-    return Unary->isIncrementDecrementOp() ? originOf(Operand) : nullptr;
-  }
-  if (Pointer->getType()->isArrayType() && isa<ArraySubscriptExpr>(Pointer))
-    return originOf(accessedPointer(Pointer));
-  const VarDecl *Local = namedVariable(Pointer);
+static const Expr *originOf(const Expr *Pointer, const ASTContext &Context) {
+  const Expr *Base = placeOfPointer(Pointer, Context).Base;
+  const VarDecl *Local = stepBack(Base).Variable;
   if (Local && Local->isLocalVarDecl() && Local->getType()->isPointerType())
-    return Local->hasInit() &&
-                   !llvm::is_contained(namedVariables(Local->getInit()), Local)
-               ? originOf(Local->getInit())
+    return Local->hasInit() && !namedVariables(Local->getInit()).contains(Local)
+               ? originOf(Local->getInit(), Context)
                : nullptr;
-  return isa<MemberExpr, DeclRefExpr>(Pointer) ? Pointer : nullptr;
+  if (Local && isa<UnaryOperator>(Base))
+    return assignedBy(Base)->IgnoreParens();
+  return isa<MemberExpr, DeclRefExpr>(Base) ? Base : nullptr;
 }
 
 static bool hasLdgOverload(QualType Type) {
@@ -68,9 +59,9 @@ static bool restrictCannotHelp(const Expr *Origin, const Expr *Load) {
 }
 
 static bool isHelperArgument(const RuleContext &Context, const Expr *Load) {
-  const Stmt *User = Context.parent(Load);
+  const Stmt *User = Context.Code.parent(Load);
   while (isa_and_nonnull<ImplicitCastExpr, CXXConstructExpr>(User))
-    User = Context.parent(User);
+    User = Context.Code.parent(User);
   const auto *Call = dyn_cast_or_null<CallExpr>(User);
   return Call && Call->getDirectCallee() &&
          SourceText::isHelper(*Call->getDirectCallee());
@@ -83,60 +74,55 @@ static Edits wrap(const RuleContext &Context, const Expr *Load) {
   if (!Whole)
     return {};
   bool Intrinsic = hasLdgOverload(Load->getType()) &&
-                   !runsOnHost(Context.Function) &&
-                   !Context.Function.isTemplateInstantiation();
+                   !runsOnHost(Context.Code.Function) &&
+                   !Context.Code.Function.isTemplateInstantiation();
   auto Tokens = Source.tokens(*Whole);
   Span First = Tokens.front().second, Last = Tokens.back().second;
   if (First == Last)
     return {};
-  return {{First,
-           (Intrinsic ? "__ldg(&" : "cuahead::read_only(") +
-               Source.text(First).str(),
+  return {{First, (Intrinsic ? "__ldg(&" : "cuahead::read_only(") + Text(First),
            !Intrinsic},
-          {Last, Source.text(Last).str() + ")"}};
+          {Last, Text(Last) + ")"}};
 }
 
-void proposeReadOnlyLoads(const RuleContext &Context, Proposals &Found) {
+void proposeReadOnlyLoads(RuleContext &Context) {
   const SourceText &Source = Context.Source;
-  std::map<std::string, Proposal> ByOrigin;
+  std::map<std::string, Rewrite *> ByOrigin;
   llvm::DenseSet<const Expr *> Covered;
   forEachOutsideLambdas<Expr>(
-      Context.Function.getBody(), [&](const Expr *Access) {
+      Context.Code.Function.getBody(), [&](const Expr *Access) {
         const Expr *Pointer = accessedPointer(Access);
         if (!Pointer || !Pointer->getType()->isPointerType())
           return;
-        const Expr *Origin = originOf(Pointer);
-        const Expr *Load =
-            outermostPart(Access, Context.Parents)->IgnoreParens();
+        const Expr *Origin = originOf(Pointer, Source.Context);
+        const Expr *Load = Context.Code.outermostPart(Access);
         QualType Type = Load->getType();
         if (!Origin || !restrictCannotHelp(Origin, Load) ||
-            !isOnlyRead(Load, Context.Parents) || Type.isVolatileQualified() ||
+            !isRead(Load, Context.Code) || Type.isVolatileQualified() ||
             Type->isArrayType() || holdsPointers(Type) ||
             !Type.isTriviallyCopyableType(Source.Context) ||
             Load->refersToBitField() || isPackedMember(Load) ||
             isHelperArgument(Context, Load) ||
-            isa<ConditionalOperator>(Context.parent(Load)) ||
+            isa<ConditionalOperator>(Context.Code.parent(Load)) ||
             !Covered.insert(Load).second)
           return;
         Edits Wrapping = wrap(Context, Load);
         if (Wrapping.empty())
           return;
         std::string Spelling = Source.quote(Origin);
-        auto [Entry, New] = ByOrigin.try_emplace(Spelling);
-        Proposal &Offer = Entry->second;
-        if (New) {
-          Offer = Context.propose(Rule::Restrict, Load->getBeginLoc(),
-                                  Load->getSourceRange(),
-                                  "loads through " + Spelling, Load);
-          Offer.Message =
-              "load through '" + Spelling + "' with the read-only cache";
-          Offer.Needs = Benefit::MoreReadOnlyLoads;
-        }
-        llvm::append_range(Offer.Changes, Wrapping);
-        Offer.Claims.push_back(
+        Rewrite *&Made = ByOrigin[Spelling];
+        if (!Made)
+          Made = &Context
+                      .propose(Load->getBeginLoc(), Load->getSourceRange(),
+                               "loads through " + Spelling, Load)
+                      .Content.emplace<Rewrite>(
+                          Rewrite{.Message = "load through '" + Spelling +
+                                             "' with the read-only cache",
+                                  .MustShow = Benefit::MoreReadOnlyLoads});
+        llvm::append_range(Made->Changes, Wrapping);
+        Made->Claims.push_back(
             {ClaimKind::ReadOnly, {}, Source.locate(accessSite(Access))});
       });
-  llvm::append_range(Found, llvm::make_second_range(ByOrigin));
 }
 
 } // namespace cuahead

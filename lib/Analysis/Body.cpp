@@ -1,0 +1,208 @@
+#include "Analysis/Body.h"
+#include "Analysis/Constants.h"
+#include "Analysis/Functions.h"
+#include "Analysis/Instances.h"
+#include "clang/AST/StmtCXX.h"
+
+using namespace clang;
+
+namespace cuahead {
+
+Body::Body(const FunctionDecl &Function, Bodies &Others)
+    : Function(Function), Others(Others), Source(Others.Source),
+      Context(Source.Context), Parents(Function.getBody()) {
+  bool Trusted = Source.isPlatform(Function);
+  if (!Trusted) {
+    Extent = Source.extent(writtenFunction(Function).getSourceRange());
+    Uncompiled = Source.Inactive.mentionsIn(Extent);
+  }
+  auto Index = [&](const Stmt *Node) {
+    if (const auto *Use = dyn_cast<DeclRefExpr>(Node)) {
+      if (const VarDecl *Variable = namedVariable(Use))
+        References[Variable].push_back(Use);
+    } else if (const auto *This = dyn_cast<CXXThisExpr>(Node)) {
+      References[nullptr].push_back(This);
+    } else if (const auto *Group = dyn_cast<DeclStmt>(Node)) {
+      for (const Write &Declared : writesOf(Group))
+        Declarations[Declared.Variable] = Group;
+    } else if (const auto *If = dyn_cast<IfStmt>(Node); If && !Trusted) {
+      if (std::optional<Span> Left = discardedBranch(*If, Source);
+          Left && !fixedConstant(If->getCond()))
+        llvm::append_range(Uncompiled, Source.Inactive.asIfSkipped(*Left));
+    }
+  };
+  forEach(Function.getBody(), Index);
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
+    for (const CXXCtorInitializer *Initializer : Constructor->inits()) {
+      Parents.addStmt(Initializer->getInit());
+      forEach(Initializer->getInit(), Index);
+    }
+  llvm::sort(Uncompiled, actsEarlier);
+  if (!Others.InstancesKnown)
+    OpenCalls = findOpenCalls(Function, Source);
+}
+
+const Stmt *Body::parent(const Stmt *Node) const {
+  do
+    Node = Parents.getParent(Node);
+  while (isa_and_nonnull<ParenExpr, FullExpr>(Node));
+  return Node;
+}
+
+const Expr *Body::withParentheses(const Expr *Value) const {
+  while (const auto *Outer =
+             dyn_cast_or_null<ParenExpr>(Parents.getParent(Value)))
+    Value = Outer;
+  return Value;
+}
+
+bool Body::encloses(const Stmt *Outer, const Stmt *Inner) const {
+  for (; Inner; Inner = Parents.getParent(Inner))
+    if (Inner == Outer)
+      return true;
+  return false;
+}
+
+bool Body::inLambda(const Stmt *Node) const {
+  while (Node && !isa<LambdaExpr>(Node))
+    Node = parent(Node);
+  return Node;
+}
+
+bool Body::isDiscarded(const Stmt *Node) const {
+  const Stmt *Parent = parent(Node);
+  Node = bare(Node);
+  if (!Parent)
+    return false;
+  if (const auto *Block = dyn_cast<CompoundStmt>(Parent))
+    return !isa_and_nonnull<StmtExpr>(parent(Block)) ||
+           bare(Block->body_back()) != Node;
+  if (const auto *Comma = dyn_cast<BinaryOperator>(Parent))
+    return Comma->isCommaOp() &&
+           (bare(Comma->getLHS()) == Node || isDiscarded(Comma));
+  if (const auto *Cast = dyn_cast<CastExpr>(Parent))
+    return Cast->getCastKind() == CK_ToVoid;
+  if (const auto *If = dyn_cast<IfStmt>(Parent))
+    return bare(If->getCond()) != Node;
+  if (const auto *Switch = dyn_cast<SwitchStmt>(Parent))
+    return bare(Switch->getCond()) != Node;
+  if (loopBody(Parent))
+    return bare(loopCondition(Parent)) != Node;
+  return isa<SwitchCase, LabelStmt, AttributedStmt>(Parent);
+}
+
+const Expr *Body::outermostPart(const Expr *Object) const {
+  for (;;) {
+    const Stmt *Outer = parent(Object);
+    while (isa_and_nonnull<ImplicitCastExpr>(Outer))
+      Outer = parent(Outer);
+    const auto *Part = dyn_cast_or_null<Expr>(Outer);
+    if (!Part || enclosingObject(Part) != Object->IgnoreParens())
+      return Object;
+    Object = Part;
+  }
+}
+
+const Expressions &Body::references(const VarDecl *Variable) const {
+  static const Expressions None;
+  auto Found = References.find(Variable);
+  return Found == References.end() ? None : Found->second;
+}
+
+bool Body::mayBeHidden(const NamedDecl *Named) const {
+  const auto *Variable = dyn_cast<VarDecl>(Named);
+  const DeclStmt *Group = Variable ? declaration(Variable) : nullptr;
+  return findFirst<DeclStmt>(
+      Group ? parent(Group) : Function.getBody(), [&](const DeclStmt *Other) {
+        return llvm::any_of(Other->decls(), [&](const Decl *Each) {
+          const auto *Rival = dyn_cast<NamedDecl>(Each);
+          // Enumerators and bindings bring names that are not the
+          // declaration's.
+          return Each != Named &&
+                 (!Rival || isa<EnumDecl, DecompositionDecl>(Rival)
+                      ? !isa<StaticAssertDecl>(Each)
+                      : Rival->getDeclName() == Named->getDeclName());
+        });
+      });
+}
+
+std::optional<int64_t> Body::fixedConstant(const Expr *Value) const {
+  std::optional<int64_t> Known = constantValue(Value, Context);
+  return Known && holdsEverywhere(certaintyOf(Value, Source),
+                                  Others.InstancesKnown)
+             ? Known
+             : std::nullopt;
+}
+
+bool Body::isOpen(const Expr *Call, const FunctionDecl &Callee) const {
+  const FunctionDecl *Definition = Callee.getDefinition();
+  return OpenCalls.contains(Call) ||
+         comesFromConfigurableMacro(Call->getBeginLoc(), Source) ||
+         (Definition && Source.hasAlternative(writtenFunction(*Definition)));
+}
+
+ArrayRef<Mention> Body::uncompiledIn(const Span &Range) const {
+  if (Range.File != Extent.File)
+    return {};
+  return ArrayRef(Uncompiled)
+      .drop_while(
+          [&](const Mention &Each) { return Each.ActsAt < Range.Begin; })
+      .take_while([&](const Mention &Each) { return Each.ActsAt < Range.End; });
+}
+
+ArrayRef<Mention> Body::uncompiledIn(const Stmt *Node) const {
+  if (Uncompiled.empty() || !Node || Node->getSourceRange().isInvalid())
+    return {};
+  return uncompiledIn(Source.extent(Node->getSourceRange()));
+}
+
+Span Body::scopeOf(const VarDecl *Variable) const {
+  const DeclStmt *Group = declaration(Variable);
+  const Stmt *Scope = Group ? parent(Group) : nullptr;
+  while (isa_and_nonnull<SwitchCase, LabelStmt>(Scope))
+    Scope = parent(Scope);
+  return Scope ? Source.extent(Scope->getSourceRange()) : Extent;
+}
+
+Mentions Body::uncompiledMentionsOf(const VarDecl *Variable) const {
+  Mentions Found;
+  if (!Uncompiled.empty() && Variable->getIdentifier())
+    llvm::copy_if(uncompiledIn(scopeOf(Variable)), std::back_inserter(Found),
+                  [&](const Mention &Each) {
+                    return Each.Identifier.text() == Variable->getName();
+                  });
+  return Found;
+}
+
+Variables Body::variablesMeantBy(const Mention &Named) const {
+  Variables Found;
+  auto Consider = [&](const Decl *Each) {
+    const auto *Variable = dyn_cast_or_null<VarDecl>(Each);
+    if (Variable && Variable->getIdentifier() &&
+        Variable->getName() == Named.Identifier.text())
+      Found.insert(Variable);
+  };
+  for (const VarDecl *Local : llvm::make_first_range(Declarations))
+    Consider(Local);
+  for (const DeclContext *Scope = &Function; Scope; Scope = Scope->getParent())
+    if (Scope->isFunctionOrMethod())
+      llvm::for_each(Scope->decls(), Consider);
+    else if (!Scope->isTransparentContext())
+      llvm::for_each(
+          Scope->lookup(&Context.Idents.get(Named.Identifier.text())),
+          Consider);
+  llvm::for_each(Function.parameters(), Consider);
+  return Found;
+}
+
+bool Body::mayMeanMember(const Mention &Named) const {
+  StringRef Word = Named.Identifier.text();
+  for (const DeclContext *Scope = &Function; Scope; Scope = Scope->getParent())
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(Scope);
+        Class && !Class->isLambda() &&
+        (Word == "this" || Class->hasMemberName(&Context.Idents.get(Word))))
+      return true;
+  return false;
+}
+
+} // namespace cuahead

@@ -1,0 +1,112 @@
+// A function's statements, indexed for the other analyses. It knows what
+// changes each variable (Changes.cpp), and what text of the function was not
+// compiled.
+#ifndef CUAHEAD_ANALYSIS_BODY_H
+#define CUAHEAD_ANALYSIS_BODY_H
+
+#include "Analysis/SourceText.h"
+#include "Analysis/Syntax.h"
+#include "clang/AST/ParentMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace cuahead {
+
+class Bodies;
+
+struct Changes {
+  /// What writes it or a part of it by name. For text that was not compiled,
+  /// the statement around that text.
+  llvm::SmallVector<const clang::Stmt *, 2> Writes;
+  /// A use that lets it change without being named, or that is not recognised.
+  const clang::Stmt *Escape = nullptr;
+  /// A lambda names it.
+  bool Captured = false;
+};
+
+class Body {
+public:
+  Body(const clang::FunctionDecl &Function, Bodies &Others);
+
+  /// Past parentheses and full-expression wrappers.
+  const clang::Stmt *parent(const clang::Stmt *Node) const;
+  const clang::Expr *withParentheses(const clang::Expr *Value) const;
+  bool encloses(const clang::Stmt *Outer, const clang::Stmt *Inner) const;
+  bool inLambda(const clang::Stmt *Node) const;
+  /// Whether nothing uses the value of `Node`.
+  bool isDiscarded(const clang::Stmt *Node) const;
+  /// The whole of `a[i].x[j]`, given `a[i]`: parts of an object, not what its
+  /// pointers point to.
+  const clang::Expr *outermostPart(const clang::Expr *Object) const;
+
+  const Expressions &references(const clang::VarDecl *Variable) const;
+  const Expressions &thisReferences() const { return references(nullptr); }
+  const clang::DeclStmt *declaration(const clang::VarDecl *Variable) const {
+    return Declarations.lookup(Variable);
+  }
+  /// Whether another declaration in its scope could hide `Named`.
+  bool mayBeHidden(const clang::NamedDecl *Named) const;
+
+  const Changes &changesOf(const clang::VarDecl *Variable) const;
+  /// An automatic variable that only its `Writes` change.
+  bool isPlain(const clang::VarDecl *Variable) const;
+  bool neverChanges(const clang::VarDecl *Variable) const {
+    return isPlain(Variable) && changesOf(Variable).Writes.empty();
+  }
+  /// The value that a plain scalar is declared with and keeps.
+  const clang::Expr *fixedValue(const clang::VarDecl *Variable) const;
+
+  /// A constant that no unseen build or instance changes. Only such a one may
+  /// justify an edit.
+  std::optional<int64_t> fixedConstant(const clang::Expr *Value) const;
+  /// Whether an unseen build or instance may run other code for this call.
+  bool isOpen(const clang::Expr *Call, const clang::FunctionDecl &Callee) const;
+  /// What unseen builds and instances may compile within the statement.
+  llvm::ArrayRef<Mention> uncompiledIn(const clang::Stmt *Node) const;
+  /// Those that may mean the variable.
+  Mentions uncompiledMentionsOf(const clang::VarDecl *Variable) const;
+  /// The variables, of the function or global, that it may mean.
+  Variables variablesMeantBy(const Mention &Named) const;
+  bool mayMeanMember(const Mention &Named) const;
+
+  const clang::FunctionDecl &Function;
+  Bodies &Others;
+  const SourceText &Source;
+  const clang::ASTContext &Context;
+
+private:
+  Span scopeOf(const clang::VarDecl *Variable) const;
+  llvm::ArrayRef<Mention> uncompiledIn(const Span &Range) const;
+  void classify(const clang::Expr *Reference, Changes &Found) const;
+
+  clang::ParentMap Parents;
+  llvm::DenseMap<const clang::VarDecl *, Expressions> References;
+  llvm::MapVector<const clang::VarDecl *, const clang::DeclStmt *> Declarations;
+  Span Extent;
+  /// In the order in which they would act.
+  Mentions Uncompiled;
+  llvm::DenseSet<const clang::Expr *> OpenCalls;
+  mutable std::map<const clang::VarDecl *, Changes> Changed;
+};
+
+/// Indexes each function once.
+class Bodies {
+public:
+  /// `InstancesKnown`: no template has instances but those in sight.
+  Bodies(const SourceText &Source, bool InstancesKnown)
+      : Source(Source), InstancesKnown(InstancesKnown) {}
+
+  const Body &of(const clang::FunctionDecl &Definition) {
+    return Indexed.try_emplace(&Definition, Definition, *this).first->second;
+  }
+
+  const SourceText &Source;
+  const bool InstancesKnown;
+
+private:
+  std::map<const clang::FunctionDecl *, Body> Indexed;
+};
+
+} // namespace cuahead
+
+#endif

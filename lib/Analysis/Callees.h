@@ -1,0 +1,24 @@
+// What a call may do, as far as syntax and the tables tell.
+#ifndef CUAHEAD_ANALYSIS_CALLEES_H
+#define CUAHEAD_ANALYSIS_CALLEES_H
+
+#include "Analysis/Api.h"
+#include "Analysis/Body.h"
+
+namespace cuahead {
+
+/// What the tables say of the function, if it really is the library's.
+std::optional<ApiModel> modelOf(const clang::FunctionDecl &Callee,
+                                const SourceText &Source);
+
+/// Whether the call's result is an integer that depends on its arguments alone.
+bool isPureCall(const clang::CallExpr &Call, const Body &Code);
+/// Whether the statement may store to anything but the function's plain
+/// variables, or meet another thread.
+bool mayChangeMemory(const clang::Stmt *Root, const Body &Code);
+/// Whether the node itself may end the thread, as a failed assertion does.
+bool mayStop(const clang::Stmt *Node, const Body &Code);
+
+} // namespace cuahead
+
+#endif

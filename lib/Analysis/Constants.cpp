@@ -1,0 +1,135 @@
+#include "Analysis/Constants.h"
+#include "Analysis/Syntax.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/ExprConcepts.h"
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+
+namespace cuahead {
+
+bool comesFromConfigurableMacro(SourceLocation Token,
+                                const SourceText &Source) {
+  const SourceManager &Sources = Source.Sources;
+  while (Token.isMacroID()) {
+    if (Sources.isMacroArgExpansion(Token)) {
+      Token = Sources.getImmediateSpellingLoc(Token);
+      continue;
+    }
+    if (Source.Inactive.macros().isConfigurable(Lexer::getImmediateMacroName(
+            Token, Sources, Source.Context.getLangOpts())))
+      return true;
+    Token = Sources.getImmediateExpansionRange(Token).getBegin();
+  }
+  return false;
+}
+
+namespace {
+
+class Search {
+public:
+  explicit Search(const SourceText &Source) : Source(Source) {}
+
+  void visit(const Stmt *Root) {
+    forEachEvaluated(Root, [&](const Stmt *Node) {
+      if (const auto *Value = dyn_cast<Expr>(Node))
+        inspect(Value);
+    });
+  }
+
+  Certainty Found = Certainty::Fixed;
+
+private:
+  void note(bool Applies, Certainty Level) {
+    if (Applies)
+      Found = Found | Level;
+  }
+
+  void inspect(const Expr *Value) {
+    if (!isa<ImplicitCastExpr>(Value))
+      note(comesFromConfigurableMacro(Value->getExprLoc(), Source),
+           Certainty::PerBuild);
+    // Types, template arguments and macros that choose among their arguments
+    // show in the tokens alone.
+    if (Value->children().empty() || isa<ExplicitCastExpr>(Value))
+      if (std::optional<Span> Written = Source.span(Value))
+        note(Source.mayDiffer(*Written), Certainty::PerBuild);
+    note(isa<SubstNonTypeTemplateParmExpr, SizeOfPackExpr, TypeTraitExpr,
+             ConceptSpecializationExpr, RequiresExpr>(Value),
+         Certainty::PerInstance);
+    if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(Value))
+      inspect(Size->getTypeOfArgument());
+    else if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Value))
+      inspect(Cast->getTypeAsWritten());
+    else if (const auto *Use = dyn_cast<DeclRefExpr>(Value))
+      inspect(*Use);
+  }
+
+  void inspect(QualType Type) {
+    note(Type->getAs<SubstTemplateTypeParmType>() ||
+             Type->getAs<TemplateSpecializationType>(),
+         Certainty::PerInstance);
+    if (const auto *Alias = Type->getAs<TypedefType>()) {
+      inspectDeclaration(*Alias->getDecl());
+      note(Source.mayDiffer(Source.extent(Alias->getDecl()->getSourceRange())),
+           Certainty::PerBuild);
+      inspect(Alias->desugar());
+    } else if (const ArrayType *Array = Type->getAsArrayTypeUnsafe()) {
+      inspect(Array->getElementType());
+    }
+  }
+
+  void inspectDeclaration(const NamedDecl &Named) {
+    note(Source.hasAlternative(Named), Certainty::PerBuild);
+    note(isa<VarTemplateSpecializationDecl>(Named), Certainty::PerInstance);
+    for (const DeclContext *Scope = Named.getDeclContext(); Scope;
+         Scope = Scope->getParent())
+      note(isa<ClassTemplateSpecializationDecl>(Scope), Certainty::PerInstance);
+  }
+
+  void inspect(const DeclRefExpr &Use) {
+    const ValueDecl *Named = Use.getDecl();
+    note(Use.hasExplicitTemplateArgs(), Certainty::PerInstance);
+    if (NestedNameSpecifier Scope = Use.getQualifier())
+      note(Scope.getKind() == NestedNameSpecifier::Kind::Type &&
+               !isa<EnumConstantDecl>(Named),
+           Certainty::PerInstance);
+    if (!Seen.insert(Named).second)
+      return;
+    inspectDeclaration(*Named);
+    if (Source.isPlatform(*Named))
+      return;
+    if (const auto *Variable = dyn_cast<VarDecl>(Named)) {
+      if (const Expr *Value = Variable->getAnyInitializer();
+          Value && Variable->getType().isConstQualified()) {
+        note(Source.holdsDirective(Source.extent(Variable->getSourceRange())),
+             Certainty::PerBuild);
+        visit(Value);
+      }
+    } else if (const auto *Function = dyn_cast<FunctionDecl>(Named)) {
+      note(Function->isTemplateInstantiation(), Certainty::PerInstance);
+      visit(Function->getBody());
+    } else if (const auto *Enumerator = dyn_cast<EnumConstantDecl>(Named)) {
+      // With no value of its own, it counts on from those before it.
+      for (const EnumConstantDecl *Each :
+           cast<EnumDecl>(Enumerator->getDeclContext())->enumerators())
+        if (Each == Enumerator || !Enumerator->getInitExpr())
+          visit(Each->getInitExpr());
+    }
+  }
+
+  const SourceText &Source;
+  llvm::SmallDenseSet<const Decl *> Seen;
+};
+
+} // namespace
+
+Certainty certaintyOf(const Expr *Value, const SourceText &Source) {
+  if (isa<IntegerLiteral>(Value) && Value->getExprLoc().isFileID())
+    return Certainty::Fixed;
+  Search Parts(Source);
+  Parts.visit(Value);
+  return Parts.Found;
+}
+
+} // namespace cuahead

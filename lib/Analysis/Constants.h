@@ -1,0 +1,18 @@
+// Finds what other builds and other instances could change about a constant.
+#ifndef CUAHEAD_ANALYSIS_CONSTANTS_H
+#define CUAHEAD_ANALYSIS_CONSTANTS_H
+
+#include "Analysis/SourceText.h"
+#include "Model/Certainty.h"
+
+namespace cuahead {
+
+Certainty certaintyOf(const clang::Expr *Value, const SourceText &Source);
+/// Whether the token comes from a macro that another build may define
+/// otherwise.
+bool comesFromConfigurableMacro(clang::SourceLocation Token,
+                                const SourceText &Source);
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,25 @@
+// A rough measure of a statement. It guides choices, and justifies nothing.
+#ifndef CUAHEAD_ANALYSIS_COST_H
+#define CUAHEAD_ANALYSIS_COST_H
+
+#include "Analysis/Body.h"
+
+namespace cuahead {
+
+struct Cost {
+  /// The arithmetic that runs, which the latency of a load can hide behind.
+  int64_t Operations = 0;
+  /// Its size, with the loops in it unrolled.
+  int64_t Instructions = 0;
+  /// It holds a branch, a division or a call, which ptxas keeps loads behind.
+  bool Irregular = false;
+};
+
+/// The most iterations that are ever unrolled.
+inline constexpr int64_t MaxUnrolledTrips = 64;
+
+Cost costOf(const clang::Stmt *Node, const Body &Code);
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,40 @@
+// Follows an object's address through pointers, references and calls.
+#ifndef CUAHEAD_ANALYSIS_FLOW_H
+#define CUAHEAD_ANALYSIS_FLOW_H
+
+#include "Analysis/Body.h"
+
+namespace cuahead {
+
+/// Each single expression is the first of its kind in the function, or null.
+struct Flow {
+  /// Every `p[i]`, `*p` and `p->x` in the function that may reach the object.
+  llvm::SmallSetVector<const clang::Expr *, 8> Accesses;
+  /// The range-based loops over it.
+  llvm::SmallVector<const clang::Stmt *, 1> RangeLoops;
+  /// The function's pointers into it, and those with its references.
+  Variables Pointers, Aliases;
+
+  /// It may be written, here or after it escapes.
+  const clang::Expr *Write = nullptr;
+  /// A use that is not recognised.
+  const clang::Expr *Escape = nullptr;
+  /// A use that `const` on the object would break or change.
+  const clang::Expr *NeedsMutable = nullptr;
+  const clang::Expr *AddressCompared = nullptr;
+  /// A use that could reach its neighbours: `&x`, or a cast to another type.
+  const clang::Expr *Reinterpreted = nullptr;
+  /// A call that takes its address and is not inlined.
+  const clang::Expr *OutOfLineCall = nullptr;
+  /// A call whose callee subscripts it with other than a constant.
+  const clang::Expr *IndexingCall = nullptr;
+};
+
+Flow flowOf(const clang::VarDecl &Variable, const Body &Code);
+
+/// Whether a copy of the object would do as well in this use.
+bool usesOnlyValue(const clang::Expr *Object, const Body &Code);
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,130 @@
+#include "Analysis/Instances.h"
+#include "Analysis/Functions.h"
+#include "Analysis/Syntax.h"
+#include "clang/AST/ASTLambda.h"
+#include "clang/AST/DeclTemplate.h"
+
+using namespace clang;
+
+namespace cuahead {
+
+static const FunctionDecl &outermost(const FunctionDecl &Function) {
+  const auto *Outer =
+      dyn_cast_or_null<FunctionDecl>(Function.getParentFunctionOrMethod());
+  return Outer ? outermost(*Outer) : Function;
+}
+
+Reach instantiatorsOf(const FunctionDecl &Function, const SourceText &Source) {
+  const FunctionDecl &Outer = outermost(Function),
+                     &Written = writtenFunction(Outer);
+  return &Written != &Outer &&
+                 isHeader(Source.locate(Written.getLocation()).File.text())
+             ? reachOf(Written, Source)
+             : Reach::Internal;
+}
+
+template <class Template> static bool isSpecialised(const Template *Generic) {
+  return Generic &&
+         llvm::any_of(Generic->specializations(), [](const auto *Instance) {
+           return Instance->getTemplateSpecializationKind() ==
+                  TSK_ExplicitSpecialization;
+         });
+}
+
+/// Whether every instance of the type has the same text for its members.
+static bool hasOneDefinition(QualType Type, const SourceText &Source) {
+  if (Type.isNull())
+    return false;
+  if (Type->isPointerType())
+    Type = Type->getPointeeType();
+  if (isa<InjectedClassNameType>(Type.getCanonicalType()))
+    return true;
+  const auto *Named =
+      dyn_cast<TemplateSpecializationType>(Type.getCanonicalType());
+  auto *Generic = dyn_cast_or_null<ClassTemplateDecl>(
+      Named ? Named->getTemplateName().getAsTemplateDecl() : nullptr);
+  if (!Generic)
+    return false;
+  SmallVector<ClassTemplatePartialSpecializationDecl *> Partial;
+  Generic->getPartialSpecializations(Partial);
+  return Source.isPlatform(*Generic) ||
+         (Partial.empty() && !isSpecialised(Generic));
+}
+
+static bool mapsValues(const FunctionDecl &Callee) {
+  return !Callee.getReturnType()->isVoidType() &&
+         !holdsPointers(Callee.getReturnType()) &&
+         !Callee.isCXXInstanceMember() &&
+         llvm::none_of(Callee.parameters(), [](const ParmVarDecl *Each) {
+           QualType Type = Each->getType();
+           return holdsPointers(Type.getNonReferenceType().isConstQualified()
+                                    ? Type.getNonReferenceType()
+                                    : Type);
+         });
+}
+
+/// `Named` is the callee as the template writes it.
+static bool isOpen(const Expr *Named, const FunctionDecl *Callee,
+                   const FunctionDecl &Instance, const SourceText &Source) {
+  if (!Callee)
+    return true;
+  if (isLambdaCallOperator(Callee) &&
+      &outermost(*Callee) == &outermost(Instance))
+    return false;
+  if (const auto *Member = dyn_cast<CXXDependentScopeMemberExpr>(Named))
+    return !hasOneDefinition(Member->getBaseType(), Source);
+  if (const auto *Scoped = dyn_cast<DependentScopeDeclRefExpr>(Named))
+    return Scoped->getQualifier().getKind() !=
+               NestedNameSpecifier::Kind::Type ||
+           !hasOneDefinition(QualType(Scoped->getQualifier().getAsType(), 0),
+                             Source);
+  const auto *Set = dyn_cast<OverloadExpr>(Named);
+  if (!Set)
+    return !isa<MemberExpr>(Named) &&
+           !isa_and_nonnull<FunctionDecl>(Named->getReferencedDeclOfCallee());
+  if (mapsValues(*Callee))
+    return false;
+  if (Source.isPlatform(*Callee))
+    return llvm::any_of(Set->decls(), [&](const NamedDecl *Each) {
+      return !Source.isPlatform(*Each);
+    });
+  return Set->getNumDecls() != 1 || isSpecialised(Callee->getPrimaryTemplate());
+}
+
+llvm::DenseSet<const Expr *> findOpenCalls(const FunctionDecl &Instance,
+                                           const SourceText &Source) {
+  llvm::DenseSet<const Expr *> Open;
+  const FunctionDecl &Outer = outermost(Instance),
+                     &Written = writtenFunction(Outer);
+  if (&Written == &Outer || Source.isPlatform(Written))
+    return Open;
+  llvm::DenseMap<SourceLocation, const Expr *> Callees;
+  forEach<CallExpr>(Written.getBody(), [&](const CallExpr *Call) {
+    if (Call->isInstantiationDependent() &&
+        !isa<CXXOperatorCallExpr, CUDAKernelCallExpr>(Call))
+      Callees[Call->getRParenLoc()] = Call->getCallee()->IgnoreParenImpCasts();
+  });
+  forEachOutsideLambdas<CallExpr>(
+      Instance.getBody(), [&](const CallExpr *Call) {
+        if (const Expr *Named = Callees.lookup(Call->getRParenLoc());
+            Named && isOpen(Named, Call->getDirectCallee(), Instance, Source))
+          Open.insert(Call);
+      });
+  return Open;
+}
+
+std::optional<Span> discardedBranch(const IfStmt &If,
+                                    const SourceText &Source) {
+  std::optional<int64_t> Taken =
+      If.isConstexpr() ? constantValue(If.getCond(), Source.Context)
+                       : std::nullopt;
+  // Clang leaves an empty block with the branch's range.
+  const auto *Left = dyn_cast_or_null<CompoundStmt>(!Taken   ? nullptr
+                                                    : *Taken ? If.getElse()
+                                                             : If.getThen());
+  if (!Left || !Left->body_empty())
+    return std::nullopt;
+  return Source.extent(Left->getSourceRange());
+}
+
+} // namespace cuahead

@@ -1,0 +1,91 @@
+// Every definition of the user's macros, compiled or not, and what their uses
+// could expand to in another build.
+#ifndef CUAHEAD_ANALYSIS_MACROS_H
+#define CUAHEAD_ANALYSIS_MACROS_H
+
+#include "Analysis/Words.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace cuahead {
+
+/// What the text around a name could do, as far as its tokens tell.
+struct Conduct {
+  /// More than compute a value: it assigns, calls or holds a statement.
+  bool Acts = false;
+  bool TakesAddresses = false, Dereferences = false;
+  Conduct &operator|=(const Conduct &Other);
+};
+
+/// A name in text that was not compiled.
+struct Mention : Conduct {
+  Name Identifier;
+  /// The token itself.
+  Location Where;
+  /// Its offset, or that of the macro use that would expand to it.
+  unsigned ActsAt = 0;
+  bool Called = false;
+  /// It is passed by value to a function that keeps and changes nothing.
+  bool Harmless = false;
+};
+
+using Mentions = std::vector<Mention>;
+
+inline bool actsEarlier(const Mention &First, const Mention &Second) {
+  return std::tie(First.ActsAt, First.Where, First.Identifier) <
+         std::tie(Second.ActsAt, Second.Where, Second.Identifier);
+}
+
+class Macros {
+public:
+  /// `Line` follows a `#define`.
+  void define(Words Line, bool Active);
+  /// A condition tests it, or a flag sets it.
+  void markConfigurable(llvm::StringRef Macro) { Configurable.insert(Macro); }
+
+  bool isDefined(llvm::StringRef Macro) const {
+    return Definitions.contains(Macro);
+  }
+  bool isConfigurable(llvm::StringRef Macro) const;
+  /// The same, of it or of a macro that it expands to.
+  bool mayDiffer(llvm::StringRef Macro) const;
+  bool hasSeveralDefinitions(llvm::StringRef Macro) const;
+  /// Whether the word is in some expansion of the macro.
+  bool mayExpandTo(llvm::StringRef Macro,
+                   llvm::function_ref<bool(const Word &)> Matches) const;
+
+  /// What text that was not compiled names, its macros' expansions included.
+  Mentions mentionsOfSkipped(Words Text) const;
+  /// What the macros in compiled text name under their other definitions.
+  Mentions mentionsOfCompiled(Words Text) const;
+
+private:
+  struct Definition {
+    std::vector<llvm::StringRef> Parameters;
+    std::vector<Word> Body;
+    bool Active;
+  };
+  /// What a macro's inactive definitions come to.
+  struct Alternative {
+    Mentions Named;
+    /// A use of a parameter, which stands for the worst of them.
+    std::optional<Mention> Parameter;
+    /// This build does not compile one of its arguments.
+    bool DropsArgument = false;
+  };
+
+  Mentions readTokens(Words Text) const;
+  const Alternative &alternativeOf(llvm::StringRef Macro) const;
+  void
+  forEachExpansion(Words Text, llvm::StringSet<> &Seen,
+                   llvm::function_ref<void(const Definition &)> Visit) const;
+
+  llvm::StringMap<std::vector<Definition>> Definitions;
+  llvm::StringSet<> Configurable;
+  mutable llvm::StringMap<Alternative> Alternatives;
+};
+
+} // namespace cuahead
+
+#endif

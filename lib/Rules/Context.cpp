@@ -1,0 +1,73 @@
+#include "Rules/Context.h"
+#include "Analysis/Sameness.h"
+#include "Rules/Directives.h"
+#include "clang/AST/ASTLambda.h"
+
+using namespace clang;
+
+namespace cuahead {
+
+void UnitContext::remark(const FunctionDecl &Declaration, Draft Content) const {
+  Remarks.push_back({Origin, linkageSymbol(Declaration),
+                     Source.locate(Declaration.getLocation()),
+                     !Declaration.isDefined(), std::move(Content)});
+}
+
+static std::string fingerprint(const SourceText &Source, const Span &Range) {
+  std::string Tokens;
+  for (StringRef Word : Source.words(Range))
+    if (Word != "const" && Word != "__restrict__")
+      Tokens += Word.str() + " ";
+  return digest(Tokens);
+}
+
+Proposal &RuleContext::propose(SourceLocation Where, SourceRange Range,
+                               std::string Subject, const Stmt *Governed) {
+  const FunctionDecl &Function = Code.Function,
+                     &Written = writtenFunction(Function);
+  Proposal &Offer = Proposals.emplace_back();
+  Offer.Origin = Origin;
+  Offer.Where = Source.locate(Where);
+  Offer.Range = Source.extent(Range);
+  Offer.Function = Name(plainName(Function));
+  Offer.FunctionWhere = Source.locate(Written.getLocation());
+  Offer.FunctionStart = definitionStart(Source, Written);
+  Offer.Subject = Offer.Headline = std::move(Subject);
+  Offer.ForUnseenInstances = !Code.Others.InstancesKnown;
+  Offer.Fingerprint = fingerprint(Source, Offer.Range);
+
+  // The nearest comment has the last word on the distance.
+  std::vector<Location> Starts;
+  for (const Stmt *Node = Governed; Node; Node = Code.parent(Node))
+    if (Node == Governed || loopBody(Node))
+      Starts.push_back(Source.locate(Node->getBeginLoc()));
+  for (const DeclContext *Scope = &Function; Scope; Scope = Scope->getParent())
+    if (const auto *Outer = dyn_cast<FunctionDecl>(Scope))
+      Starts.push_back(definitionStart(Source, writtenFunction(*Outer)));
+  for (Location Start : llvm::reverse(Starts))
+    readDirectives(Source, Start, Offer.Comments);
+  return Offer;
+}
+
+std::string RuleContext::unusedName(StringRef Wanted) const {
+  llvm::StringSet<> Taken;
+  Taken.insert_range(Source.words(
+      Source.extent(writtenFunction(Code.Function).getSourceRange())));
+  // Macros hide names from the text.
+  for (const NamedDecl *Named : declarationsNamedIn(Code.Function.getBody()))
+    Taken.insert(Named->getNameAsString());
+  for (const Mention &Named : Code.uncompiledIn(Code.Function.getBody()))
+    Taken.insert(Named.Identifier.text());
+  auto IsMacro = [&](StringRef Word) {
+    auto Known = Source.Context.Idents.find(Word);
+    return Source.Inactive.macros().isDefined(Word) ||
+           (Known != Source.Context.Idents.end() &&
+            Known->second->hadMacroDefinition());
+  };
+  std::string Chosen = Wanted.str();
+  for (int Suffix = 2; Taken.contains(Chosen) || IsMacro(Chosen); ++Suffix)
+    Chosen = Wanted.str() + std::to_string(Suffix);
+  return Chosen;
+}
+
+} // namespace cuahead

@@ -1,0 +1,64 @@
+#include "Rules/Evidence.h"
+#include "Rules/Merge.h"
+
+using namespace llvm;
+
+namespace cuahead {
+
+static std::map<Location, const DeviceFunction *>
+indexFunctions(ArrayRef<const Summary *> Units) {
+  std::map<Location, const DeviceFunction *> Index;
+  for (const Summary *Unit : Units)
+    for (const DeviceFunction &Function : Unit->DeviceFunctions)
+      Index.emplace(Function.Where, &Function);
+  return Index;
+}
+
+Evidence::Evidence(std::vector<const Summary *> Given, bool WholeProgram,
+                   const Policies &PolicyFor)
+    : Units(std::move(Given)), Functions(indexFunctions(Units)),
+      Prover(Units, WholeProgram, [&](const Function &Kernel) {
+        const DeviceFunction *Written = functionAt(Kernel.Where);
+        return (Written && Written->Comments.AssumeNoAlias) ||
+               PolicyFor(Kernel.Where.File, Kernel.Spelling).AssumeNoAlias;
+      }) {
+  ProposalMerger Merger;
+  for (const Summary *Unit : Units) {
+    std::set<Location> Open;
+    for (const DeviceFunction &Function : Unit->DeviceFunctions) {
+      Merger.addReading(Function.Where);
+      if (Prover.links().isVisible(Function.Instantiators, *Unit))
+        Open.insert(Function.Where);
+    }
+    for (const Proposal &Offer : Unit->Proposals)
+      if (Offer.ForUnseenInstances == Open.contains(Offer.FunctionWhere))
+        Merger.add(Offer);
+    for (const Remark &Made : Unit->Remarks)
+      Remarks.insert({{Made.Symbol, Made.Origin}, {Unit, &Made}});
+    if (Unit->failed())
+      for (const Dependency &Read : Unit->Dependencies)
+        FailedReaders.emplace(Read.File, Unit);
+  }
+  Proposals = Merger.take();
+}
+
+const DeviceFunction *Evidence::functionAt(Location Where) const {
+  auto Found = Functions.find(Where);
+  return Found == Functions.end() ? nullptr : Found->second;
+}
+
+std::vector<Evidence::Remarked> Evidence::remarksOn(Location Function,
+                                                    RuleId Origin) const {
+  std::vector<Remarked> Found;
+  if (const DeviceFunction *Known = functionAt(Function))
+    append_range(Found, make_second_range(make_range(
+                            Remarks.equal_range({Known->Symbol, Origin}))));
+  return Found;
+}
+
+const Summary *Evidence::failedReaderOf(Name File) const {
+  auto Found = FailedReaders.find(File);
+  return Found == FailedReaders.end() ? nullptr : Found->second;
+}
+
+} // namespace cuahead

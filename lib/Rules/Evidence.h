@@ -1,0 +1,47 @@
+// All that is known of a set of units. It is built once for a run, since the
+// proof is slow, and any number of plans and threads may then share it.
+#ifndef CUAHEAD_RULES_EVIDENCE_H
+#define CUAHEAD_RULES_EVIDENCE_H
+
+#include "Model/Policy.h"
+#include "Proof/Proof.h"
+
+namespace cuahead {
+
+/// For a function, by its file and its `Function::Spelling`.
+using Policies = std::function<Policy(Name File, Name Function)>;
+
+class Evidence {
+public:
+  /// `PolicyFor` says which kernels the user vouches for. The units must
+  /// outlive this.
+  Evidence(std::vector<const Summary *> Units, bool WholeProgram,
+           const Policies &PolicyFor);
+
+  struct Remarked {
+    const Summary *Unit;
+    const Remark *Made;
+  };
+
+  const DeviceFunction *functionAt(Location Where) const;
+  /// The rule's remarks, from every unit, on the function defined there.
+  std::vector<Remarked> remarksOn(Location Function, RuleId Origin) const;
+  /// A unit that reads the file and did not parse, or null.
+  const Summary *failedReaderOf(Name File) const;
+
+  const std::vector<const Summary *> Units;
+
+private:
+  std::map<Location, const DeviceFunction *> Functions;
+  std::multimap<std::pair<Name, RuleId>, Remarked> Remarks;
+  std::map<Name, const Summary *> FailedReaders;
+
+public:
+  const Proof Prover;
+  /// Merged over the units, in source order.
+  std::vector<Proposal> Proposals;
+};
+
+} // namespace cuahead
+
+#endif

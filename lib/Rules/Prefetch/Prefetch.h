@@ -1,0 +1,19 @@
+// The prefetch rule: docs/rules/prefetch.md.
+#ifndef CUAHEAD_RULES_PREFETCH_PREFETCH_H
+#define CUAHEAD_RULES_PREFETCH_PREFETCH_H
+
+#include "Rules/Rules.h"
+
+namespace cuahead {
+
+void proposePrefetch(RuleContext &Context);
+bool mergeLoops(Draft &Kept, const Draft &Other);
+void decideLoop(Candidate &Offered, const Circumstances &Given);
+std::vector<Prefetching> prefetchStrategies();
+
+/// The part of `proposePrefetch` that reports faulty prefetch asm.
+void findBadPrefetches(RuleContext &Context);
+
+} // namespace cuahead
+
+#endif
