@@ -26,6 +26,7 @@ const Subcommand Subcommands[] = {
      runLaunch},
     {"lsp", "Serve an editor on standard input and output", runLsp},
     {"helpers", "Print the header that rewritten code includes", runHelpers},
+    {"dump", "", runDump},
     {"build-summary", "", runSummaryStep},
     {"build-plan", "", runPlanStep},
     {"build-compile", "", runCompileStep},

@@ -13,6 +13,7 @@ llvm::Expected<int> runTune(CommandLine &Line);
 llvm::Expected<int> runLaunch(CommandLine &Line);
 llvm::Expected<int> runLsp(CommandLine &Line);
 llvm::Expected<int> runHelpers(CommandLine &Line);
+llvm::Expected<int> runDump(CommandLine &Line);
 
 /// The CMake plugin's steps, which are private to one release.
 llvm::Expected<int> runSummaryStep(CommandLine &Line);

@@ -10,7 +10,10 @@ namespace cuahead {
 
 Body::Body(const FunctionDecl &Function, Bodies &Others)
     : Function(Function), Others(Others), Source(Others.Source),
-      Context(Source.Context), Parents(Function.getBody()) {
+      Context(Source.Context),
+      InstancesKnown(Others.InstancesKnown &&
+                     !Others.Varying.contains(Function)),
+      Parents(Function.getBody()) {
   bool Trusted = Source.isPlatform(Function);
   if (!Trusted) {
     Extent = Source.extent(writtenFunction(Function).getSourceRange());
@@ -38,7 +41,7 @@ Body::Body(const FunctionDecl &Function, Bodies &Others)
       forEach(Initializer->getInit(), Index);
     }
   llvm::sort(Uncompiled, actsEarlier);
-  if (!Others.InstancesKnown)
+  if (!InstancesKnown)
     OpenCalls = findOpenCalls(Function, Source);
 }
 
@@ -128,8 +131,7 @@ bool Body::mayBeHidden(const NamedDecl *Named) const {
 
 std::optional<int64_t> Body::fixedConstant(const Expr *Value) const {
   std::optional<int64_t> Known = constantValue(Value, Context);
-  return Known && holdsEverywhere(certaintyOf(Value, Source),
-                                  Others.InstancesKnown)
+  return Known && holdsEverywhere(certaintyOf(Value, Source), InstancesKnown)
              ? Known
              : std::nullopt;
 }

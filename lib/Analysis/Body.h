@@ -6,6 +6,7 @@
 
 #include "Analysis/SourceText.h"
 #include "Analysis/Syntax.h"
+#include "Analysis/VaryingTemplates.h"
 #include "clang/AST/ParentMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
@@ -73,6 +74,8 @@ public:
   Bodies &Others;
   const SourceText &Source;
   const clang::ASTContext &Context;
+  /// Neither another file nor another build makes other instances of it.
+  const bool InstancesKnown;
 
 private:
   Span scopeOf(const clang::VarDecl *Variable) const;
@@ -92,9 +95,11 @@ private:
 /// Indexes each function once.
 class Bodies {
 public:
-  /// `InstancesKnown`: no template has instances but those in sight.
-  Bodies(const SourceText &Source, bool InstancesKnown)
-      : Source(Source), InstancesKnown(InstancesKnown) {}
+  /// `InstancesKnown`: no file that was not given makes instances of templates.
+  Bodies(const SourceText &Source, bool InstancesKnown,
+         VaryingTemplates Varying = {})
+      : Source(Source), InstancesKnown(InstancesKnown),
+        Varying(std::move(Varying)) {}
 
   const Body &of(const clang::FunctionDecl &Definition) {
     return Indexed.try_emplace(&Definition, Definition, *this).first->second;
@@ -102,6 +107,7 @@ public:
 
   const SourceText &Source;
   const bool InstancesKnown;
+  const VaryingTemplates Varying;
 
 private:
   std::map<const clang::FunctionDecl *, Body> Indexed;

@@ -37,6 +37,29 @@ public:
     });
   }
 
+  void visit(const TemplateArgumentLoc &Argument) {
+    inspectTokens(Argument.getSourceRange());
+    inspect(Argument.getArgument());
+  }
+
+  void visitTypes(const Expr *Root) {
+    forEach<Expr>(Root, [&](const Expr *Value) {
+      inspect(Value->getType());
+      if (Value->children().empty() ||
+          isa<ExplicitCastExpr, CXXTemporaryObjectExpr>(Value))
+        inspectTokens(Value->getSourceRange());
+      const auto *Named =
+          dyn_cast_or_null<DeclaratorDecl>(Value->getReferencedDeclOfCallee());
+      if (!Named || !Named->getTypeSourceInfo() || Source.isPlatform(*Named) ||
+          !Typed.insert(Named).second)
+        return;
+      inspectDeclaration(*Named);
+      inspectTokens(Named->getTypeSourceInfo()->getTypeLoc().getSourceRange());
+      if (isa<VarDecl>(Named) && Named->getType()->getContainedDeducedType())
+        visitTypes(cast<VarDecl>(Named)->getInit());
+    });
+  }
+
   Certainty Found = Certainty::Fixed;
 
 private:
@@ -65,6 +88,18 @@ private:
       inspect(*Use);
   }
 
+  void inspectTokens(SourceRange Tokens) {
+    note(Tokens.isValid() && Source.mayDiffer(Source.extent(Tokens)),
+         Certainty::PerBuild);
+  }
+
+  void inspect(const TemplateArgument &Argument) {
+    if (Argument.getKind() == TemplateArgument::Type)
+      inspect(Argument.getAsType());
+    else if (Argument.getKind() == TemplateArgument::Expression)
+      visit(Argument.getAsExpr());
+  }
+
   void inspect(QualType Type) {
     note(Type->getAs<SubstTemplateTypeParmType>() ||
              Type->getAs<TemplateSpecializationType>(),
@@ -74,8 +109,16 @@ private:
       note(Source.mayDiffer(Source.extent(Alias->getDecl()->getSourceRange())),
            Certainty::PerBuild);
       inspect(Alias->desugar());
+    } else if (const auto *Instance =
+                   Type->getAs<TemplateSpecializationType>()) {
+      for (const TemplateArgument &Argument : Instance->template_arguments())
+        inspect(Argument);
     } else if (const ArrayType *Array = Type->getAsArrayTypeUnsafe()) {
       inspect(Array->getElementType());
+    } else if (Type->isPointerType() || Type->isReferenceType()) {
+      inspect(Type->getPointeeType());
+    } else if (const TagDecl *Tag = Type->getAsTagDecl()) {
+      note(Source.hasAlternative(*Tag), Certainty::PerBuild);
     }
   }
 
@@ -90,10 +133,13 @@ private:
   void inspect(const DeclRefExpr &Use) {
     const ValueDecl *Named = Use.getDecl();
     note(Use.hasExplicitTemplateArgs(), Certainty::PerInstance);
-    if (NestedNameSpecifier Scope = Use.getQualifier())
-      note(Scope.getKind() == NestedNameSpecifier::Kind::Type &&
-               !isa<EnumConstantDecl>(Named),
-           Certainty::PerInstance);
+    for (const TemplateArgumentLoc &Argument : Use.template_arguments())
+      inspect(Argument.getArgument());
+    if (NestedNameSpecifier Scope = Use.getQualifier();
+        Scope && Scope.getKind() == NestedNameSpecifier::Kind::Type) {
+      note(!isa<EnumConstantDecl>(Named), Certainty::PerInstance);
+      inspect(QualType(Scope.getAsType(), 0));
+    }
     if (!Seen.insert(Named).second)
       return;
     inspectDeclaration(*Named);
@@ -119,7 +165,7 @@ private:
   }
 
   const SourceText &Source;
-  llvm::SmallDenseSet<const Decl *> Seen;
+  llvm::SmallDenseSet<const Decl *> Seen, Typed;
 };
 
 } // namespace
@@ -129,6 +175,19 @@ Certainty certaintyOf(const Expr *Value, const SourceText &Source) {
     return Certainty::Fixed;
   Search Parts(Source);
   Parts.visit(Value);
+  return Parts.Found;
+}
+
+Certainty certaintyOf(const TemplateArgumentLoc &Argument,
+                      const SourceText &Source) {
+  Search Parts(Source);
+  Parts.visit(Argument);
+  return Parts.Found;
+}
+
+Certainty certaintyOfType(const Expr *Value, const SourceText &Source) {
+  Search Parts(Source);
+  Parts.visitTypes(Value);
   return Parts.Found;
 }
 

@@ -8,6 +8,10 @@
 namespace cuahead {
 
 Certainty certaintyOf(const clang::Expr *Value, const SourceText &Source);
+Certainty certaintyOf(const clang::TemplateArgumentLoc &Argument,
+                      const SourceText &Source);
+/// Of its type, whatever its value is.
+Certainty certaintyOfType(const clang::Expr *Value, const SourceText &Source);
 /// Whether the token comes from a macro that another build may define
 /// otherwise.
 bool comesFromConfigurableMacro(clang::SourceLocation Token,

@@ -224,4 +224,12 @@ std::optional<CountedLoop> asCountedLoop(const Stmt *Node, const Body &Code) {
   return Loop;
 }
 
+std::optional<CountedLoop> countedLoopAround(const Stmt *Node,
+                                             const Body &Code) {
+  do
+    Node = Code.parent(Node);
+  while (Node && !loopBody(Node));
+  return Node ? asCountedLoop(Node, Code) : std::nullopt;
+}
+
 } // namespace cuahead

@@ -67,6 +67,9 @@ struct CountedLoop : CounterTest {
 
 std::optional<CountedLoop> asCountedLoop(const clang::Stmt *Node,
                                          const Body &Code);
+/// The innermost loop around the node, if it is counted.
+std::optional<CountedLoop> countedLoopAround(const clang::Stmt *Node,
+                                             const Body &Code);
 
 } // namespace cuahead
 

@@ -46,7 +46,7 @@ Register Lowering::vary(Register Value, Certainty Holds) {
   if (Holds == Certainty::Fixed || Trusted || Value == NoRegister)
     return Value;
   produce(Op::Vary, {Value});
-  last().Holds = Holds;
+  last().Holds = InstancesVary ? Certainty::PerBuild : Holds;
   return last().Result;
 }
 
@@ -166,6 +166,7 @@ static const FunctionDecl *invokedBy(const CXXMethodDecl &Invoker) {
 void Lowering::lowerFunction(const FunctionDecl &Definition) {
   Current = &Definition;
   Trusted = Source.isPlatform(Definition) || SourceText::isHelper(Definition);
+  InstancesVary = Builder.Indexed.Varying.contains(Definition);
   Enclosing = Here = Definition.getLocation();
   Output.Registers = NextRegister =
       FirstParameterRegister + static_cast<int>(Definition.getNumParams());

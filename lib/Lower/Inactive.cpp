@@ -151,8 +151,10 @@ void Lowering::lowerOpenCall(const Call &Made) {
     escape(Value);
   escape(Made.This);
   cause(Event::Unrecognised,
-        "this call in an instance of the template that another file may "
-        "make; pass --whole-program if none does");
+        InstancesVary ? "this call in an instance of the template that another "
+                        "build may make"
+                      : "this call in an instance of the template that another "
+                        "file may make; pass --whole-program if none does");
   place(Past);
 }
 

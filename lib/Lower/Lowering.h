@@ -228,6 +228,8 @@ private:
 
   /// It is the platform's, and does the same in every build.
   bool Trusted = false;
+  /// Another build may make other instances of the function.
+  bool InstancesVary = false;
   /// Where the statement around the current one starts.
   clang::SourceLocation Enclosing;
   llvm::DenseSet<const clang::Expr *> OpenCalls;

@@ -13,9 +13,9 @@ namespace cuahead {
 class ModuleBuilder {
 public:
   ModuleBuilder(const SourceText &Source, const Allocators &UserAllocators,
-                Name Unit)
+                const VaryingTemplates &Varying, Name Unit)
       : Source(Source), UserAllocators(UserAllocators),
-        Indexed(Source, /*InstancesKnown=*/true), Unit(Unit) {}
+        Indexed(Source, /*InstancesKnown=*/true, Varying), Unit(Unit) {}
 
   Module build(const UserDeclarations &Declared);
 

@@ -96,6 +96,12 @@ enum class Event : uint8_t {
   KernelLookup, ///< The host finds a kernel by its name.
 };
 
+/// As dumps print them.
+llvm::StringRef spelling(Op Kind);
+llvm::StringRef spelling(Storage Space);
+llvm::StringRef spelling(Operator Operation);
+llvm::StringRef spelling(Event What);
+
 struct Instruction {
   Op Kind = Op::Unknown;
   Register Result = NoRegister;

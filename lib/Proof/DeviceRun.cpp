@@ -29,7 +29,7 @@ public:
       : Interpreter(Links, Links.mainOf(Links.unitOf(Entry)),
                     /*OnDevice=*/true),
         Entry(Entry), Found(Found) {
-    InstancesKnown = !Links.isVisible(Entry.Instantiators, Links.unitOf(Entry));
+    InstancesKnown = Links.knowsInstances(Entry);
   }
 
   void start() {

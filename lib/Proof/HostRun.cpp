@@ -112,7 +112,7 @@ private:
 
   void enter(const Function &Code, State::Frame Arguments) {
     Entered = &Code;
-    InstancesKnown = !Links.isVisible(Code.Instantiators, Links.unitOf(Code));
+    InstancesKnown = Links.knowsInstances(Code);
     SaveAndRestore CallerMayCatch(Handlers, 1u);
     for (State &After : call(Code, State(), std::move(Arguments)).Returned)
       Objects.escape(After, After.Returned);

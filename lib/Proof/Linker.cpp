@@ -159,6 +159,12 @@ bool Linker::isVisible(Reach Visibility, const Summary &Unit) const {
          (Visibility == Reach::Header || !mainOf(Unit));
 }
 
+bool Linker::knowsInstances(const Function &Code) const {
+  return Code.Instantiators == Reach::Internal ||
+         (!isVisible(Code.Instantiators, unitOf(Code)) &&
+          !mention(Code.Identifier, Reach::Header, unitOf(Code)));
+}
+
 std::optional<Reason> Linker::mentionOf(const Function &Code) const {
   return mention(Code.Identifier, Code.Visibility, unitOf(Code));
 }

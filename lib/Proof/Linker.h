@@ -38,6 +38,9 @@ public:
   std::optional<Reason> openness(const Function &Code) const;
   /// Whether a file that was not given could name something of that reach.
   bool isVisible(Reach Visibility, const Summary &Unit) const;
+  /// Whether no file that was not given, and no text that was not analysed,
+  /// could make another instance of it.
+  bool knowsInstances(const Function &Code) const;
   bool isOpen(const Variable &Global, const Summary &Unit) const;
   /// Where text that was not analysed names the function.
   std::optional<Reason> mentionOf(const Function &Code) const;

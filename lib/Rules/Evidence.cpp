@@ -27,7 +27,12 @@ Evidence::Evidence(std::vector<const Summary *> Given, bool WholeProgram,
     std::set<Location> Open;
     for (const DeviceFunction &Function : Unit->DeviceFunctions) {
       Merger.addReading(Function.Where);
-      if (Prover.links().isVisible(Function.Instantiators, *Unit))
+      auto HasUnseenInstances = [&](const Entry *Runner) {
+        return Runner->Code->Where == Function.Where &&
+               !Prover.links().knowsInstances(*Runner->Code);
+      };
+      if (Prover.links().isVisible(Function.Instantiators, *Unit) ||
+          any_of(Prover.reaching(Function.Where), HasUnseenInstances))
         Open.insert(Function.Where);
     }
     for (const Proposal &Offer : Unit->Proposals)

@@ -139,9 +139,10 @@ private:
     SourceText Source(Context, Read, *Inactive);
     UserDeclarations Declared = findUserDeclarations(Source);
     Declared.Relocatable = Flags.Relocatable;
-    Result.Modules.push_back(
-        ModuleBuilder(Source, How.UserAllocators, realPath(Result.Compile.File))
-            .build(Declared));
+    VaryingTemplates Varying(Declared, Source, Result.Mentions);
+    Result.Modules.push_back(ModuleBuilder(Source, How.UserAllocators, Varying,
+                                           realPath(Result.Compile.File))
+                                 .build(Declared));
     for (const Rule &Row : allRules())
       if (Row.Survey)
         Row.Survey(contextFor(Row, Source, Declared));
@@ -151,8 +152,8 @@ private:
     // them.
     SourceText Shared(Context, Read,
                       InactiveOnDevice ? *InactiveOnDevice : *Inactive);
-    Bodies Indexed[2][2] = {{{Source, false}, {Source, true}},
-                            {{Shared, false}, {Shared, true}}};
+    Bodies Indexed[2][2] = {{{Source, false}, {Source, true, Varying}},
+                            {{Shared, false}, {Shared, true, Varying}}};
     for (const FunctionDecl *Function : Declared.Functions) {
       if (!runsOnDevice(*Function) || Function->isImplicit() ||
           SourceText::isHelper(*Function) || !Function->getBody() ||

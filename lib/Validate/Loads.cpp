@@ -24,18 +24,10 @@ const Expr *Comparison::loadedBy(const Expr *After) const {
              : After;
 }
 
-static std::optional<CountedLoop> loopAround(const Stmt *Node,
-                                             const Body &Code) {
-  do
-    Node = Code.parent(Node);
-  while (Node && !loopBody(Node));
-  return Node ? asCountedLoop(Node, Code) : std::nullopt;
-}
-
 /// `Before` is the first statement of the loop's body.
 bool Comparison::sameLookahead(const Stmt *Before,
                                const CXXMemberCallExpr &After) {
-  std::optional<CountedLoop> Counted = loopAround(Before, oldCode());
+  std::optional<CountedLoop> Counted = countedLoopAround(Before, oldCode());
   if (!Counted)
     return differ(Before, "would look ahead in no counted loop");
   const CallExpr *Start =
@@ -47,7 +39,7 @@ bool Comparison::sameLookahead(const Stmt *Before,
 /// A hint changes no result, but the loads in its address must not fault. So it
 /// may name only what the load's own address and the loop's steps name.
 bool Comparison::isHintFor(const Expr *Before, const Expr *Address) {
-  std::optional<CountedLoop> Counted = loopAround(Before, oldCode());
+  std::optional<CountedLoop> Counted = countedLoopAround(Before, oldCode());
   if (!Counted || !onlyComputes(Address, newCode()))
     return differ(Before, "would gain a hint that may act");
   Dependence From =

@@ -156,10 +156,10 @@ static ParameterDraft draftFor(const RuleContext &Context, unsigned Position) {
       Parameter.getType()->getPointeeType().isConstQualified())
     Carried.Obstacle = {Own.Declaration,
                         "its type is const in an instance of the template"};
-  if (!Own.Const.empty() && !Context.Code.Others.InstancesKnown)
-    Carried.Obstacle = {
-        Own.Declaration,
-        "another file may make an instance that needs its present type"};
+  if (!Own.Const.empty() && !Context.Code.InstancesKnown)
+    Carried.Obstacle = {Own.Declaration,
+                        "another file or build may make an instance that needs "
+                        "its present type"};
   llvm::append_range(Own.Const, Carried.Changes);
   if (!Own.NoConst)
     Own.NoConst = Carried.Obstacle;
