@@ -92,7 +92,7 @@ void Proof::addDeviceEntries(ArrayRef<const Summary *> Units) {
              Code->OnHost);
   for (size_t Index = 0; Index < Kernels.All.size(); ++Index)
     for (const Function *Code : Kernels.All[Index].Touches.Escaped)
-      if (!Code->System)
+      if (Code->OnDevice && !Code->System)
         Distrust(*Code,
                  {Code->Where,
                   formatv("'{0}' is used through a pointer, or recursively",

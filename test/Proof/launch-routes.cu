@@ -45,18 +45,23 @@ extern "C" __global__ void named_in_place(float *no_in, float *out) { out[T] = n
 }
 extern "C" __global__ void listed(float *yes_in, float *out) { out[T] = yes_in[T]; }
 extern "C" __global__ void listed_too(float *yes_in, float *out) { out[T] = yes_in[T]; }
+extern "C" __global__ void left_over(float *no_in, float *out) { out[T] = no_in[T]; }
 void unseen(CUfunction);
 
 static void driver(CUmodule module, int choice) {
   CUdeviceptr a, b;
   cuMemAlloc(&a, 4096), cuMemAlloc(&b, 4096);
   void *apart[] = {&a, &b}, *same[] = {&a, &a};
-  CUfunction kernel;
-  cuModuleGetFunction(&kernel, module, "named");
-  cuLaunchKernel(kernel, 1, 1, 1, 32, 1, 1, 0, 0, apart, nullptr);
+  CUfunction first, chosen, kernel;
+  cuModuleGetFunction(&first, module, "named");
+  cuLaunchKernel(first, 1, 1, 1, 32, 1, 1, 0, 0, apart, nullptr);
 
   const char *names[] = {"listed", "listed_too"};
-  cuModuleGetFunction(&kernel, module, names[choice]);
+  cuModuleGetFunction(&chosen, module, names[choice]);
+  cuLaunchKernel(chosen, 1, 1, 1, 32, 1, 1, 0, 0, apart, nullptr);
+
+  // A lookup that fails leaves this kernel in the variable.
+  cuModuleGetFunction(&kernel, module, "left_over");
   cuLaunchKernel(kernel, 1, 1, 1, 32, 1, 1, 0, 0, apart, nullptr);
 
   inner::named_in_place<<<1, 32>>>(fresh(), fresh());

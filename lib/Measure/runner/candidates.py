@@ -1,4 +1,4 @@
-"""The rewrites to choose from, as Measure/Bundle.cpp writes them, and the sources that they give."""
+"""The rewrites to choose from, as Measure/Bundle.cpp writes them, and the sources they give."""
 
 import base64
 import hashlib

@@ -29,6 +29,14 @@ KERNELS = [
         "put(b + t, a[t] + c[t]);",
         "b",
     ),
+    ("", "auto put = [&](float *a) { a[t] = b[t]; };\n  if (a[t] != 1)\n    put(c);", "c"),
+    ("", "*(float *)(uintptr_t(c) + 4 * t) = a[t] + b[t];", "c"),
+    (
+        "struct View {\n  float *data;\n"
+        "  __device__ float &operator[](int i) const { return data[i]; }\n};",
+        "const View from{a}, to{b};\n  to[t] = from[t] + c[t];",
+        "b",
+    ),
 ]
 
 # Where the four pointers live: a declaration, a local one, and how to name pointer $n.
@@ -143,6 +151,36 @@ MOVES = [
         "struct Other$k : Base$k { float *pick(float *, float *y) override { return y; } };",
         "Other$k other$k;\nBase$k &base$k = other$k;\n$to = base$k.pick($to, $from);",
     ),
+    ("", "$to = $from;\n(void)cudaMalloc(&$to, size_t(1) << 50);"),
+    ("", "[&to = $to, from = $from] { to = from; }();"),
+    (
+        "",
+        "float *&same$k = $to, *other$k = $from;\n{ float *other$k = same$k; }\nsame$k = other$k;",
+    ),
+    ("", "struct { uintptr_t bits : 56; } tag$k{uintptr_t($from)};\n$to = (float *)tag$k.bits;"),
+    ("", "double number$k = uintptr_t($from);\n$to = (float *)uintptr_t(number$k);"),
+    ("", 'float *moved$k = $from;\nasm("" : "+r"(moved$k));\n$to = moved$k;'),
+    (
+        "",
+        "float *rows$k[2][1] = {{$to}, {$from}}, *flat$k[2];\n"
+        "std::memcpy(flat$k, rows$k[0], sizeof rows$k);\n$to = flat$k[1];",
+    ),
+    (
+        "struct Pair$k { float *first, *second; };",
+        "Pair$k pair$k{$to, $from};\nauto member$k = &Pair$k::second;\n$to = pair$k.*member$k;",
+    ),
+    (
+        "void set$k(float **to, float *from) { *to = from; }\n"
+        "void (*const table$k[])(float **, float *) = {set$k};",
+        "table$k[0](&$to, $from);",
+    ),
+    ("", "SET_IN_OTHER_BUILD($to, $from);"),
+    ("", "if (IS_OTHER_BUILD)\n  $to = $from;"),
+    ("", "#ifdef OTHER_BUILD\n$to = $from;\n#endif"),
+    (
+        "template <bool Second> float *pick$k(float *x, float *y) { return Second ? y : x; }",
+        "$to = pick$k<IS_OTHER_BUILD>($to, $from);",
+    ),
 ]
 
 LAUNCH = f"kernel<<<1, {THREADS}>>>"
@@ -204,6 +242,13 @@ PRELUDE = """#include <algorithm>
 #include <vector>
 
 #define CHECK(call) do { if ((call) != cudaSuccess) std::exit(1); } while (0)
+#ifdef OTHER_BUILD
+#define IS_OTHER_BUILD true
+#define SET_IN_OTHER_BUILD(x, y) x = y
+#else
+#define IS_OTHER_BUILD false
+#define SET_IN_OTHER_BUILD(x, y)
+#endif
 """
 
 

@@ -8,6 +8,13 @@
 #include <cstdlib>
 #include <cuda_fp16.h>
 
+// Sanitizers would spend most of their time on the code that sets a case up.
+#ifdef __NVCC__
+#define UNCHECKED
+#else
+#define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
+#endif
+
 struct Item {
   float weight;
   short kind, count;
@@ -16,6 +23,16 @@ struct Item {
 struct Row {
   double cells[8];
 };
+struct Bits {
+  unsigned low : 9;
+  int high : 23;
+};
+
+#ifdef OTHER_BUILD
+using Tag = long;
+#else
+using Tag = char;
+#endif
 
 /// Folds a value into a checksum that depends on the order of the calls.
 __host__ __device__ inline unsigned mix(unsigned sum, double value) {
@@ -41,6 +58,9 @@ inline void randomize(Item &item, unsigned &state) {
 inline void randomize(Row &row, unsigned &state) {
   for (double &cell : row.cells)
     cell = draw(state);
+}
+inline void randomize(Bits &bits, unsigned &state) {
+  bits = {unsigned(draw(state)), draw(state)};
 }
 inline void randomize(float4 &v, unsigned &state) {
   v = {draw(state) * 0.5f, draw(state) * 1.f, draw(state) * 2.f, 7.f};

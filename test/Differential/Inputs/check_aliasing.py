@@ -58,7 +58,7 @@ def main() -> None:
     # The programs lose track of buffers on purpose.
     os.environ["ASAN_OPTIONS"] = "detect_leaks=0"
     binary = options.folder / "original.bin"
-    programs.build_for_cpu(options.cxx, traced(original), original.parent, binary)
+    programs.build_for_cpu(options, traced(original), original.parent, binary)
     unsafe = overlapping(binary, cases)
     programs.require_share("parameters that overlap", len(unsafe), 3 * len(cases), 0.1)
 
@@ -71,7 +71,7 @@ def main() -> None:
     if proved & unsafe:
         sys.exit(f"{len(proved & unsafe)} parameters were wrongly made __restrict__")
     # A `const` that was added must not break a caller.
-    programs.build_for_cpu(options.cxx, rewritten.read_text(), folder, folder.with_suffix(".bin"))
+    programs.build_for_cpu(options, rewritten.read_text(), folder, folder.with_suffix(".bin"))
     safe = 3 * len(cases) - len(unsafe)
     programs.require_share("safe parameters proved", len(proved), safe, options.min_share)
 

@@ -21,9 +21,9 @@ GENERATORS = {"loops": loop_cases.generate, "locals": local_cases.generate}
 def run(source: Path, options: argparse.Namespace) -> subprocess.CompletedProcess[str]:
     binary = source.parent.with_suffix(".bin")
     if options.gpu:
-        programs.build_for_gpu(source, binary)
+        programs.build_for_gpu(options, source, binary)
     else:
-        programs.build_for_cpu(options.cxx, source.read_text(), source.parent, binary)
+        programs.build_for_cpu(options, source.read_text(), source.parent, binary)
     return subprocess.run([binary], capture_output=True, text=True, check=False)
 
 

@@ -2,6 +2,7 @@
 
 In the table, `$E` is an element type and `$N` an array's length; `$j` is a run-time
 subscript below `$N`, and `$count` a run-time count up to it. `$V` is a vector of `$L`.
+`$k` makes a macro's name unique within the program.
 """
 
 import random
@@ -9,7 +10,7 @@ import re
 from dataclasses import dataclass
 from string import Template
 
-from kernel_case import Buffer, KernelCase
+from kernel_case import WRAPPERS, Buffer, KernelCase, either_build
 
 VECTORS = {"float4": "float", "int4": "int", "ushort4": "unsigned short", "uchar4": "unsigned char"}
 BUFFERS = [
@@ -205,31 +206,162 @@ PATTERNS = [
         WALK + each("float4 g = *p++, h = *p;", "sum = mix(sum, g.x - h.y);"),
         False,
     ),
+    Pattern(
+        "post-increment seen by a lambda",
+        WALK
+        + "auto at = [&] { return p - vectors; };\n"
+        + each("float4 g = *p++, h = vectors[at()];", "sum = mix(sum, g.x - h.y);"),
+        False,
+    ),
+    Pattern(
+        "post-increment in a macro",
+        WALK + each("if (in[i] & 1)", "  TAKE$k(f, p);") + USE_WALK,
+        False,
+        "#define TAKE$k(to, from) to = *from++\n",
+    ),
+    Pattern(
+        "post-increment of a name that is then hidden",
+        WALK + each("float4 g = *p++, *p = &g;", "sum = mix(sum, p->y);") + USE_WALK,
+        False,
+    ),
+    Pattern(
+        "updated by a bit-field",
+        ARRAY + "Bits by{3, 0};\n" + each("a[$j] = -i;", "a[$j] /= by.low;") + USE_ARRAY,
+        False,
+    ),
+    Pattern(
+        "bit-field as the index",
+        ARRAY + each("Bits at{unsigned($j), 0};", "sum = mix(sum, a[(at.low - 9) % 2 + 1]);"),
+    ),
+    Pattern(
+        "bit-fields of an element",
+        "Bits a[$N] = {};\n" + each("a[$j].low += i;", "sum = mix(sum, a[i % $N].low - 9);"),
+        False,
+    ),
+    Pattern(
+        "hidden array",
+        ARRAY + "$E *p = a;\n" + each("int a[$N] = {i};", "p[$j] += a[i % $N] % 3;") + USE_ARRAY,
+        False,
+    ),
+    Pattern(
+        "array captured by copy",
+        ARRAY
+        + "auto old = [=](int j) { return a[j]; };\n"
+        + each("a[$j] $op;", "sum = mix(sum, old(i % $N));"),
+        False,
+    ),
+    Pattern(
+        "array captured by reference",
+        ARRAY + "auto put = [&](int j, int i) { a[j] $op; };\n" + each("put($j, i);") + USE_ARRAY,
+        False,
+    ),
+    Pattern(
+        "counter wrapped through a capture",
+        ARRAY
+        + "int at = 0;\nauto wrap = [&r = at] { r %= $N; };\n"
+        + each("a[at++] += 1;", "wrap();")
+        + USE_ARRAY,
+        False,
+    ),
+    Pattern(
+        "counter wrapped in another build",
+        ARRAY
+        + "int at = 0;\nfor (int i = 0; i < TRIPS$k; ++i) {\n  a[at++] += 1;\n  WRAP$k(at);\n}"
+        + USE_ARRAY,
+        False,
+        either_build("TRIPS$k", "$count", "n") + either_build("WRAP$k(x)", "", "x %= $N"),
+    ),
+    Pattern(
+        "length differs by build",
+        "int a[LENGTH$k];\nint count = n % (LENGTH$k + 1);\n"
+        "for (int k = 0; k < count; ++k)\n  a[k] = in[k];\n"
+        "for (int k = 0; k < count; ++k)\n  sum = mix(sum, a[k]);",
+        True,
+        either_build("LENGTH$k", "$N", "12"),
+    ),
+    Pattern(
+        "length differs by instance",
+        "int a[3 + sizeof(Tag)];\nint count = n % (4 + sizeof(Tag));\n"
+        "for (int k = 0; k < count; ++k)\n  a[k] = in[k];\n"
+        "for (int k = 0; k < count; ++k)\n  sum = mix(sum, a[k]);",
+    ),
+    Pattern(
+        "table that varies in another build",
+        "const int table[4] = {3, 1, ENTRY$k, 1};\n" + each("sum += table[in[i] & 3];"),
+        False,
+        either_build("ENTRY$k", "4", "t"),
+    ),
+    Pattern(
+        "struct copy, written in another instance",
+        "Row row = rows[t];\n"
+        + each(
+            "if constexpr (sizeof(Tag) > 1)",
+            "  row.cells[i & 7] += 1;",
+            "sum = mix(sum, row.cells[in[i] & 7]);",
+        ),
+        False,
+    ),
+    Pattern(
+        "cursor and an unsigned bound",
+        ARRAY
+        + "unsigned low = 1 + t % 2;\n"
+        + "for ($E *p = a + n % $N; p >= a + low - 1 + 1; --p)\n  sum = mix(sum, *p);",
+        False,
+    ),
+    Pattern(
+        "reads past its reference",
+        ARRAY + each("sum = mix(sum, after(a[in[i] % ($N - 1)]));"),
+        False,
+        "template <class T> __host__ __device__ T after(const T &x) { return (&x)[1]; }\n",
+    ),
+    Pattern(
+        "overloads",
+        ARRAY + each("sum = mix(sum, kind(a[$j]));"),
+        False,
+        "__host__ __device__ int kind(const $E &x) { return x; }\n"
+        "__host__ __device__ int kind($E &&x) { return x + 1; }\n",
+    ),
+    Pattern(
+        "element in a macro",
+        ARRAY + each("sum += QUOTED$k(a[$j]);"),
+        False,
+        "#define QUOTED$k(x) (int(x) + sizeof #x)\n",
+    ),
+    Pattern(
+        "array member",
+        "Stack stack{};\n" + each("stack.put($j, i);", "sum += stack.cells[i % $N];"),
+        False,
+        "struct Stack {\n  int cells[$N];\n"
+        "  __host__ __device__ void put(int j, int x) { cells[j] += x; }\n};\n",
+    ),
 ]
 
 
-def local_case(rng: random.Random, pattern: Pattern) -> KernelCase:
+def local_case(rng: random.Random, number: int, pattern: Pattern) -> KernelCase:
     length = rng.choice([2, 3, 4, 4, 6, 8])
     vector, lane = rng.choice(list(VECTORS.items()))
     lanes = ["(&v.x)[$k]", f"(({lane} *)&v)[$k]", f"reinterpret_cast<{lane} *>(&v)[$k]"]
-    code = Template(pattern.code).substitute(
-        E=rng.choice(["float", "double", "int", "long", "short", "unsigned char"]),
-        N=length,
-        j=rng.choice(["in[i] % N", "(i + t) % N", "size_t(in[i]) % N"]).replace("N", str(length)),
-        count=f"n % {length + 1}",
-        op=rng.choice(["= i", "+= i % 3", "-= 1", "*= -1", "/= 2", "= 2.5"]),
-        V=vector,
-        L=lane,
-        lane=rng.choice(lanes).replace("$k", "in[i] & 3"),
-    )
+    names = {
+        "E": rng.choice(["float", "double", "int", "long", "short", "unsigned char"]),
+        "N": length,
+        "j": rng.choice(["in[i] % N", "(i + t) % N", "size_t(in[i]) % N"]).replace(
+            "N", str(length)
+        ),
+        "count": f"n % {length + 1}",
+        "op": rng.choice(["= i", "+= i % 3", "-= 1", "*= -1", "/= 2", "= 2.5"]),
+        "V": vector,
+        "L": lane,
+        "lane": rng.choice(lanes).replace("$k", "in[i] & 3"),
+        "k": f"_{number}",
+    }
+    code = Template(pattern.code).substitute(names)
+    declarations = Template(pattern.declarations).substitute(names)
     words = set(re.findall(r"\w+", code))
     buffers = [buffer for buffer in BUFFERS if words & {buffer.name, buffer.alias}]
     by_value = [("Row", "given")] if "given" in code else []
-    wrapper = "kernel" if by_value else rng.choice(["kernel", "kernel template", "function"])
-    return KernelCase(
-        pattern.name, code, buffers, pattern.typical, pattern.declarations, by_value, wrapper
-    )
+    wrapper = "kernel" if by_value else rng.choice(WRAPPERS)
+    return KernelCase(pattern.name, code, buffers, pattern.typical, declarations, by_value, wrapper)
 
 
 def generate(rng: random.Random, count: int) -> list[KernelCase]:
-    return [local_case(rng, PATTERNS[k % len(PATTERNS)]) for k in range(count)]
+    return [local_case(rng, k, PATTERNS[k % len(PATTERNS)]) for k in range(count)]

@@ -2,6 +2,7 @@
 
 In the tables, `$i` is the iteration's position, from 0 to n - 1. `$T` is an index type,
 `$S` a signed one and `$E` an element type. `$a` and `$b` are buffers, and `$v` a local.
+`$k` makes a name unique within the program.
 """
 
 import random
@@ -9,7 +10,7 @@ import textwrap
 from dataclasses import dataclass
 from string import Template
 
-from kernel_case import WRAPPERS, Buffer, KernelCase
+from kernel_case import WRAPPERS, Buffer, KernelCase, either_build
 
 INDEX_TYPES = ["int", "int", "int", "unsigned", "long", "size_t", "short"]
 SIGNED_TYPES = ["int", "int", "long long", "short"]
@@ -25,6 +26,7 @@ class Shape:
     safe: bool = True
     uniform: bool = True
     """All threads make the same trips."""
+    declarations: str = ""
 
 
 AFTER = "}\nsum = mix(sum, int(i));"
@@ -78,6 +80,46 @@ SHAPES = [
     ),
     Shape("step grows", "int s = 1;\nfor (int i = 0; i < n; i += s) {\n  s++;", safe=False),
     Shape("index skips", "for (int i = 0; i < n; ++i) {", closing="  i += i & 1;\n}", safe=False),
+    Shape(
+        "bit-field bound",
+        "Bits end{unsigned(n - m), m};\nfor (int i = -end.high; i < end.low; ++i) {",
+        "(i + m)",
+    ),
+    Shape("bit-field step", "Bits by{2, 0};\nfor ($S i = n - 1; i >= 0; i -= by.low) {"),
+    Shape("counter hides a name", "int i = n;\nfor ($T i = 0; i < n; ++i) {", closing=AFTER),
+    Shape(
+        "counter starts from the name it hides", "int j = m;\nfor ($T i = j, j = 0; i < n; ++i) {"
+    ),
+    Shape(
+        "mutable bound",
+        "const Budget budget{n};\nfor (int i = 0; i < budget.left; ++i) {\n  budget.spend();",
+        safe=False,
+        declarations="struct Budget {\n  mutable int left;\n"
+        "  __host__ __device__ void spend() const { --left; }\n};\n",
+    ),
+    Shape(
+        "bound shrinks through a capture",
+        "int end = n;\nauto cut = [&e = end] { --e; };\nfor (int i = 0; i < end; ++i) {\n  cut();",
+        safe=False,
+    ),
+    Shape(
+        "header in a macro",
+        "EACH$k(i, n) {",
+        safe=False,
+        declarations="#define EACH$k(i, n) for (int i = 0; i < n; ++i)\n",
+    ),
+    Shape(
+        "step differs by build",
+        "for ($T i = 0; i < n; i += STEP$k) {",
+        declarations=either_build("STEP$k", "1", "3"),
+    ),
+    Shape("step differs by instance", "for ($T i = 0; i < n; i += int(sizeof(Tag))) {"),
+    Shape(
+        "bound shrinks in another build",
+        "int end = n;\nfor (int i = 0; i < end; ++i) {\n  CUT$k(end);",
+        safe=False,
+        declarations=either_build("CUT$k(x)", "", "--x"),
+    ),
 ]
 
 
@@ -128,7 +170,186 @@ LOADS = [
 ]
 
 COLUMN, NEXT = "$i * 4 + t", "($i + 1) * 4 + t"
+AT_NEXT = f"$a[{NEXT}] = sum % 100"
+
+# What tempts a rule to change the meaning of the text, rather than the order of accesses.
+LANGUAGE = [
+    Part("bit-field", use("$a[$i].low - 50") + "\n" + use("$a[$i].high"), "n", type="Bits"),
+    Part("bit-field in the index", use("$a[($v.low - 9) / 4 + 2 + $i]"), "n", before="Bits $v{};"),
+    Part(
+        "hidden index",
+        "{\n  int t = $i % 2;\n  " + use(f"$a[{COLUMN}]") + "\n}\n" + use(f"$a[{COLUMN}]"),
+        "4 * n",
+    ),
+    Part(
+        "hidden size",
+        "if ($i > 2) {\n  const int m = $i / 2;\n  "
+        + use("$a[$i - m]")
+        + "\n}\n"
+        + use("$a[$i + m]"),
+        "n + m",
+    ),
+    Part(
+        "hidden pointer",
+        use("$a[$i]") + "\n{\n  $E *$a = $v;\n  " + use("$a[$i]") + "\n}",
+        "n + 1",
+        before="$E *$v = $a + 1;",
+    ),
+    Part(
+        "hidden constant",
+        use("$a[$i + $v]") + "\nenum { $v = 2 };\n" + use("$a[$i + $v]"),
+        "n + 2",
+        before="const int $v = 1;",
+        safe=False,
+    ),
+    Part(
+        "hidden type",
+        "using $v = bool;\n" + use("$a[$i + $v(t)]"),
+        "n + 1",
+        before="using $v = long;",
+        safe=False,
+    ),
+    Part("load in a lambda", "auto $v = [&] { return $a[$i]; };\n" + use("$v()"), "n"),
+    Part(
+        "lambda that returns",
+        "[&] {\n  if ($i >= m)\n    return;\n  " + use("$a[$i]") + "\n}();",
+        "m",
+    ),
+    Part(
+        "index changed through a capture",
+        use("$a[$i * 4 + $v]") + "\nturn$k();",
+        "4 * n",
+        before="int $v = 0;\nauto turn$k = [&r = $v] { r = (r + 1) % 4; };",
+    ),
+    Part(
+        "lambda with state",
+        use("$a[$v()]"),
+        "n",
+        before="auto $v = [next = 0]() mutable { return next++; };",
+    ),
+    Part(
+        "overloads",
+        use("kind$k($a[$i])"),
+        "n",
+        declarations="".join(
+            f"__host__ __device__ int kind$k({parameter} x) {{ return x + {number}; }}\n"
+            for number, parameter in enumerate(["$E &", "const $E &", "$E &&"])
+        ),
+    ),
+    Part(
+        "reads past its reference",
+        use("after$k($a[$i])"),
+        "n + 1",
+        declarations="template <class T>\n"
+        "__host__ __device__ T after$k(const T &x) { return (&x)[1]; }\n",
+    ),
+    Part(
+        "member that counts",
+        use("$a[$v.take()]"),
+        "n",
+        before="const Cursor$k $v{};",
+        declarations="struct Cursor$k {\n  mutable int at;\n"
+        "  __host__ __device__ int take() const { return at++; }\n};\n",
+    ),
+    Part(
+        "destructor in the body",
+        "Count$k $v{sum};\nif ($i % 3 == 0)\n  continue;\n" + use("$a[$i]"),
+        "n",
+        declarations="struct Count$k {\n  unsigned &sum;\n"
+        "  __host__ __device__ ~Count$k() { sum *= 3; }\n};\n",
+    ),
+    Part(
+        "function's name in a macro",
+        "sum += NAME$k[0];",
+        declarations="#define NAME$k __func__\n",
+        safe=False,
+    ),
+    Part("load in a macro", use("AT$k($a, $i)"), "n", declarations="#define AT$k(p, i) p[i]\n"),
+    Part(
+        "quoted load",
+        "sum += QUOTED$k($a[$i]);",
+        "n",
+        declarations="#define QUOTED$k(x) (int(x) + sizeof #x)\n",
+    ),
+    Part(
+        "continue in an expression",
+        "int $v = ({\n  if ($i >= m)\n    continue;\n  2;\n}), w$k = $a[$i];\n" + use("$v * w$k"),
+        "m",
+    ),
+    Part(
+        "index differs by build",
+        use("$a[$i + SHIFT$k] - 2 * $a[$i + 0]"),
+        "n + 2",
+        declarations=either_build("SHIFT$k", "0", "2"),
+    ),
+    Part(
+        "stride differs by build",
+        use("$a[$i * STRIDE$k]"),
+        "2 * n",
+        declarations=either_build("STRIDE$k", "1", "2"),
+    ),
+    Part(
+        "index varies in another build",
+        use("$a[$i + MORE$k]"),
+        "n + 2",
+        declarations=either_build("MORE$k", "0", "sum % 3"),
+    ),
+    Part("index differs by instance", use("$a[$i + sizeof(Tag)] - 2 * $a[$i + 1]"), "n + 8"),
+    Part("stride differs by instance", use("$a[$i * sizeof(Tag)]"), "8 * n"),
+    Part("guard differs by instance", "if (sizeof(Tag) == 1)\n  " + use("$a[$i]"), "n"),
+    Part(
+        "returns in another build",
+        "CHECK$k($i < m);\n" + use("$a[$i]"),
+        "n",
+        declarations=either_build("CHECK$k(c)", "", "if (!(c)) $leave"),
+        safe=False,
+    ),
+    Part(
+        "skips in another build",
+        "SKIP$k($i & 1);\n" + use("$a[$i]"),
+        "n",
+        declarations=either_build("SKIP$k(c)", "", "if (c) continue"),
+        safe=False,
+    ),
+    Part(
+        "stores in another build",
+        use(f"$a[{COLUMN}]") + "\nSTORE$k;",
+        "4 * n + 4",
+        declarations=either_build("STORE$k", "", AT_NEXT),
+        safe=False,
+    ),
+    Part(
+        "stores under a macro's value",
+        use(f"$a[{COLUMN}]") + f"\nif (STORES$k)\n  {AT_NEXT};",
+        "4 * n + 4",
+        declarations=either_build("STORES$k", "0", "1"),
+        safe=False,
+    ),
+    Part(
+        "stores in another instance",
+        use(f"$a[{COLUMN}]") + f"\nif (sizeof(Tag) > 1)\n  {AT_NEXT};",
+        "4 * n + 4",
+        safe=False,
+    ),
+    Part(
+        "stores in a discarded branch",
+        use(f"$a[{COLUMN}]") + f"\nif constexpr (sizeof(Tag) > 1)\n  {AT_NEXT};",
+        "4 * n + 4",
+        safe=False,
+    ),
+    Part(
+        "callee stores in another instance",
+        use(f"$a[{COLUMN}]") + f"\nmark$k<MARKS$k>(&$a[{NEXT}]);",
+        "4 * n + 4",
+        declarations=either_build("MARKS$k", "false", "true")
+        + "template <bool Marks> __host__ __device__ void mark$k($E *p) {\n"
+        "  if (Marks)\n    *p = 1;\n}\n",
+        safe=False,
+    ),
+]
+
 COMPLICATIONS = [
+    *LANGUAGE,
     Part("store", f"$b[{COLUMN}] = sum >> 1;", b="4 * n"),
     Part("update in place", f"$a[{COLUMN}] += 1;", "4 * n"),
     Part("continue", "if ($i % 3 == 1)\n  continue;\nsum += 5;"),
@@ -224,16 +445,19 @@ def compatible(shape: Shape, part: Part) -> bool:
     if "__syncthreads" in part.code:
         return shape.uniform
     # `continue` would skip a `while` loop's increment.
-    return not ("continue" in part.code and shape.name == "while")
+    return not ("continue" in part.code + part.declarations and shape.name == "while")
 
 
-def loop_case(rng: random.Random, shape: Shape, complication: Part | None) -> KernelCase:
+def loop_case(
+    rng: random.Random, number: int, shape: Shape, complications: list[Part]
+) -> KernelCase:
     parts = rng.choices(LOADS, k=rng.choice([1, 1, 2, 3]))
-    if complication:
+    for complication in complications:
         parts.insert(rng.randint(0, len(parts)), complication)
     wrapper = rng.choice(WRAPPERS)
-    types = {"T": rng.choice(INDEX_TYPES), "S": rng.choice(SIGNED_TYPES)}
-    before, body, after, declarations, buffers = [], [], [], [], []
+    header = {"T": rng.choice(INDEX_TYPES), "S": rng.choice(SIGNED_TYPES), "k": f"_{number}"}
+    before, body, after, buffers = [], [], [], []
+    declarations = [Template(shape.declarations).substitute(header)]
     if "walked" in shape.opening:
         buffers.append(Buffer("walked", "float", "n"))
         body.append(use("*p"))
@@ -242,6 +466,7 @@ def loop_case(rng: random.Random, shape: Shape, complication: Part | None) -> Ke
             "a": f"a{k}",
             "b": f"b{k}",
             "v": f"v{k}",
+            "k": f"_{number}_{k}",
             "i": shape.position,
             "E": rng.choice(ELEMENT_TYPES),
             "leave": "return" if wrapper.startswith("kernel") else "return sum",
@@ -255,7 +480,7 @@ def loop_case(rng: random.Random, shape: Shape, complication: Part | None) -> Ke
             buffers.append(Buffer(f"a{k}", element, part.a, f"b{k}" if part.alias else ""))
         if part.b:
             buffers.append(Buffer(f"b{k}", "int", part.b))
-    opening = Template(shape.opening).substitute(types)
+    opening = Template(shape.opening).substitute(header)
     statements = textwrap.indent("\n".join(body), "  ")
     loop = f"{opening}\n{statements}\n{shape.closing}"
     code = "\n".join(filter(None, [*before, loop, *after]))
@@ -269,15 +494,18 @@ def loop_case(rng: random.Random, shape: Shape, complication: Part | None) -> Ke
 
 def generate(rng: random.Random, count: int) -> list[KernelCase]:
     """Takes every shape and every complication in turn before it repeats one."""
+    turns: list[Shape | Part] = [*SHAPES, *COMPLICATIONS]
+    rng.shuffle(turns)
     cases = []
-    for k in range(count):
-        turn = k % (len(SHAPES) + len(COMPLICATIONS))
-        if turn < len(SHAPES):
-            shape = SHAPES[turn]
-            harmless = [part for part in COMPLICATIONS if part.safe and compatible(shape, part)]
-            complication = rng.choice(harmless) if rng.random() < 0.3 else None
+    for number in range(count):
+        turn = turns[number % len(turns)]
+        if isinstance(turn, Shape):
+            shape, complications = turn, []
         else:
-            complication = COMPLICATIONS[turn - len(SHAPES)]
-            shape = rng.choice([s for s in SHAPES if s.safe and compatible(s, complication)])
-        cases.append(loop_case(rng, shape, complication))
+            shape = rng.choice([each for each in SHAPES if each.safe and compatible(each, turn)])
+            complications = [turn]
+        if rng.random() < 0.3:
+            harmless = [part for part in COMPLICATIONS if part.safe and compatible(shape, part)]
+            complications.append(rng.choice(harmless))
+        cases.append(loop_case(rng, number, shape, complications))
     return cases

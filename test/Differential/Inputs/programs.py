@@ -21,6 +21,14 @@ def option_parser(description: str | None, count: int, share: float) -> argparse
     parser.add_argument("--min-share", type=float, default=share, help="of the safe cases")
     parser.add_argument("--cuahead", default="cuahead")
     parser.add_argument("--cxx", default="clang++")
+    parser.add_argument(
+        "--other-build",
+        dest="flags",
+        action="store_const",
+        const=["-DOTHER_BUILD"],
+        default=[],
+        help="build with a macro that cuahead is not told of",
+    )
     return parser
 
 
@@ -60,19 +68,21 @@ def rewrite(cuahead: str, source: Path, folder: Path, options: Sequence[str]) ->
     return folder / source.name
 
 
-def build_for_cpu(cxx: str, text: str, headers: Path, binary: Path) -> Path:
+def build_for_cpu(options: argparse.Namespace, text: str, headers: Path, binary: Path) -> Path:
     """Does not optimise, because that would hide a stray load whose value is unused."""
     source = binary.with_suffix(".cpp")
     source.write_text(LAUNCH.sub(r"stand_in::launch(\2, \1)(", text))
     sanitizers = ["-fsanitize=address,undefined", "-fno-sanitize=function"]
     checks = [*sanitizers, "-fno-sanitize-recover=all", "-DCUAHEAD_SELECT_ON_HOST"]
     includes = [f"-I{headers}", f"-I{INPUTS / 'stand-in'}", "-include", "cuda_runtime.h"]
-    execute([cxx, "-std=c++20", "-w", "-pthread", *checks, *includes, source, "-o", binary])
+    flags = ["-std=c++20", "-w", "-pthread", *checks, *includes, *options.flags]
+    execute([options.cxx, *flags, source, "-o", binary])
     return binary
 
 
-def build_for_gpu(source: Path, binary: Path) -> Path:
-    execute(["nvcc", "-O3", "-arch=native", "-fmad=false", "-w", source, "-o", binary])
+def build_for_gpu(options: argparse.Namespace, source: Path, binary: Path) -> Path:
+    flags = ["-O3", "-arch=native", "-fmad=false", "-w", *options.flags]
+    execute(["nvcc", *flags, source, "-o", binary])
     return binary
 
 

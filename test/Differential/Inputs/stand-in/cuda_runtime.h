@@ -8,7 +8,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <functional>
 #include <thread>
 #include <vector>
 
@@ -44,7 +43,10 @@ namespace stand_in {
 /// barrier: real threads are slow to start under the sanitizers.
 class Block {
 public:
-  explicit Block(std::function<void()> kernel) : kernel(kernel) {}
+  /// A `std::function` for each kernel would double the time to compile.
+  template <class Kernel>
+  explicit Block(Kernel &kernel)
+      : kernel(&kernel), call([](void *held) { (*(Kernel *)held)(); }) {}
 
   void run() {
     run_thread(0);
@@ -64,11 +66,12 @@ public:
 private:
   void run_thread(unsigned thread) {
     threadIdx.x = thread;
-    kernel();
+    call(kernel);
     barrier.arrive_and_drop();
   }
 
-  std::function<void()> kernel;
+  void *kernel;
+  void (*call)(void *);
   std::barrier<> barrier{blockDim.x};
   std::vector<std::jthread> others;
 };
@@ -82,7 +85,8 @@ auto launch(dim3 grid, dim3 threads, void (*kernel)(Parameters...)) {
     gridDim = grid;
     blockDim = threads;
     for (blockIdx.x = 0; blockIdx.x < grid.x; ++blockIdx.x) {
-      Block block([&] { kernel(arguments...); });
+      auto bound = [&] { kernel(arguments...); };
+      Block block(bound);
       current_block = &block;
       block.run();
     }
@@ -103,10 +107,12 @@ template <class T> T atomicAdd(T *address, T value) {
   return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
 }
 
-enum cudaError_t { cudaSuccess };
+enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation };
 enum cudaMemcpyKind { cudaMemcpyDefault };
 
 template <class T> cudaError_t cudaMalloc(T **pointer, size_t bytes) {
+  if (bytes >> 40)
+    return cudaErrorMemoryAllocation;
   *pointer = static_cast<T *>(std::malloc(bytes));
   return cudaSuccess;
 }
