@@ -41,6 +41,21 @@ void check_wrapping_subscript() {
       [&](int i, int a_i) { EXPECT(a_i == (i & 255)); });
 }
 
+// A template's other instances may have elements of any size.
+void check_odd_size() {
+  struct Three {
+    char bytes[3];
+  };
+  std::vector<Three> a(20);
+  for (int i = 0; i < 20; ++i) a[i].bytes[2] = char(i);
+  int seen = 0;
+  cuahead::prefetch<8>(
+      cuahead::from(0).below(20),
+      [&](int i) { return cuahead::values(cuahead::contiguous(&a[i])); },
+      [&](int i, Three a_i) { EXPECT(a_i.bytes[2] == i && i == seen++); });
+  EXPECT(seen == 20);
+}
+
 struct NoDefault {
   explicit NoDefault(int value) : value(value) {}
   int value;
@@ -76,5 +91,6 @@ int main() {
   check_contiguous<16, unsigned char, float>();
   check_contiguous<16, double, short>();
   check_wrapping_subscript();
+  check_odd_size();
   check_value_kinds();
 }

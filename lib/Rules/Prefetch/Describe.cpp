@@ -271,6 +271,17 @@ private:
   bool InitStandsApart = false;
 };
 
+Reason whyUncounted(const Stmt *Loop, const Body &Code) {
+  Variables Tested = namedVariables(loopCondition(Loop));
+  for (const Mention &Named : Code.uncompiledIn(loopBody(Loop)))
+    for (const VarDecl *Variable : Code.variablesMeantBy(Named))
+      if (Named.Acts && !Named.Harmless && Tested.contains(Variable))
+        return {Named.Where, "code that is not compiled here may change '" +
+                                 Variable->getNameAsString() + "'"};
+  return Code.Source.reason(Loop->getBeginLoc(),
+                            "it does not count by a fixed step toward a bound");
+}
+
 bool prefetchesAlready(const Stmt *Loop) {
   return findFirst(Loop, [](const Stmt *Node) {
     if (const auto *Asm = dyn_cast<GCCAsmStmt>(Node))
@@ -293,9 +304,7 @@ void proposePrefetch(RuleContext &Context) {
     ++Number;
     if (!loadsThroughPointer(loopBody(Node), Code) || prefetchesAlready(Node))
       return;
-    decltype(Proposal::Content) Content = Refusal{Context.Source.reason(
-        Node->getBeginLoc(),
-        "it does not count by a fixed step toward a bound")};
+    decltype(Proposal::Content) Content = Refusal{whyUncounted(Node, Code)};
     if (std::optional<CountedLoop> Counted = asCountedLoop(Node, Code)) {
       LoopValues Values(Code, Node, Counted->Counter.Variable);
       Indices Formulas(Code, &Values);
