@@ -67,7 +67,7 @@ const Table<ApiModel> &functions() {
       {"cuModule{GetFunction,EnumerateFunctions} "
        "cu{,da}Library{GetKernel,EnumerateKernels}",
        {NamesKernel}},
-      {"cu{,da}GraphKernelNodeGetParams* {,_,sig,__sig}setjmp "
+      {"cu{,da}Graph*NodeGetParams*  {,_,sig,__sig}setjmp "
        "{swap,make}context",
        {Unfollowable}},
 
@@ -102,13 +102,14 @@ const Table<ApiModel> &functions() {
        {.Effect = Borrow, .KernelArgument = 1}},
       {"cu{,da}OccupancyMaxPotentialBlockSize*",
        {.Effect = Borrow, .KernelArgument = 2}},
+      {"cu{,da}StreamBeginCapture{,_v2}{,_ptsz}", {Borrow, Event::Capture}},
       // Device code of old toolkits waits for its child grids with this.
       {"cudaDeviceSynchronize", {Pure, Event::Wait}},
       {"cudaMem{cpy,set}* cu{,da}Event* cu{,da}Device* "
        "cudaGet{Device,Error,LastError}* "
        "cudaPeekAtLastError cudaSetDevice* cudaThread* cu{,da}Profiler* "
        "cu{,da}Stream{Create,Destroy,Synchronize,WaitEvent,Query}* "
-       "cudaStream{Begin,End}Capture cudaGraph{Launch,Instantiate,Destroy} "
+       "cudaStreamEndCapture cudaGraph{Launch,Instantiate,Destroy} "
        "cuCtx* cuInit cu{,da}MemGetInfo* cudaMalloc{,3D}Array nvtx* "
        "cuda{Create,Destroy}TextureObject cudaCreateChannelDesc* "
        "cu{,da}Graphics{Map,Unmap,Unregister,GLRegister}* "

@@ -136,9 +136,18 @@ std::optional<int64_t> Body::fixedConstant(const Expr *Value) const {
              : std::nullopt;
 }
 
+bool Body::mayBeIterator(const Expr *Pointer) const {
+  return !InstancesKnown && findFirst<Expr>(Pointer, [](const Expr *Part) {
+    return Part->getType()->isPointerType() &&
+           Part->getType()->getAs<SubstTemplateTypeParmType>();
+  });
+}
+
 bool Body::isOpen(const Expr *Call, const FunctionDecl &Callee) const {
   const FunctionDecl *Definition = Callee.getDefinition();
   return OpenCalls.contains(Call) ||
+         (isa<CallExpr>(Call) &&
+          isOpenByBuild(*cast<CallExpr>(Call), Source)) ||
          comesFromConfigurableMacro(Call->getBeginLoc(), Source) ||
          (Definition && Source.hasAlternative(writtenFunction(*Definition)));
 }
@@ -156,6 +165,18 @@ ArrayRef<Mention> Body::uncompiledIn(const Stmt *Node) const {
   if (Uncompiled.empty() || !Node || Node->getSourceRange().isInvalid())
     return {};
   return uncompiledIn(Source.extent(Node->getSourceRange()));
+}
+
+std::optional<Reason> Body::findFragment(const Stmt *Node,
+                                         SourceLocation From) const {
+  Span Range =
+      Source.statement(Node).value_or(Source.extent(Node->getSourceRange()));
+  Range.Begin = From.isValid() ? Source.extent(From).Begin
+                               : Range.Begin + isa<CompoundStmt>(Node);
+  for (const Fragment &Each : Source.Inactive.fragmentsIn(Range))
+    return Reason{Each.Where, "the preprocessor puts a statement together "
+                              "here, and another build may read it otherwise"};
+  return std::nullopt;
 }
 
 Span Body::scopeOf(const VarDecl *Variable) const {

@@ -60,10 +60,17 @@ public:
   /// A constant that no unseen build or instance changes. Only such a one may
   /// justify an edit.
   std::optional<int64_t> fixedConstant(const clang::Expr *Value) const;
+  /// Whether a pointer has a template's parameter as its whole type, which an
+  /// unseen instance may make an iterator.
+  bool mayBeIterator(const clang::Expr *Pointer) const;
   /// Whether an unseen build or instance may run other code for this call.
   bool isOpen(const clang::Expr *Call, const clang::FunctionDecl &Callee) const;
   /// What unseen builds and instances may compile within the statement.
   llvm::ArrayRef<Mention> uncompiledIn(const clang::Stmt *Node) const;
+  /// Why another build may parse the statement, or the text from `From` to its
+  /// end, otherwise.
+  std::optional<Reason> findFragment(const clang::Stmt *Node,
+                                     clang::SourceLocation From = {}) const;
   /// Those that may mean the variable.
   Mentions uncompiledMentionsOf(const clang::VarDecl *Variable) const;
   /// The variables, of the function or global, that it may mean.

@@ -24,6 +24,33 @@ bool comesFromConfigurableMacro(SourceLocation Token,
   return false;
 }
 
+bool hasOtherMembers(const TagDecl &Tag, const SourceText &Source) {
+  if (Source.isPlatform(Tag))
+    return false;
+  Span Whole = Source.extent(Tag.getSourceRange());
+  return Source.hasAlternative(Tag) || Source.holdsDirective(Whole) ||
+         !Source.Inactive.fragmentsIn(Whole).empty();
+}
+
+bool isChosenByBuild(QualType Type, const SourceText &Source) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (!Class || !Class->hasDefinition() || Source.isPlatform(*Class))
+    return false;
+  for (; const auto *Alias = Type->getAs<TypedefType>();
+       Type = Alias->desugar())
+    if (const TypedefNameDecl *Named = Alias->getDecl();
+        Source.hasAlternative(*Named) ||
+        comesFromConfigurableMacro(
+            Named->getTypeSourceInfo()->getTypeLoc().getBeginLoc(), Source))
+      return true;
+  return llvm::any_of(Class->bases(), [&](const CXXBaseSpecifier &Base) {
+    return !Source.Inactive.fragmentsIn(Source.extent(Base.getSourceRange()))
+                .empty() ||
+           comesFromConfigurableMacro(Base.getBaseTypeLoc(), Source) ||
+           isChosenByBuild(Base.getType(), Source);
+  });
+}
+
 namespace {
 
 class Search {
@@ -41,6 +68,8 @@ public:
     inspectTokens(Argument.getSourceRange());
     inspect(Argument.getArgument());
   }
+
+  void visit(QualType Type) { inspect(Type); }
 
   void visitTypes(const Expr *Root) {
     forEach<Expr>(Root, [&](const Expr *Value) {
@@ -80,9 +109,13 @@ private:
     note(isa<SubstNonTypeTemplateParmExpr, SizeOfPackExpr, TypeTraitExpr,
              ConceptSpecializationExpr, RequiresExpr>(Value),
          Certainty::PerInstance);
-    if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(Value))
+    if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(Value)) {
+      const TagDecl *Tag =
+          Source.Context.getBaseElementType(Size->getTypeOfArgument())
+              ->getAsTagDecl();
+      note(Tag && hasOtherMembers(*Tag, Source), Certainty::PerBuild);
       inspect(Size->getTypeOfArgument());
-    else if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Value))
+    } else if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Value))
       inspect(Cast->getTypeAsWritten());
     else if (const auto *Use = dyn_cast<DeclRefExpr>(Value))
       inspect(*Use);
@@ -157,6 +190,10 @@ private:
       visit(Function->getBody());
     } else if (const auto *Enumerator = dyn_cast<EnumConstantDecl>(Named)) {
       // With no value of its own, it counts on from those before it.
+      note(!Enumerator->getInitExpr() &&
+               hasOtherMembers(*cast<EnumDecl>(Enumerator->getDeclContext()),
+                               Source),
+           Certainty::PerBuild);
       for (const EnumConstantDecl *Each :
            cast<EnumDecl>(Enumerator->getDeclContext())->enumerators())
         if (Each == Enumerator || !Enumerator->getInitExpr())
@@ -172,7 +209,10 @@ private:
 
 Certainty certaintyOf(const Expr *Value, const SourceText &Source) {
   if (isa<IntegerLiteral>(Value) && Value->getExprLoc().isFileID())
-    return Certainty::Fixed;
+    return Source.Inactive.fragmentsIn(Source.extent(Value->getExprLoc()))
+                   .empty()
+               ? Certainty::Fixed
+               : Certainty::PerBuild;
   Search Parts(Source);
   Parts.visit(Value);
   return Parts.Found;
@@ -182,6 +222,12 @@ Certainty certaintyOf(const TemplateArgumentLoc &Argument,
                       const SourceText &Source) {
   Search Parts(Source);
   Parts.visit(Argument);
+  return Parts.Found;
+}
+
+Certainty certaintyOf(QualType Type, const SourceText &Source) {
+  Search Parts(Source);
+  Parts.visit(Type);
   return Parts.Found;
 }
 

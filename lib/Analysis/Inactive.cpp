@@ -62,6 +62,9 @@ void InactiveText::readDirectives(Words Text) {
     else if (Token.Directive.starts_with("if") ||
              Token.Directive.starts_with("elif"))
       Defined.markConfigurable(Token.Spelling);
+    else if (Token.Directive == "pragma" && Token.Spelling == "threadprivate")
+      for (const Word &Listed : restOfLine(Text, Index))
+        ThreadPrivate.insert(Listed.Spelling);
 }
 
 std::vector<std::vector<Word>> InactiveText::runsOf(Words Text,
@@ -82,6 +85,13 @@ void InactiveText::readSkipped(Words Code) {
     SkippedNames.insert(Token.Spelling);
     if (!isCallee(Code, Index))
       continue;
+    // A call follows an operator or a keyword, and a declarator follows a type.
+    if (Index > 0 &&
+        !llvm::is_contained({"return", "else"}, Code[Index - 1].Spelling) &&
+        llvm::is_contained(
+            {tok::raw_identifier, tok::star, tok::amp, tok::greater},
+            Code[Index - 1].Kind))
+      SkippedFunctions.insert(Token.Spelling);
     size_t Open = skipGroup(Code, Index + 1, tok::r_paren);
     while (isKind(Code, Open, tok::raw_identifier))
       ++Open;
@@ -166,6 +176,7 @@ const InactiveText::FileText &InactiveText::textOf(Name File) const {
   llvm::sort(Made.Named, actsEarlier);
   Made.Branches = branchesOf(Text);
   Made.Marks = parallelMarksOf(Text, Defined);
+  Made.Fragments = findFragments(Text, Made.Compiled, Made.Branches, Defined);
   return Made;
 }
 
@@ -202,8 +213,19 @@ bool InactiveText::isConditional(const Location &Place, unsigned Outer) const {
 }
 
 bool InactiveText::hasAlternative(StringRef Identifier,
-                                  const Location &Declared) const {
-  return SkippedNames.contains(Identifier) && isConditional(Declared);
+                                  const Location &Declared,
+                                  unsigned Outer) const {
+  return SkippedNames.contains(Identifier) && isConditional(Declared, Outer);
+}
+
+std::vector<Fragment> InactiveText::fragmentsIn(const Span &Range) const {
+  std::vector<Fragment> Found;
+  llvm::copy_if(textOf(Range.File).Fragments, std::back_inserter(Found),
+                [&](const Fragment &Each) {
+                  return Each.Joined.Begin < Range.End &&
+                         Range.Begin < Each.Joined.End;
+                });
+  return Found;
 }
 
 std::vector<ParallelMark>

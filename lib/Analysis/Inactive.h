@@ -3,7 +3,7 @@
 #ifndef CUAHEAD_ANALYSIS_INACTIVE_H
 #define CUAHEAD_ANALYSIS_INACTIVE_H
 
-#include "Analysis/Macros.h"
+#include "Analysis/Fragments.h"
 #include "Parse/Frontend.h"
 
 namespace cuahead {
@@ -34,8 +34,17 @@ public:
   /// Whether an `#if` that starts after `Outer` holds the place.
   bool isConditional(const Location &Place, unsigned Outer = 0) const;
   /// Whether skipped text may declare in its stead what is declared here.
-  bool hasAlternative(llvm::StringRef Identifier,
-                      const Location &Declared) const;
+  bool hasAlternative(llvm::StringRef Identifier, const Location &Declared,
+                      unsigned Outer) const;
+  /// Whether skipped text has a declaration or a definition of such a function.
+  bool mayDeclare(llvm::StringRef Function) const {
+    return SkippedFunctions.contains(Function);
+  }
+  /// Those that join text in the range.
+  std::vector<Fragment> fragmentsIn(const Span &Range) const;
+  bool isThreadPrivate(llvm::StringRef Variable) const {
+    return ThreadPrivate.contains(Variable);
+  }
   std::vector<ParallelMark> parallelMarksIn(const Span &Range) const;
 
   const Macros &macros() const { return Defined; }
@@ -46,6 +55,7 @@ private:
     Mentions Named;
     std::vector<Span> Branches;
     std::vector<ParallelMark> Marks;
+    std::vector<Fragment> Fragments;
   };
 
   bool isSkipped(const Location &Place) const;
@@ -60,7 +70,7 @@ private:
   std::string Predefined;
   Macros Defined;
   std::map<Name, Mentions> Definitions;
-  llvm::StringSet<> SkippedNames;
+  llvm::StringSet<> SkippedNames, SkippedFunctions, ThreadPrivate;
   /// Most of a library's files are never asked for.
   mutable std::map<Name, FileText> Texts;
 };

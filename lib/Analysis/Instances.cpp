@@ -1,4 +1,5 @@
 #include "Analysis/Instances.h"
+#include "Analysis/Constants.h"
 #include "Analysis/Functions.h"
 #include "Analysis/Syntax.h"
 #include "clang/AST/ASTLambda.h"
@@ -111,6 +112,26 @@ llvm::DenseSet<const Expr *> findOpenCalls(const FunctionDecl &Instance,
           Open.insert(Call);
       });
   return Open;
+}
+
+bool isOpenByBuild(const CallExpr &Call, const SourceText &Source) {
+  const Expr *Callee = Call.getCallee()->IgnoreParenImpCasts(),
+             *Object = nullptr;
+  if (const auto *Member = dyn_cast<MemberExpr>(Callee))
+    Object = Member->getBase();
+  else if (const auto *Operator = dyn_cast<CXXOperatorCallExpr>(&Call);
+           Operator && Operator->getOperator() == OO_Call)
+    Object = Call.getArg(0);
+  if (Object) {
+    QualType Type = Object->IgnoreImpCasts()->getType();
+    return isChosenByBuild(
+        Type->isPointerType() ? Type->getPointeeType() : Type, Source);
+  }
+  const auto *Named = dyn_cast<DeclRefExpr>(Callee);
+  return Named && Named->hasQualifier() &&
+         Named->getQualifier().getKind() == NestedNameSpecifier::Kind::Type &&
+         isChosenByBuild(QualType(Named->getQualifier().getAsType(), 0),
+                         Source);
 }
 
 std::optional<Span> discardedBranch(const IfStmt &If,

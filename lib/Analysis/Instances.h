@@ -18,6 +18,9 @@ Reach instantiatorsOf(const clang::FunctionDecl &Function,
 llvm::DenseSet<const clang::Expr *>
 findOpenCalls(const clang::FunctionDecl &Instance, const SourceText &Source);
 
+/// Whether it calls a member of a class that another build may replace.
+bool isOpenByBuild(const clang::CallExpr &Call, const SourceText &Source);
+
 /// The text that an `if constexpr` left out of an instance.
 std::optional<Span> discardedBranch(const clang::IfStmt &If,
                                     const SourceText &Source);

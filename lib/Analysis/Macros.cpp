@@ -20,6 +20,7 @@ void Macros::define(Words Line, bool Active) {
   size_t Body = 1;
   if (isKind(Line, 1, tok::l_paren) &&
       Line[0].Spelling.end() == Line[1].Spelling.begin()) {
+    Made.TakesArguments = true;
     Body = skipGroup(Line, 1, tok::r_paren);
     for (Words Parameter : argumentsAt(Line, 1))
       if (!Parameter.empty())
@@ -52,6 +53,26 @@ bool Macros::hasSeveralDefinitions(StringRef Macro) const {
   return Redefined(Macro) || mayExpandTo(Macro, [&](const Word &Inner) {
            return Redefined(Inner.Spelling);
          });
+}
+
+bool Macros::takesArguments(StringRef Macro) const {
+  return llvm::any_of(Definitions.at(Macro),
+                      std::mem_fn(&Definition::TakesArguments));
+}
+
+std::vector<Words> Macros::bodiesOf(StringRef Macro, unsigned Depth) const {
+  constexpr unsigned MaxDepth = 4;
+  std::vector<Words> Bodies;
+  for (const Definition &Defined : Definitions.at(Macro)) {
+    Words Body = Defined.Body;
+    if (Depth < MaxDepth && !Body.empty() && isDefined(Body[0].Spelling) &&
+        Body.size() ==
+            (isCallee(Body, 0) ? skipGroup(Body, 1, tok::r_paren) : 1))
+      llvm::append_range(Bodies, bodiesOf(Body[0].Spelling, Depth + 1));
+    else
+      Bodies.push_back(Body);
+  }
+  return Bodies;
 }
 
 void Macros::forEachExpansion(

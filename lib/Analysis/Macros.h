@@ -51,6 +51,9 @@ public:
   /// The same, of it or of a macro that it expands to.
   bool mayDiffer(llvm::StringRef Macro) const;
   bool hasSeveralDefinitions(llvm::StringRef Macro) const;
+  bool takesArguments(llvm::StringRef Macro) const;
+  /// Of each definition. One that only uses another macro gives that one's.
+  std::vector<Words> bodiesOf(llvm::StringRef Macro, unsigned Depth = 0) const;
   /// Whether the word is in some expansion of the macro.
   bool mayExpandTo(llvm::StringRef Macro,
                    llvm::function_ref<bool(const Word &)> Matches) const;
@@ -64,7 +67,7 @@ private:
   struct Definition {
     std::vector<llvm::StringRef> Parameters;
     std::vector<Word> Body;
-    bool Active;
+    bool Active, TakesArguments = false;
   };
   /// What a macro's inactive definitions come to.
   struct Alternative {

@@ -39,9 +39,13 @@ bool SourceText::isPlatform(const Decl &Declaration) const {
 }
 
 bool SourceText::hasAlternative(const NamedDecl &Declaration) const {
+  // An `#if` around its whole function chooses the function, and not the local.
+  const auto *Owner =
+      cast_or_null<Decl>(Declaration.getParentFunctionOrMethod());
   return !isPlatform(Declaration) &&
-         Inactive.hasAlternative(Declaration.getNameAsString(),
-                                 locate(Declaration.getLocation()));
+         Inactive.hasAlternative(
+             Declaration.getNameAsString(), locate(Declaration.getLocation()),
+             Owner ? locate(Owner->getLocation()).Offset : 0);
 }
 
 bool SourceText::isHelper(const Decl &Declaration) {
@@ -174,9 +178,10 @@ std::vector<StringRef> SourceText::words(const Span &Range) const {
 }
 
 bool SourceText::mayDiffer(const Span &Range) const {
-  return llvm::any_of(words(Range), [&](StringRef Word) {
-    return Inactive.macros().mayDiffer(Word);
-  });
+  return !Inactive.fragmentsIn(Range).empty() ||
+         llvm::any_of(words(Range), [&](StringRef Word) {
+           return Inactive.macros().mayDiffer(Word);
+         });
 }
 
 bool SourceText::holdsDirective(const Span &Range) const {

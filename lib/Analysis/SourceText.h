@@ -60,7 +60,9 @@ public:
   /// Those without comments, for telling whether two texts are spelled alike.
   std::vector<llvm::StringRef> words(const Span &Range) const;
   bool holdsDirective(const Span &Range) const;
-  /// Whether it uses a macro that another build may define otherwise.
+  /// Whether it uses a macro that another build may define otherwise, or joins
+  /// a
+  /// fragment.
   bool mayDiffer(const Span &Range) const;
 
   clang::ASTContext &Context;

@@ -160,6 +160,16 @@ int64_t sizeOf(QualType Type, const ASTContext &Context) {
   return Context.getTypeSizeInChars(Type).getQuantity();
 }
 
+bool mayPromoteAsBitField(const Expr *Value) {
+  Value = Value->IgnoreParenImpCasts();
+  const auto *Choice = dyn_cast<ConditionalOperator>(Value);
+  const Expr *Assigned = assignedBy(Value);
+  return Value->getSourceBitField() ||
+         (Assigned && mayPromoteAsBitField(Assigned)) ||
+         (Choice && (mayPromoteAsBitField(Choice->getTrueExpr()) ||
+                     mayPromoteAsBitField(Choice->getFalseExpr())));
+}
+
 bool isPackedMember(const Expr *Object) {
   return findFirst<MemberExpr>(Object, [](const MemberExpr *Member) {
     const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());

@@ -95,6 +95,9 @@ std::optional<int64_t> constantValue(const clang::Expr *Value,
                                      const clang::ASTContext &Context);
 /// 0 for a type of no fixed size.
 int64_t sizeOf(clang::QualType Type, const clang::ASTContext &Context);
+/// Compilers disagree on whether `b.low++` or `(c ? b.low : b.high)` is still a
+/// bit-field, and so on whether it promotes to `int`.
+bool mayPromoteAsBitField(const clang::Expr *Value);
 /// Whether the object may lie below its type's alignment.
 bool isPackedMember(const clang::Expr *Object);
 bool holdsPointers(clang::QualType Type);

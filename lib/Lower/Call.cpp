@@ -1,4 +1,5 @@
 // Calls.
+#include "Analysis/Instances.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -48,10 +49,10 @@ Register Lowering::lowerCall(const CallExpr &Site, Register Into) {
   bool Subscripts = Operator && Operator->getOperator() == OO_Subscript &&
                     holdsPointers(Site.getType());
   if (!Assigns)
-    for (const Expr *Argument : Made.Arguments) {
+    Made.Values = evaluateUnordered(Made.Arguments, [&](const Expr *Argument) {
       SaveAndRestore Passed(CallArgument, Argument->IgnoreParenCasts());
-      Made.Values.push_back(selector(Argument, Subscripts));
-    }
+      return selector(Argument, Subscripts);
+    });
 
   if (Method && Method->isTrivial()) {
     if (!Made.Values.empty())
@@ -65,9 +66,19 @@ Register Lowering::lowerCall(const CallExpr &Site, Register Into) {
         produce(Op::Load, {Value}, 1);
         last().Polled = true;
       }
-  if (OpenCalls.contains(&Site))
-    lowerOpenCall(Made);
-  return invoke(Made, Target);
+  bool ByBuild = !Trusted && isOpenByBuild(Site, Source);
+  if (!ByBuild && !OpenCalls.contains(&Site))
+    return invoke(Made, Target);
+  Certainty Closed = ByBuild ? Certainty::PerBuild : Certainty::PerInstance;
+  lowerOpenCall(Made, Closed);
+  Register Result = invoke(Made, Target);
+  // What another callee returns is not known either.
+  perhapsUnless(Closed, [&] {
+    escape(Into);
+    if (Result != NoRegister)
+      emit(Op::Either, {Result, NoRegister}).Result = Result;
+  });
+  return Result;
 }
 
 Register Lowering::invoke(const Call &Made, Register Target) {

@@ -50,6 +50,10 @@ Register Lowering::evaluate(const Expr *Value) {
   if (Value->isPRValue() && isAggregate(Value->getType()))
     return temporary(Value);
   Register Result = lowerExpression(Value);
+  if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(Value);
+      Default && !Source.isPlatform(*Default->getParam()) &&
+      mayBeOtherText(Default->getParam()->getDefaultArgRange()))
+    return produce(Op::Either, {Result, NoRegister});
   if (Trusted || !Value->isPRValue() ||
       !Value->getType()->isIntegralOrEnumerationType())
     return Result;
@@ -136,15 +140,19 @@ Register Lowering::lowerExpression(const Expr *Value) {
     return lowerConditional(*Choice, NoRegister);
   if (const auto *Site = dyn_cast<CallExpr>(Value))
     return lowerCall(*Site, NoRegister);
-  if (const auto *Opaque = dyn_cast<OpaqueValueExpr>(Value))
+  if (const auto *Opaque = dyn_cast<OpaqueValueExpr>(Value)) {
     if (auto Found = Bound.find(Opaque); Found != Bound.end())
       return Found->second;
+    if (Opaque->getSourceExpr())
+      return evaluate(Opaque->getSourceExpr());
+  }
   if (const auto *Made = dyn_cast<MaterializeTemporaryExpr>(Value))
     return temporary(Made->getSubExpr(), Made->getExtendingDecl());
   if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(Value))
     return temporary(Literal->getInitializer(), /*Extended=*/true);
   if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(Value)) {
     SaveAndRestore This(InitializedThis, Initialized);
+    distrustDefault(*Default);
     return evaluate(Default->getExpr());
   }
   if (const auto *New = dyn_cast<CXXNewExpr>(Value))
@@ -153,12 +161,22 @@ Register Lowering::lowerExpression(const Expr *Value) {
     Register Address = evaluate(Delete->getArgument());
     if (Delete->isArrayForm())
       Address = produce(Op::Derive, {Address});
-    perhaps([&] { destroy(Address, Delete->getDestroyedType(), true); });
+    perhaps([&] {
+      destroy(Address, Delete->getDestroyedType(), true);
+      if (const FunctionDecl *Own = Delete->getOperatorDelete();
+          Own && !Source.isPlatform(*Own))
+        invoke({.Callee = Own, .Values = {Address}});
+    });
     return NoRegister;
   }
   if (const auto *Throw = dyn_cast<CXXThrowExpr>(Value)) {
-    if (Throw->getSubExpr())
-      escape(evaluate(Throw->getSubExpr()));
+    if (const Expr *Thrown = Throw->getSubExpr()) {
+      escape(evaluate(Thrown));
+      // It is destroyed when some handler ends.
+      if (const CXXRecordDecl *Class = Thrown->getType()->getAsCXXRecordDecl();
+          Class && Class->hasNonTrivialDestructor())
+        Builder.exposeCallbacks(*Class->getDestructor());
+    }
     emit(Op::Throw);
     return NoRegister;
   }
@@ -175,6 +193,8 @@ Register Lowering::lowerExpression(const Expr *Value) {
   // `threadIdx.x`, as Clang's own headers spell it.
   if (isa<PseudoObjectExpr>(Value) && Value->getType()->isIntegerType())
     return NoRegister;
+  if (isa<CXXTypeidExpr>(Value))
+    mayThrow();
   if (isa<AtomicExpr>(Value))
     cause(Event::Fence, "an atomic operation");
   return unrecognised(Value);
@@ -237,7 +257,11 @@ void Lowering::store(Register Address, Register Value, const Expr *Object) {
   if (isPlainFloat(Object) && !isAddressTaken(namedVariable(Object)))
     return;
   if (Object->refersToBitField()) {
-    emit(Op::Store, {Address, produce(Op::Unknown, {Value})}, 1);
+    // Its neighbours share the byte.
+    emit(Op::Store,
+         {Address,
+          produce(Op::Unknown, {Value, produce(Op::Load, {Address}, 1)})},
+         1);
     return;
   }
   Instruction &Store = emit(Op::Store, {Address, Value}, size(Type));
@@ -288,9 +312,12 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
   case CK_NullToPointer:
     evaluate(From);
     return constant(0);
-  case CK_LValueToRValueBitCast:
-    return produce(Op::Unknown,
-                   {produce(Op::Load, {evaluate(From)}, size(Cast.getType()))});
+  case CK_LValueToRValueBitCast: {
+    Register Bits = produce(Op::Load, {evaluate(From)}, size(Cast.getType()));
+    if (Cast.getType()->isFloatingType())
+      escape(Bits);
+    return produce(Op::Unknown, {Bits});
+  }
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase:
   case CK_BaseToDerived: {
@@ -307,6 +334,8 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
     return Address;
   }
   case CK_Dynamic:
+    if (Cast.isGLValue())
+      mayThrow();
     return produce(Op::Derive, {evaluate(From)});
   case CK_IntegralToBoolean:
   case CK_PointerToBoolean:
@@ -453,14 +482,17 @@ Register Lowering::lowerAssignment(const BinaryOperator &Assignment) {
 Register Lowering::lowerBinary(const BinaryOperator &Binary) {
   if (Binary.isAssignmentOp())
     return lowerAssignment(Binary);
-  Register Left = evaluate(Binary.getLHS());
-  if (Binary.isLogicalOp()) {
+  if (Binary.isLogicalOp() || Binary.isCommaOp()) {
+    evaluate(Binary.getLHS());
+    if (Binary.isCommaOp())
+      return evaluate(Binary.getRHS());
     perhaps([&] { evaluate(Binary.getRHS()); });
     return NoRegister;
   }
-  Register Right = evaluate(Binary.getRHS());
-  if (Binary.isCommaOp())
-    return Right;
+  Registers Operands =
+      evaluateUnordered({Binary.getLHS(), Binary.getRHS()},
+                        [&](const Expr *Each) { return evaluate(Each); });
+  Register Left = Operands[0], Right = Operands[1];
   if (Binary.isPtrMemOp())
     return produce(Op::Derive, {Left});
   return arithmetic(Binary.getOpcode(), Left, Binary.getLHS()->getType(), Right,
@@ -500,7 +532,18 @@ Register Lowering::lowerMember(const MemberExpr &Member) {
     return Member.isGLValue() ? variableAddress(*Named) : NoRegister;
   if (exposesGraphNode(Field->getName()) && Source.isSystem(*Field))
     cause(Event::Untraceable, "a graph node that device code can change");
-  Register Address = offset(Object, fieldOffset(*Field));
+  bool MayBeAnother =
+      !Trusted && (comesFromConfigurableMacro(Member.getMemberLoc(), Source) ||
+                   (!Fragments.empty() && Member.getMemberLoc().isValid() &&
+                    Source.Inactive.isConditional(
+                        Source.locate(Member.getMemberLoc()),
+                        Source.extent(Member.getBeginLoc()).Begin)));
+  // A whole access that a macro writes is known by the names in its other
+  // definitions.
+  Register Address = MayBeAnother && Source.extent(Member.getMemberLoc()) !=
+                                         Source.extent(Member.getBeginLoc())
+                         ? produce(Op::Derive, {Object})
+                         : offset(Object, fieldOffset(*Field));
   if (Member.isArrow())
     probe(Address, &Member);
   if (Field->getType()->isReferenceType())

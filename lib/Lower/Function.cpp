@@ -104,6 +104,15 @@ void Lowering::perhaps(llvm::function_ref<void()> Lower) {
   place(Past);
 }
 
+void Lowering::repeatedly(llvm::function_ref<void()> Lower) {
+  int Again = newLabel();
+  place(Again);
+  perhaps([&] {
+    Lower();
+    jump(Again);
+  });
+}
+
 void Lowering::escape(Register Value) {
   if (Value != NoRegister)
     emit(Op::Escape, {Value});
@@ -187,7 +196,16 @@ void Lowering::lowerFunction(const FunctionDecl &Definition) {
     NextRegister = Live;
   }
   if (!Trusted) {
-    Span Whole = Source.extent(Body->getSourceRange());
+    // Its member initialisers come before its body.
+    SourceLocation Start = Body->getBeginLoc();
+    if (FunctionTypeLoc Type = Definition.getFunctionTypeLoc();
+        Type && isa<CXXConstructorDecl>(Definition) &&
+        !Definition.isDefaulted())
+      Start = Type.getRParenLoc();
+    Span Whole = Source.extent({Start, Body->getEndLoc()});
+    Fragments = Source.Inactive.fragmentsIn(Whole);
+    if (llvm::any_of(Fragments, std::mem_fn(&Fragment::Includes)))
+      cause(Event::Untraceable, "a file that only another build includes");
     Pending = Source.Inactive.mentionsIn(Whole);
     Marks = Source.Inactive.parallelMarksIn(Whole);
     OpenCalls = findOpenCalls(Definition, Source);
@@ -201,7 +219,8 @@ void Lowering::lowerFunction(const FunctionDecl &Definition) {
   }
 
   const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
-  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Definition))
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Definition);
+      Constructor && !isa<CXXTryStmt>(Body))
     lowerInitializers(*Constructor);
   if (isa<CXXDestructorDecl>(Definition))
     installVtable(*Method->getParent());
@@ -216,23 +235,36 @@ void Lowering::lowerFunction(const FunctionDecl &Definition) {
   finish();
 }
 
+void Lowering::initializeGlobal(const VarDecl &Global) {
+  Register Address = globalAddress(Global);
+  const Expr *Value = Global.getInit();
+  initialize(Address, Value, Global.getType());
+  // A reference may keep a temporary, which must outlast this function.
+  if ((Global.getType()->isReferenceType() &&
+       !Value->IgnoreImplicit()->isLValue()) ||
+      mayBeOtherText(Global.getSourceRange()))
+    escape(Address);
+  Cleanups.clear();
+  Unwind = -1;
+}
+
 void Lowering::lowerGlobals(ArrayRef<const VarDecl *> Globals) {
   for (const VarDecl *Global : Globals) {
     NextRegister = 0;
     Here = Global->getLocation();
-    const Expr *Value = Global->getInit();
-    if (!Value ||
-        (Global->isStaticLocal() && !Global->hasConstantInitialization()))
-      continue;
-    Register Address = globalAddress(*Global);
-    initialize(Address, Value, Global->getType());
-    // A reference may keep a temporary, which must outlast this function.
-    if (Global->getType()->isReferenceType() &&
-        !Value->IgnoreImplicit()->isLValue())
-      escape(Address);
-    Cleanups.clear();
-    Unwind = -1;
+    initializeGlobal(*Global);
   }
+  emit(Op::Return);
+  finish();
+}
+
+void Lowering::lowerThreadLocal(const VarDecl &Global) {
+  Output.Registers = NextRegister = FirstParameterRegister;
+  Here = Global.getLocation();
+  if (Global.hasInit() && !Global.isStaticLocal())
+    initializeGlobal(Global);
+  else
+    globalAddress(Global);
   emit(Op::Return);
   finish();
 }
@@ -353,9 +385,20 @@ Register Lowering::thisPointer() {
              : Field;
 }
 
+void Lowering::checkLinkage(const ValueDecl &Named) {
+  const Decl &Last = *Named.getMostRecentDecl();
+  if (!Source.isSystem(Named) &&
+      (Last.hasAttr<AsmLabelAttr>() || Last.hasAttr<AliasAttr>() ||
+       Last.hasAttr<IFuncAttr>() || Last.hasAttr<WeakAttr>()))
+    cause(Event::Untraceable,
+          "'" + Named.getNameAsString() +
+              "', which the linker may bind to another definition");
+}
+
 Register Lowering::functionAddress(const FunctionDecl &Callee) {
   if (Builder.modelOf(Callee) && findsKernelsByName(Callee.getNameAsString()))
     cause(Event::KernelLookup, Callee.getName());
+  checkLinkage(Callee);
   int Index = Builder.follow(Callee, FromDevice);
   Register Address = produce(Op::Function);
   last().Callee = Index;
@@ -387,6 +430,7 @@ Register Lowering::globalAddress(const VarDecl &Global) {
           if (const auto *Held = dyn_cast<FunctionDecl>(Named->getDecl()))
             Builder.exposeCallbacks(*Held);
         });
+  checkLinkage(Global);
   Register Address = globalIn(storageOf(Global));
   last().Symbol = Builder.symbolOf(Global);
   last().Spelling = Name(Global.getName());

@@ -35,6 +35,9 @@ void Lowering::lowerMentionedCall(const Mention &Found) {
                                                               : apiModel(Word);
   if (!Model || Model->Causes)
     cause(Model ? *Model->Causes : Event::Unrecognised, Description);
+  // The device's copies write through what they are given.
+  else if (FromDevice && Word.starts_with("cudaMem"))
+    cause(Event::Unrecognised, Description);
   else if (Model->Effect == Behaviour::Atomic)
     cause(Event::Exchange, Description);
 }
@@ -62,8 +65,14 @@ bool Lowering::lowerMentionedVariable(const Mention &Found,
                                 : Address});
     return false;
   }
-  if (Found.Acts || Found.TakesAddresses || Variable.hasGlobalStorage() ||
-      mayHoldAddresses(Type, Context))
+  // Without `&` or a call, which stops the proof, a number can only be
+  // assigned.
+  if (FromDevice && Found.Acts && !Found.TakesAddresses &&
+      Variable.hasLocalStorage() && Variable.getType()->isArithmeticType() &&
+      !mayHoldAddresses(Type, Context))
+    emit(Op::Fill, {variableAddress(Variable), NoRegister}, size(Type));
+  else if (Found.Acts || Found.TakesAddresses || Variable.hasGlobalStorage() ||
+           mayHoldAddresses(Type, Context))
     escape(variableAddress(Variable));
   return holdsPointers(Variable.getType());
 }
@@ -82,7 +91,7 @@ bool Lowering::lowerMention(const Mention &Found) {
            (Word == "break" || Word == "continue") && Target.Label >= 0)
     branch(Target.Label);
   else if (Word == "throw")
-    perhaps([&] { emit(Op::Throw); });
+    mayThrow();
   else if (Word == "goto")
     forEachOutsideLambdas<LabelStmt>(
         Current->getBody(),
@@ -130,6 +139,13 @@ void Lowering::distrustIfMentioned(const VarDecl &Variable) {
   escape(variableAddress(Variable));
 }
 
+void Lowering::distrustDefault(const CXXDefaultInitExpr &Default) {
+  const FieldDecl &Field = *Default.getField();
+  if (holdsPointers(Field.getType()) && !Source.isPlatform(Field) &&
+      (mayBeOtherText(Field.getSourceRange()) || Source.hasAlternative(Field)))
+    escape(thisPointer());
+}
+
 void Lowering::lowerDiscarded(const Span &Text) {
   for (const Mention &Found : Source.Inactive.asIfSkipped(Text)) {
     lowerMention(Found);
@@ -141,21 +157,51 @@ void Lowering::lowerDiscarded(const Span &Text) {
   }
 }
 
-void Lowering::lowerOpenCall(const Call &Made) {
+void Lowering::perhapsUnless(Certainty Holds,
+                             llvm::function_ref<void()> Lower) {
   int Past = newLabel();
   {
     SaveAndRestore Live(NextRegister);
-    branch(Past, {vary(constant(0), Certainty::PerInstance)});
+    branch(Past, {vary(constant(0), Holds)});
+    Lower();
   }
-  for (Register Value : Made.Values)
-    escape(Value);
-  escape(Made.This);
-  cause(Event::Unrecognised,
-        InstancesVary ? "this call in an instance of the template that another "
-                        "build may make"
-                      : "this call in an instance of the template that another "
-                        "file may make; pass --whole-program if none does");
   place(Past);
+}
+
+void Lowering::lowerOpenCall(const Call &Made, Certainty Closed) {
+  StringRef Where =
+      Closed == Certainty::PerBuild ? "a build that chooses another class"
+      : InstancesVary
+          ? "an instance of the template that another build may make"
+          : "an instance of the template that another file may make; pass "
+            "--whole-program if none does";
+  perhapsUnless(Closed, [&] {
+    for (Register Value : Made.Values)
+      escape(Value);
+    escape(Made.This);
+    cause(Event::Unrecognised, "this call in " + Where.str());
+  });
+}
+
+bool Lowering::mayBeOtherText(SourceRange Tokens) const {
+  if (Trusted || Tokens.isInvalid())
+    return false;
+  Span Range = Source.extent(Tokens);
+  return !Source.Inactive.fragmentsIn(Range).empty() ||
+         llvm::any_of(Source.Inactive.mentionsIn(Range),
+                      [](const Mention &Named) { return !Named.Harmless; });
+}
+
+bool Lowering::isGoverned(const Stmt *Node) const {
+  if (Fragments.empty() || isa<DeclStmt>(Node) ||
+      Node->getBeginLoc().isInvalid())
+    return false;
+  Span Start = Source.extent(Node->getBeginLoc());
+  return llvm::any_of(Fragments, [&](const Fragment &Each) {
+    return Each.Governs &&
+           (Each.Unbalanced ||
+            Each.Joined.contains(Location{Start.File, Start.Begin}));
+  });
 }
 
 bool Lowering::isOptional(const Stmt *Node) const {

@@ -15,14 +15,16 @@ void Lowering::lowerLaunch(const CUDAKernelCallExpr &Launch) {
   }
   Configuration.resize(2, NoRegister);
   llvm::append_range(Operands, Configuration);
-  for (const Expr *Argument : Launch.arguments())
-    if (Argument->isGLValue()) {
-      Register Referent = evaluate(Argument);
-      Operands.push_back(newLocal());
-      emit(Op::Store, {Operands.back(), Referent}, PointerSize);
-    } else {
-      Operands.push_back(temporary(Argument));
-    }
+  auto Copy = [&](const Expr *Argument) {
+    if (!Argument->isGLValue())
+      return temporary(Argument);
+    Register Referent = evaluate(Argument), Slot = newLocal();
+    emit(Op::Store, {Slot, Referent}, PointerSize);
+    return Slot;
+  };
+  llvm::append_range(
+      Operands,
+      evaluateUnordered({Launch.getArgs(), Launch.getNumArgs()}, Copy));
   emit(Op::Launch, Operands);
 }
 
@@ -50,10 +52,12 @@ void Lowering::launchWithConfiguration(const Call &Made, bool Array) {
        llvm::zip(Kernel->param_types(), llvm::drop_begin(Made.Arguments, 2),
                  llvm::drop_begin(Made.Values, 2))) {
     QualType Given = Argument->getType();
-    bool Plain = Context.hasSameUnqualifiedType(Expected, Given) ||
+    bool Plain = (Context.hasSameUnqualifiedType(Expected, Given) &&
+                  isPlainData(Given)) ||
                  (Expected->isScalarType() && Given->isScalarType() &&
                   size(Expected) == size(Given));
-    if (!Plain && !Given->isArithmeticType()) {
+    if (!Plain &&
+        !(Given->isArithmeticType() && Expected->isArithmeticType())) {
       escape(Value);
       Builder.exposeCallbacks(*Made.Callee);
     }

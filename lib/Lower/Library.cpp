@@ -38,6 +38,22 @@ static int64_t reachedBytes(const Expr *Argument, const ASTContext &Context,
   return 0;
 }
 
+/// As `emplace_back` does, from arguments of any type.
+static bool constructsUsersClass(const FunctionDecl &Callee,
+                                 const SourceText &Source) {
+  const auto *Owner =
+      dyn_cast<ClassTemplateSpecializationDecl>(Callee.getDeclContext());
+  return Owner && Callee.getPrimaryTemplate() &&
+         llvm::any_of(Owner->getTemplateArgs().asArray(),
+                      [&](const TemplateArgument &Each) {
+                        const CXXRecordDecl *Class =
+                            Each.getKind() == TemplateArgument::Type
+                                ? Each.getAsType()->getAsCXXRecordDecl()
+                                : nullptr;
+                        return Class && !Source.isPlatform(*Class);
+                      });
+}
+
 Register Lowering::allocate(const Call &Made, Storage Kind,
                             std::optional<unsigned> Argument) {
   // Sizes and pitches come back through the other arguments, or beside the
@@ -108,14 +124,18 @@ void Lowering::borrowArgument(const Call &Made, const ApiModel &Model,
     escape(Value);
     Builder.exposeCallbacks(*Made.Callee);
   }
-  if (Model.Deferred && !IsObject &&
-      mayHoldAddresses(QualType(Argument->IgnoreParenCasts()
-                                    ->getType()
-                                    ->getPointeeOrArrayElementType(),
-                                0),
-                       Context))
-    emit(Op::Lend, {Value});
-
+  if (Model.Deferred && !IsObject) {
+    QualType Element(
+        Argument->IgnoreParenCasts()->getType()->getPointeeOrArrayElementType(),
+        0);
+    if (!Element->isFloatingType())
+      emit(Op::Lend, {Value}).OnlyIfCaptured =
+          !mayHoldAddresses(Element, Context);
+  }
+  // The constructor of an element may keep a reference to its argument.
+  if (Owning && Argument->isGLValue() &&
+      constructsUsersClass(*Made.Callee, Source))
+    escape(Value);
   bool Untyped = Object->isVoidType();
   int64_t Bytes =
       Untyped ? 0
@@ -145,7 +165,7 @@ Register Lowering::borrow(const Call &Made, const ApiModel &Model,
     }
   if (Model.Effect == Behaviour::Container) {
     Builder.exposeCallbacks(*Made.Callee);
-    perhaps([&] { emit(Op::Throw); });
+    mayThrow();
     Sources.clear();
   }
   // A status or a count is no address.

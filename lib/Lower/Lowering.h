@@ -27,6 +27,8 @@ public:
 
   void lowerFunction(const clang::FunctionDecl &Definition);
   void lowerGlobals(llvm::ArrayRef<const clang::VarDecl *> Globals);
+  /// Each thread has its own, and initialises it when it first needs it.
+  void lowerThreadLocal(const clang::VarDecl &Global);
   /// What runs for `Global` when the program ends.
   void lowerDestruction(const clang::VarDecl &Global);
 
@@ -55,6 +57,11 @@ private:
     emit(Op::Branch, std::move(Unless)).Label = Label;
   }
   void perhaps(llvm::function_ref<void()> Lower);
+  /// Any number of times.
+  void repeatedly(llvm::function_ref<void()> Lower);
+  void mayThrow() {
+    perhaps([&] { emit(Op::Throw); });
+  }
   void escape(Register Value);
   void cause(Event What, llvm::StringRef Description);
   int64_t size(clang::QualType Type) const { return sizeOf(Type, Context); }
@@ -67,8 +74,10 @@ private:
   void lowerInitializers(const clang::CXXConstructorDecl &Constructor);
   void installVtable(const clang::CXXRecordDecl &Class);
   void destroyMembers(const clang::CXXRecordDecl &Class);
+  void initializeGlobal(const clang::VarDecl &Global);
   void finish();
   Register thisPointer();
+  void checkLinkage(const clang::ValueDecl &Named);
   Register functionAddress(const clang::FunctionDecl &Callee);
   Register globalAddress(const clang::VarDecl &Global);
   Register variableAddress(const clang::ValueDecl &Declaration);
@@ -85,6 +94,9 @@ private:
                  const clang::Stmt *EachIteration);
   void lowerSwitch(const clang::SwitchStmt &Switch);
   void lowerTry(const clang::CXXTryStmt &Try);
+  /// The compiler may make a local the result itself, and not copy or destroy
+  /// it.
+  void lowerElidedReturn(const clang::ReturnStmt &Return);
   void lowerReturn(const clang::Expr *Value);
   void branchUnless(const clang::Expr *Condition, int Label);
   int labelOf(const void *Target);
@@ -148,6 +160,11 @@ private:
     Registers Values;
     bool Virtual = false;
   };
+  /// For operands whose order the compiler chooses.
+  Registers
+  evaluateUnordered(llvm::ArrayRef<const clang::Expr *> Operands,
+                    llvm::function_ref<Register(const clang::Expr *)> Lower);
+  bool orderMatters(llvm::ArrayRef<const clang::Expr *> Operands) const;
   Register lowerCall(const clang::CallExpr &Site, Register Into);
   Register invoke(const Call &Made, Register Target = NoRegister);
   Register lowerApi(const Call &Made, const ApiModel &Model);
@@ -179,11 +196,18 @@ private:
   bool lowerMentionedVariable(const Mention &Found,
                               const clang::VarDecl &Variable);
   void lowerDiscarded(const Span &Text);
-  void lowerOpenCall(const Call &Made);
+  /// What runs only in the builds or instances for which such a fact fails.
+  void perhapsUnless(Certainty Holds, llvm::function_ref<void()> Lower);
+  void lowerOpenCall(const Call &Made, Certainty Closed);
+  /// Whether another build may put something else in a part of the text.
+  bool mayBeOtherText(clang::SourceRange Tokens) const;
+  /// Whether another build may run the statement any number of times.
+  bool isGoverned(const clang::Stmt *Node) const;
   /// Whether another build may leave the statement out.
   bool isOptional(const clang::Stmt *Node) const;
   bool startsParallelRegion(const clang::Stmt *Node);
   void distrustVariablesOf(const clang::Stmt *Node);
+  void distrustDefault(const clang::CXXDefaultInitExpr &Default);
   void distrustIfMentioned(const clang::VarDecl &Variable);
 
   ModuleBuilder &Builder;
@@ -223,6 +247,8 @@ private:
   /// Integers that choose among pointers.
   Variables Selectors;
   bool Selecting = false, Polling = false;
+  /// Set while one of the two orders of operands is lowered.
+  std::optional<bool> RightToLeft;
   llvm::DenseSet<const clang::Expr *> Polled;
   const clang::Expr *Discarded = nullptr, *CallArgument = nullptr;
 
@@ -234,6 +260,7 @@ private:
   clang::SourceLocation Enclosing;
   llvm::DenseSet<const clang::Expr *> OpenCalls;
   std::vector<ParallelMark> Marks;
+  std::vector<Fragment> Fragments;
   bool InParallelRegion = false;
   llvm::ArrayRef<Mention> Pending;
   std::map<Name, Location> MentionedEarly;

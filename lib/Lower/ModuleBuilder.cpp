@@ -179,9 +179,38 @@ void ModuleBuilder::lowerQueued() {
   }
 }
 
+void ModuleBuilder::lowerGlobals(ArrayRef<const VarDecl *> Globals) {
+  std::vector<const VarDecl *> Constant, Dynamic;
+  for (const VarDecl *Global : Globals) {
+    auto Add = [&](StringRef Prefix) -> Function & {
+      return Functions.emplace_back(
+          Function{.Spelling = Name(Prefix.str() + Global->getNameAsString()),
+                   .Where = Source.locate(Global->getLocation()),
+                   .OnHost = true});
+    };
+    // What an entry point touches holds everything that any thread stored.
+    if (Global->getTLSKind() != VarDecl::TLS_None ||
+        Source.Inactive.isThreadPrivate(Global->getName())) {
+      Function &Late = Add("");
+      Late.Exposed = true;
+      Lowering(*this, Late, false).lowerThreadLocal(*Global);
+    }
+    if (Global->hasInit() &&
+        (Global->hasConstantInitialization() || !Global->isStaticLocal()))
+      (Global->hasConstantInitialization() ? Constant : Dynamic)
+          .push_back(Global);
+    if (Global->getType().isDestructedType()) {
+      Function &Destruction = Add("~");
+      Destruction.AtExit = true;
+      Lowering(*this, Destruction, false).lowerDestruction(*Global);
+    }
+  }
+  Lowering(*this, Functions[0], false).lowerGlobals(Constant);
+  Lowering(*this, Functions[1], false).lowerGlobals(Dynamic);
+}
+
 Module ModuleBuilder::build(const UserDeclarations &Declared) {
-  Function &Initializer = Functions.emplace_back();
-  Initializer.OnHost = true;
+  Functions.resize(2, {.OnHost = true});
   for (const FunctionDecl *Definition : Declared.Functions)
     Named.emplace(Name(Definition->getNameAsString()), Definition);
   // Device code comes first, so that the library code that it shares with the
@@ -192,16 +221,7 @@ Module ModuleBuilder::build(const UserDeclarations &Declared) {
         enqueue(*Definition, Device);
     lowerQueued();
   }
-  Lowering(*this, Initializer, false).lowerGlobals(Declared.Globals);
-  // Nothing calls these, so the proof enters those that could launch a kernel.
-  for (const VarDecl *Global : Declared.Globals)
-    if (Global->getType().isDestructedType()) {
-      Function &Destruction = Functions.emplace_back();
-      Destruction.Spelling = Name("~" + Global->getNameAsString());
-      Destruction.Where = Source.locate(Global->getLocation());
-      Destruction.OnHost = true;
-      Lowering(*this, Destruction, false).lowerDestruction(*Global);
-    }
+  lowerGlobals(Declared.Globals);
   lowerQueued();
 
   Module Built;

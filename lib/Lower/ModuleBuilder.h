@@ -25,6 +25,9 @@ public:
   /// Marks the user's functions that an unfollowed one may call.
   void exposeCallbacks(const clang::FunctionDecl &Callee);
   std::optional<ApiModel> modelOf(const clang::FunctionDecl &Callee);
+  bool isModelled(const clang::CallExpr &Call) {
+    return Call.getDirectCallee() && modelOf(*Call.getDirectCallee());
+  }
   Name symbolOf(const clang::VarDecl &Global);
 
   const SourceText &Source;
@@ -38,6 +41,7 @@ private:
 
   int enqueue(const clang::FunctionDecl &Definition, bool FromDevice);
   void lowerQueued();
+  void lowerGlobals(llvm::ArrayRef<const clang::VarDecl *> Globals);
 
   Name Unit;
   std::deque<Function> Functions;

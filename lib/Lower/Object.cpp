@@ -81,6 +81,7 @@ void Lowering::initializeAggregate(Register Address, const Expr *Value) {
     initializeAggregate(Address, Argument->getExpr());
   } else if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(Value)) {
     SaveAndRestore This(InitializedThis, Initialized);
+    distrustDefault(*Default);
     initializeAggregate(Address, Default->getExpr());
   } else if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(Value)) {
     initializeAggregate(Address, Literal->getInitializer());
@@ -199,10 +200,9 @@ void Lowering::construct(Register Address, const CXXConstructExpr &Construct) {
   }
   SaveAndRestore Whole(Initialized, NoRegister);
   Call Made{.Callee = Constructor, .Site = &Construct, .This = Address};
-  for (const Expr *Argument : Construct.arguments()) {
-    Made.Arguments.push_back(Argument);
-    Made.Values.push_back(evaluate(Argument));
-  }
+  Made.Arguments.assign(Construct.arg_begin(), Construct.arg_end());
+  Made.Values = evaluateUnordered(
+      Made.Arguments, [&](const Expr *Each) { return evaluate(Each); });
   invoke(Made);
 }
 
@@ -231,9 +231,10 @@ Register Lowering::lowerNew(const CXXNewExpr &New) {
   Register Address = NoRegister;
   if (Allocation.Callee->isReservedGlobalPlacementOperator())
     Address = Allocation.Values.back();
-  else if (Source.isPlatform(*Allocation.Callee))
+  else if (Source.isPlatform(*Allocation.Callee)) {
+    mayThrow();
     Address = newObject(Storage::Host);
-  else
+  } else
     Address = invoke(Allocation);
   if (const Expr *Value = New.getInitializer())
     initialize(Address, Value,

@@ -63,13 +63,8 @@ void Lowering::endFullExpression(size_t Depth) {
 /// when it ends. The interpreter lets no write in it replace another.
 void Lowering::lowerParallel(const Stmt *Node) {
   SaveAndRestore Inside(InParallelRegion, true);
-  int Again = newLabel();
   unsigned Begin = Output.Body.size();
-  place(Again);
-  perhaps([&] {
-    lowerStatement(Node);
-    jump(Again);
-  });
+  repeatedly([&] { lowerStatement(Node); });
   Output.Parallel.push_back({Source.locate(Node->getBeginLoc()), Begin,
                              static_cast<unsigned>(Output.Body.size())});
 }
@@ -90,6 +85,8 @@ void Lowering::statement(const Stmt *Node) {
                                        : Enclosing);
   if (startsParallelRegion(Node) && Output.OnHost)
     lowerParallel(Node);
+  else if (isGoverned(Node))
+    repeatedly([&] { lowerStatement(Node); });
   else if (Optional)
     perhaps([&] { lowerStatement(Node); });
   else
@@ -154,6 +151,7 @@ void Lowering::lowerStatement(const Stmt *Node) {
     runCleanups(Target.Depth);
     jump(Target.Label);
   } else if (const auto *Return = dyn_cast<ReturnStmt>(Node)) {
+    lowerElidedReturn(*Return);
     lowerReturn(Return->getRetValue());
   } else if (const auto *Try = dyn_cast<CXXTryStmt>(Node)) {
     lowerTry(*Try);
@@ -313,6 +311,9 @@ void Lowering::lowerTry(const CXXTryStmt &Try) {
   int Handlers = newLabel(), End = newLabel();
   {
     SaveAndRestore Catching(Unwind, Handlers);
+    if (const auto *Constructor = dyn_cast_or_null<CXXConstructorDecl>(Current);
+        Constructor && &Try == Current->getBody())
+      lowerInitializers(*Constructor);
     statement(Try.getTryBlock());
   }
   jump(End);
@@ -324,12 +325,28 @@ void Lowering::lowerTry(const CXXTryStmt &Try) {
       if (const VarDecl *Caught = Handler->getExceptionDecl()) {
         Slots[Caught] = Locals;
         escape(newLocal());
+        if (const auto *Copy =
+                dyn_cast_or_null<CXXConstructExpr>(bare(Caught->getInit())))
+          Builder.exposeCallbacks(*Copy->getConstructor());
       }
       statement(Handler->getHandlerBlock());
       jump(End);
     });
   emit(Op::Throw);
   place(End);
+}
+
+void Lowering::lowerElidedReturn(const ReturnStmt &Return) {
+  const VarDecl *Named = Return.getNRVOCandidate();
+  if (!Named || Trusted || Named->getType().isTriviallyCopyableType(Context) ||
+      Source.isPlatform(*Named->getType()->getAsCXXRecordDecl()))
+    return;
+  perhaps([&] {
+    copyObject(ResultRegister, variableAddress(*Named), Return.getRetValue(),
+               Named->getType());
+    runCleanups(0, /*Certain=*/false);
+    emit(Op::Return);
+  });
 }
 
 void Lowering::lowerReturn(const Expr *Value) {

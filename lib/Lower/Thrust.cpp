@@ -105,7 +105,7 @@ std::optional<Register> Lowering::lowerThrust(const Call &Made) {
     for (Register Copied : Sources)
       emit(Op::Lend, {Copied});
   Builder.exposeCallbacks(*Made.Callee);
-  perhaps([&] { emit(Op::Throw); });
+  mayThrow();
   bool Exact = Sources.size() == 1 &&
                (Converts || Constructs || Last == "data" || Last == "get");
   if (Self == Kind::Vector) {

@@ -144,6 +144,8 @@ StringRef spelling(Event What) {
     return "unrecognised";
   case Event::Untraceable:
     return "untraceable";
+  case Event::Capture:
+    return "capture";
   case Event::KernelLookup:
     return "kernel-lookup";
   }

@@ -94,6 +94,7 @@ enum class Event : uint8_t {
   Unrecognised,    ///< Device code that may do anything.
   Untraceable, ///< Host code whose control flow or launches cannot be followed.
   KernelLookup, ///< The host finds a kernel by its name.
+  Capture,      ///< The host records copies, to be made whenever a graph runs.
 };
 
 /// As dumps print them.
@@ -140,12 +141,15 @@ struct Instruction {
   bool Getter = false;
   /// One array holds the addresses of this launch's arguments.
   bool ArgumentsInArray = false;
+  /// What is lent holds only numbers, which matter if a graph captures the
+  /// copy.
+  bool OnlyIfCaptured = false;
 
   CUAHEAD_FIELDS(Kind, Result, Operands, Where, Bytes, ByteCount, Literal,
                  Scale, Extent, Local, Callee, Label, Unwind, Live, Space,
                  Operation, What, Holds, Symbol, Slot, Spelling, AddressText,
                  Signed, Boolean, YieldsAddress, Volatile, Polled, Getter,
-                 ArgumentsInArray)
+                 ArgumentsInArray, OnlyIfCaptured)
 };
 
 struct Parameter {
@@ -199,6 +203,8 @@ struct Function {
   bool Kernel = false, OnHost = false, OnDevice = false, System = false;
   /// Code that the summary leaves out refers to it.
   bool Exposed = false;
+  /// It destroys a global when the program ends.
+  bool AtExit = false;
   std::vector<Parameter> Parameters;
   std::vector<Root> Roots;
   std::vector<CodeRange> Loops;
@@ -209,8 +215,8 @@ struct Function {
 
   CUAHEAD_FIELDS(Spelling, Identifier, Symbol, Instance, Slot, Where,
                  Visibility, Instantiators, Kernel, OnHost, OnDevice, System,
-                 Exposed, Parameters, Roots, Loops, Parallel, Body, Registers,
-                 Labels)
+                 Exposed, AtExit, Parameters, Roots, Loops, Parallel, Body,
+                 Registers, Labels)
 };
 
 struct Variable {
@@ -221,10 +227,13 @@ struct Variable {
 
 /// One pass over a translation unit.
 struct Module {
-  /// The first one initialises the globals.
+  /// The first two initialise the globals.
   std::vector<Function> Functions;
   std::vector<Variable> Globals;
   bool ForDevice = false;
+  /// Those of every unit run before any dynamic one does.
+  const Function &constantInitializer() const { return Functions[0]; }
+  const Function &dynamicInitializer() const { return Functions[1]; }
   CUAHEAD_FIELDS(Functions, Globals, ForDevice)
 };
 

@@ -208,6 +208,7 @@ private:
               State &Now) override {
     happened(Event::Exchange, Name("a launch from the device"));
     std::vector<Value> Addresses = launchArguments(Now, Step, Kernel);
+    Objects.escape(Now, smuggled(Kernel, Now, Addresses));
     ChildLaunch Child{&Kernel, here(), {}};
     for (const Value &Pointer : rootValues(Now, Kernel, Addresses))
       Child.Arguments.push_back(regionsOf(Pointer));

@@ -67,7 +67,7 @@ void dumpInstructions(const Module &Pass, raw_ostream &Out) {
   for (const Function &Code : Pass.Functions) {
     if (Code.System)
       continue;
-    if (&Code == &Pass.Functions.front())
+    if (!Code.Where)
       Out << "globals\n";
     else
       Out << (Code.Kernel ? "kernel " : "function ") << Code.Spelling.text()

@@ -48,8 +48,10 @@ private:
 
   void findEntryPoints() {
     DenseMap<const Function *, std::vector<const Function *>> Referrers;
-    SetVector<const Function *> Launching;
     forEachFunction([&](const Function &Code) {
+      Captures |= any_of(Code.Body, [](const Instruction &Step) {
+        return Step.Kind == Op::Effect && Step.What == Event::Capture;
+      });
       for (const Function *Callee : Links.referencedBy(Code, Main))
         if (Callee != &Code)
           Referrers[Callee].push_back(&Code);
@@ -72,12 +74,27 @@ private:
                             {Code.Where, formatv("no call of '{0}' is visible",
                                                  Code.Spelling.text())}});
     });
+    if (any_of(Launching, std::mem_fn(&Function::AtExit)))
+      enterDestructors();
     for (const Summary *Unit : Linked.Units)
       for (const Variable &Global : Linker::hostModule(*Unit).Globals) {
         Defined.insert(Global.Symbol);
         if (Links.isOpen(Global, *Unit))
           OpenGlobals.insert(Global.Symbol);
       }
+  }
+
+  /// They matter only to a launch that may come after them.
+  void enterDestructors() {
+    forEachFunction([&](const Function &Code) {
+      if (Code.AtExit)
+        Objects.Changed |=
+            EntryPoints
+                .insert(
+                    {&Code,
+                     {Code.Where, "this is destroyed when the program ends"}})
+                .second;
+    });
   }
 
   ObjectId globalObject(Name Symbol, ObjectKind Kind) {
@@ -92,17 +109,28 @@ private:
       Current.front()
           .modify(globalObject(Symbol, ObjectKind::Global))
           .fill(Offsets::anywhere(), Value::constant(0), false);
-    for (const Summary *Unit : Linked.Units) {
+    auto Run = [&](const Function &Code, States Before) {
       States Next;
-      for (State &Now : Current)
-        for (State &After : call(Linker::hostModule(*Unit).Functions.front(),
-                                 std::move(Now), {})
-                                .Returned)
+      for (State &Now : Before)
+        for (State &After : call(Code, std::move(Now), {}).Returned)
           absorb(Next, std::move(After));
-      Current = std::move(Next);
+      return Next;
+    };
+    for (const Summary *Unit : Linked.Units)
+      Current = Run(Linker::hostModule(*Unit).constantInitializer(),
+                    std::move(Current));
+    // The link decides which unit comes first, so each is run before and after
+    // each other.
+    States Reversed = Current;
+    for (auto [First, Last] : zip(Linked.Units, reverse(Linked.Units))) {
+      Current = Run(Linker::hostModule(*First).dynamicInitializer(),
+                    std::move(Current));
+      Reversed = Run(Linker::hostModule(*Last).dynamicInitializer(),
+                     std::move(Reversed));
     }
-    for (State &Now : Current)
-      call(*Main, std::move(Now), {});
+    for (State &Now : Reversed)
+      absorb(Current, std::move(Now));
+    Run(*Main, std::move(Current));
   }
 
   Value foreign(unsigned Context, int64_t Index, Location Where) {
@@ -219,6 +247,8 @@ private:
       distrust(Kernels[*Code], Why);
     else if (Code->OnHost)
       Objects.Changed |= EntryPoints.insert({Code, Why}).second;
+    if (!Code->Kernel && Launching.contains(Code))
+      enterDestructors();
   }
 
   static void distrust(Entry &Kernel, const Reason &Why) {
@@ -260,30 +290,6 @@ private:
       if (auto Known = Objects.load(Now, Address, Declared.Size).usualValue())
         Shape.Arguments[Declared.Spelling] = *Known;
     return Shape;
-  }
-
-  /// The addresses that reach the kernel other than as its roots, such as an
-  /// address in an integer.
-  Value smuggled(const Function &Kernel, const State &Now,
-                 ArrayRef<Value> Arguments) const {
-    Value Hidden;
-    for (auto [Index, Declared] : enumerate(Kernel.Parameters)) {
-      int64_t From = 0;
-      auto GatherUpTo = [&](int64_t To) {
-        if (From < To)
-          Hidden.join(Objects.gather(
-              Now, Arguments[Index].indexed(Value::constant(From), 1, 0),
-              To - From));
-      };
-      for (const Root &Pointer : Kernel.Roots)
-        if (Pointer.Argument ==
-            FirstParameterRegister + static_cast<int>(Index)) {
-          GatherUpTo(Pointer.Offset);
-          From = Pointer.Offset + PointerSize;
-        }
-      GatherUpTo(Declared.Size);
-    }
-    return Hidden;
   }
 
   void launch(const Instruction &Step, const Function &Code,
@@ -416,6 +422,8 @@ private:
   const Program &Linked;
   Entries &Kernels;
   MapVector<const Function *, Reason> EntryPoints;
+  /// The kernels, and the functions that may lead to one.
+  SetVector<const Function *> Launching;
   std::vector<std::pair<const Function *, State::Frame>> Detached;
   /// The entry point under way; null for `main`.
   const Function *Entered = nullptr;

@@ -330,6 +330,8 @@ void Interpreter::execute(const Instruction &Step, State &Now) {
   case Op::Escape:
     return Objects.escape(Now, First);
   case Op::Lend:
+    if (Step.OnlyIfCaptured && !Captures)
+      return;
     llvm::erase_if(First.Targets, [&](const Target &Place) {
       return !hasTrackedContents(Objects[Place.Object].Kind);
     });
@@ -454,6 +456,28 @@ std::vector<Value> Interpreter::rootValues(const State &Now,
             Value::constant(Pointer.Offset), 1, 0),
         PointerSize, !OnDevice));
   return Values;
+}
+
+Value Interpreter::smuggled(const Function &Kernel, const State &Now,
+                            llvm::ArrayRef<Value> Arguments) const {
+  Value Hidden;
+  for (auto [Index, Declared] : llvm::enumerate(Kernel.Parameters)) {
+    int64_t From = 0;
+    auto GatherUpTo = [&](int64_t To) {
+      if (From < To)
+        Hidden.join(Objects.gather(
+            Now, Arguments[Index].indexed(Value::constant(From), 1, 0),
+            To - From));
+    };
+    for (const Root &Pointer : Kernel.Roots)
+      if (Pointer.Argument ==
+          FirstParameterRegister + static_cast<int>(Index)) {
+        GatherUpTo(Pointer.Offset);
+        From = Pointer.Offset + PointerSize;
+      }
+    GatherUpTo(Declared.Size);
+  }
+  return Hidden;
 }
 
 void Interpreter::startKernels(const Instruction &Step, State &Now) {

@@ -42,6 +42,11 @@ protected:
   std::vector<Value> rootValues(const State &Now, const Function &Kernel,
                                 llvm::ArrayRef<Value> Arguments);
 
+  /// The addresses that reach the kernel other than as its roots, such as an
+  /// address in an integer.
+  Value smuggled(const Function &Kernel, const State &Now,
+                 llvm::ArrayRef<Value> Arguments) const;
+
   virtual Value global(const Instruction &Step, State &Now) = 0;
   virtual Value allocate(const Instruction &Step, State &Now) = 0;
   virtual void launch(const Instruction &Step, const Function &Kernel,
@@ -65,6 +70,8 @@ protected:
   /// The code that was entered is no template that unseen files may
   /// instantiate.
   bool InstancesKnown = true;
+  /// The program records copies in graphs.
+  bool Captures = false;
   Memory Objects;
   std::vector<Activation> Stack;
   /// Handlers on the stack. With none, an exception ends the program.

@@ -68,7 +68,8 @@ void Proof::addDeviceEntries(ArrayRef<const Summary *> Units) {
   SetVector<const Function *> Initializers, HostCode;
   for (const Summary *Unit : Units)
     for (const Module &Pass : Unit->Modules) {
-      Initializers.insert(&Pass.Functions.front());
+      Initializers.insert(&Pass.constantInitializer());
+      Initializers.insert(&Pass.dynamicInitializer());
       for (const Function &Code : Pass.Functions) {
         if (!Code.OnDevice && &Pass == &Linker::hostModule(*Unit))
           HostCode.insert(&Code);

@@ -40,6 +40,21 @@ __global__ void bit_field_operand(const int *in, int *out, int j, Bits by) {
   *out = a[0] + a[1];
 }
 
+// Compilers disagree on these.
+struct Reader {
+  int at;
+  __device__ int next() { return at++; }
+  __device__ int read(int j, Bits by) {
+    // RULE: [[@LINE+1]]:9: left alone: {{.*}} depends on the order in which its assignment is evaluated
+    int a[4] = {};
+    a[at] = next();
+    // RULE: [[@LINE+1]]:9: left alone: {{.*}} is updated by a bit-field
+    int b[4] = {j, -10};
+    b[j] /= by.low++;
+    return a[j] + b[1];
+  }
+};
+
 // The lambda wraps the counter, so the array's length is no bound for the loop.
 __global__ void init_capture(const float *in, float *out, int n) {
   // RULE: [[@LINE+2]]:9: rewrite: keep 'a' in registers by selecting

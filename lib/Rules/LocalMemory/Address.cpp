@@ -1,4 +1,5 @@
 #include "Rules/LocalMemory/Address.h"
+#include "Analysis/Constants.h"
 #include "Analysis/Induction.h"
 #include "Analysis/Pointer.h"
 #include "Analysis/Precedence.h"
@@ -207,7 +208,8 @@ std::optional<Address> Resolver::confine(std::optional<Address> Place) const {
       break;
     if (Place->isArray() && !IsFirstRow)
       return Place;
-    if (Field && Whole->getType()->getAsRecordDecl() == Field->getParent()) {
+    if (Field && Whole->getType()->getAsRecordDecl() == Field->getParent() &&
+        hasFixedLayout(Whole, Code)) {
       uint64_t Offset = Code.Context.getFieldOffset(Field);
       uint64_t Lane = Code.Context.getTypeSize(Place->Element);
       if (Offset && (Place->Cursor || Offset % Lane || !isPlainVector(Whole)))
@@ -233,6 +235,17 @@ bool Address::isArray() const {
 int64_t Address::count() const {
   int64_t Lane = sizeOf(Element, Root->getASTContext());
   return Lane ? sizeOf(Object->getType(), Root->getASTContext()) / Lane : 0;
+}
+
+bool hasFixedLayout(const Expr *Object, const Body &Code) {
+  for (; Object; Object = enclosingObject(Object))
+    if (const RecordDecl *Record = Object->getType()->getAsRecordDecl())
+      if (hasOtherMembers(*Record, Code.Source) ||
+          isChosenByBuild(Object->getType(), Code.Source) ||
+          (!Code.InstancesKnown &&
+           Object->getType()->getAs<SubstTemplateTypeParmType>()))
+        return false;
+  return true;
 }
 
 std::optional<Address> addressIn(const Body &Code, const Expr *Pointer) {
@@ -320,8 +333,12 @@ std::optional<Text> spellCount(const SourceText &Source, const Body &Code,
     return Declared;
   if (isPlainVector(Place.Object) && !Place.Cast)
     return Text(std::to_string(Place.count()));
+  // A type that is not written out may be a pointer elsewhere.
   std::optional<Span> Object = Source.span(Place.Object);
-  if (!Object)
+  if (!Object || (!Bound &&
+                  !holdsEverywhere(certaintyOfType(Place.Object, Source),
+                                   /*InstancesKnown=*/true) &&
+                  Place.Object->getType()->getAs<TypedefType>()))
     return std::nullopt;
   Text Named = Source.text(*Object).str();
   std::optional<Text> Element =

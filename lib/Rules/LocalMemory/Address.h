@@ -41,6 +41,10 @@ std::optional<Address> addressIn(const Body &Code, const clang::Expr *Pointer);
 /// The same for what `p[i]`, `*p` or `p->x` reaches.
 std::optional<Address> addressOfAccess(const Body &Code,
                                        const clang::Expr *Access);
+/// Whether each class that the object is, or is part of, has the same members
+/// in every build and instance.
+bool hasFixedLayout(const clang::Expr *Object, const Body &Code);
+
 bool sameElements(const Address &First, const Address &Second,
                   const SourceText &Source);
 

@@ -3,6 +3,7 @@
 //   const char step[4] = {3, 1, 4, 1};
 //   static const char step[4] = {3, 1, 4, 1};
 
+#include "Analysis/Constants.h"
 #include "Rules/LocalMemory/Rewrites.h"
 
 using namespace clang;
@@ -17,6 +18,15 @@ static bool isTable(const VarDecl &Variable) {
          isa<InitListExpr, StringLiteral>(Values->IgnoreImplicit()) &&
          !holdsPointers(Type) && Type.isTriviallyCopyableType(Context) &&
          Values->isCXX11ConstantExpr(Context);
+}
+
+/// One that is only `const` may take a run-time value elsewhere.
+static bool staysConstant(const VarDecl &Named, const Body &Code) {
+  return Named.isConstexpr() || !Named.hasLocalStorage() ||
+         (Named.hasInit() && !isa<ParmVarDecl>(Named) &&
+          !Code.Source.hasAlternative(Named) &&
+          holdsEverywhere(certaintyOf(Named.getInit(), Code.Source),
+                          Code.InstancesKnown));
 }
 
 /// A lambda cannot name a static variable in its captures.
@@ -62,6 +72,17 @@ std::optional<Remedy> makeTableStatic(const Suspect &Found) {
         return Named.Acts || !Found.Code.variablesMeantBy(Named).empty();
       }))
     return Found.reason("its values depend on the preprocessor");
+  if (!llvm::all_of(namedVariables(Group), [&](const VarDecl *Named) {
+        return staysConstant(*Named, Found.Code);
+      }))
+    return Found.reason(
+        "its values may not be constants in another build or instance");
+  if (QualType Element =
+          Found.Code.Context.getBaseElementType(Found.Variable.getType());
+      !holdsEverywhere(certaintyOf(Element, Found.Source),
+                       Found.Code.InstancesKnown))
+    return Found.reason(
+        "its type may need a constructor in another build or instance");
 
   Remedy Result;
   Result.Message = "make table '" + Found.Variable.getNameAsString() +

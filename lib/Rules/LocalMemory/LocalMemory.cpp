@@ -135,6 +135,11 @@ std::optional<Remedy> chooseRemedy(const Suspect &Found, int64_t Bytes) {
   Obstacles Against = findObstacles(Found);
   if (!Against.First && !Found.Uses.OutOfLineCall && !Found.Uses.IndexingCall)
     return std::nullopt;
+  const DeclStmt *Group = Found.Code.declaration(&Found.Variable);
+  if (auto Why = Group ? Found.Code.findFragment(Found.Code.parent(Group),
+                                                 Group->getBeginLoc())
+                       : Found.Code.findFragment(Found.Code.Function.getBody()))
+    return *Why;
   std::optional<Remedy> Shared;
   for (auto *Share : {markGridConstant, makeTableStatic, referToOriginal})
     if (!Shared)

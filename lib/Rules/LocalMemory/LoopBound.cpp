@@ -211,7 +211,8 @@ std::optional<LoopBound> boundLoop(const Body &Code, const Stmt *Loop) {
                                             Code.declaration(Named));
                      }) ||
         Source.mayDiffer(Source.extent(Access->getSourceRange())) ||
-        Source.hasAlternative(*Place->Root) || !touchesMemory(Code, Access) ||
+        Source.hasAlternative(*Place->Root) ||
+        !hasFixedLayout(Place->Object, Code) || !touchesMemory(Code, Access) ||
         !alwaysRuns(Code, Loop, Access))
       return;
     for (const Counter &Count : Counters)

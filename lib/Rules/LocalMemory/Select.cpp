@@ -30,15 +30,23 @@ const Expr *targetOf(const Stmt *Node) {
 }
 
 /// Whether the order in which the two are evaluated could matter.
-bool interfere(const Expr *First, const Expr *Second, const Body &Code) {
+bool interfere(const Expr *Element, const Expr *Other, const Body &Code) {
   auto Disturbs = [&](const Expr *Writer, const Expr *Reader) {
     Variables Read = namedVariables(Reader);
-    bool Hidden = llvm::any_of(Read, [&](const VarDecl *Named) {
-      return !Code.isPlain(Named) &&
-             !isImmutable(Named->getType(), Code.Context) &&
-             namedVariables(Writer).contains(Named) &&
-             mayChangeMemory(Writer, Code);
+    bool ReadsMemory = findFirst<Expr>(Reader, [&](const Expr *Part) {
+      const VarDecl *Named =
+          isa<DeclRefExpr>(Part) ? namedVariable(Part) : nullptr;
+      // The address of an array stays the same.
+      return Named ? !Code.isPlain(Named) &&
+                         !isImmutable(Named->getType(), Code.Context) &&
+                         !Named->getType()->isArrayType()
+                   : isa<CXXThisExpr>(Part) ||
+                         (isa<CallExpr>(Part) &&
+                          !isPureCall(*cast<CallExpr>(Part), Code)) ||
+                         (Part != Element && accessedPointer(Part) &&
+                          isRead(Part, Code));
     });
+    bool Hidden = ReadsMemory && mayChangeMemory(Writer, Code);
     return Hidden || llvm::any_of(Read, [&](const VarDecl *Named) {
              return llvm::any_of(Code.changesOf(Named).Writes,
                                  [&](const Stmt *Change) {
@@ -46,7 +54,7 @@ bool interfere(const Expr *First, const Expr *Second, const Body &Code) {
                                  });
            });
   };
-  return Disturbs(First, Second) || Disturbs(Second, First);
+  return Disturbs(Element, Other) || Disturbs(Other, Element);
 }
 
 bool crossesUnion(const Expr *Object) {
@@ -127,7 +135,7 @@ std::optional<std::string> Selector::checkStore(const Expr *Store) const {
   }
   // The helper's template would forget how a bit-field promotes.
   if (Found.Context.Guarded && isa<CompoundAssignOperator>(Store) &&
-      Operand->IgnoreImpCasts()->getSourceBitField())
+      mayPromoteAsBitField(Operand))
     return "is updated by a bit-field";
   // Compilers disagree on the order of an overloaded assignment's operands.
   if (Operand && interfere(Replaced, Operand, Code))
@@ -164,6 +172,8 @@ std::optional<std::string> Selector::select(Edits &Changes) {
   std::optional<Address> Place = addressOfAccess(Code, Access);
   if (!Place || Place->Root != &Found.Variable)
     return "cannot be traced to one array or vector";
+  if (!hasFixedLayout(Place->Object, Code))
+    return "may be of another type in another build or instance";
   if (Place->Indirect &&
       (Code.inLambda(Access) || Code.mayBeHidden(&Found.Variable)))
     return "is where the variable may not be visible";

@@ -167,6 +167,8 @@ std::optional<Reason> Splitter::split(const Stmt *Statement,
                                       Edits &Changes) const {
   Reason Macro = Source.reason(Steps[0]->getBeginLoc(),
                                "the statement is shaped by the preprocessor");
+  if (std::optional<Reason> Why = Code.findFragment(Statement))
+    return Why;
   const Stmt *Owner = Code.parent(Statement);
   if (Owner && !isa<CompoundStmt, SwitchCase, LabelStmt>(Owner)) {
     const auto *If = dyn_cast<IfStmt>(Owner);

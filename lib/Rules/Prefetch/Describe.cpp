@@ -37,6 +37,12 @@ public:
             {Drafted.Header.File, Drafted.Header.Begin, Drafted.Body.End}))
       return Source.reason(Counted.Node->getBeginLoc(),
                            "it holds a preprocessor directive");
+    if (std::optional<Reason> Why = Code.findFragment(Counted.Node))
+      return Why;
+    if (Code.mayBeIterator(assignedBy(Counted.Counter.Update)))
+      return Source.reason(
+          Counted.Node->getBeginLoc(),
+          "its counter may be no pointer in another instance of the template");
     checkBody();
     Drafted.Extent = Context.Formulas.extentOf(Counted, Counted.descends());
     Drafted.Step = Context.Formulas.stepOf(Counted);
@@ -164,7 +170,7 @@ private:
 
     // A bit-field promotes by its width, which a template's argument forgets.
     auto Promoted = [&](const Expr *Part) {
-      if (!Context.Rule.Guarded || !Part->IgnoreImpCasts()->getSourceBitField())
+      if (!Context.Rule.Guarded || !mayPromoteAsBitField(Part))
         return Copy(Part);
       return needsParentheses(Part, UnaryPrecedence, Source)
                  ? "+(" + Copy(Part) + ")"

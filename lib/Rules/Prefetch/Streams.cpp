@@ -1,4 +1,5 @@
 #include "Rules/Prefetch/Streams.h"
+#include "Analysis/Constants.h"
 #include "Analysis/Control.h"
 #include "Analysis/Precedence.h"
 #include "Analysis/Sameness.h"
@@ -252,10 +253,16 @@ private:
                                           Source.quote(From.Obstacle) +
                                           "', which is not known ahead");
     else if (!Written ||
+             comesFromConfigurableMacro(Load->getExprLoc(), Source) ||
+             comesFromConfigurableMacro(Load->getEndLoc(), Source) ||
              (Load->getBeginLoc().isMacroID() &&
               Source.Sources.isMacroArgExpansion(Load->getBeginLoc())))
       Found.Unmovable =
           Source.reason(Load->getBeginLoc(), "it is written inside a macro");
+    else if (Code.mayBeIterator(Load))
+      Found.Unmovable = Source.reason(
+          Load->getBeginLoc(),
+          "it may be no pointer's element in another instance of the template");
     else if (namesClash(Named))
       Found.Unmovable =
           Source.reason(Load->getBeginLoc(),

@@ -56,6 +56,9 @@ std::optional<Reason> fixedSignature(const SourceText &Source,
            ->lookup(Written.getDeclName())
            .isSingleResult())
     return Because(Written.getLocation(), "is overloaded");
+  if (Written.getIdentifier() && Source.Inactive.mayDeclare(Written.getName()))
+    return Because(Written.getLocation(),
+                   "may be declared again in an inactive #if branch");
   if (Written.isFunctionTemplateSpecialization())
     return Because(Written.getLocation(), "specialises a template");
   if (const FunctionTemplateDecl *Template =

@@ -125,6 +125,27 @@ static const FunctionDecl *findSpecialisation(const FunctionDecl &Kernel) {
   return nullptr;
 }
 
+/// Whether a macro between the parameter and the one before it is a qualifier
+/// in another build.
+static bool mayBeQualified(const SourceText &Source,
+                           const ParmVarDecl &Parameter) {
+  const auto &Owner = *cast<FunctionDecl>(Parameter.getDeclContext());
+  unsigned Position = Parameter.getFunctionScopeIndex();
+  SourceLocation From = Position ? Owner.getParamDecl(Position - 1)->getEndLoc()
+                                 : Owner.getLocation();
+  const Macros &Defined = Source.Inactive.macros();
+  return llvm::any_of(
+      Source.words(Source.extent({From, Parameter.getLocation()})),
+      [&](StringRef Macro) {
+        return Defined.isDefined(Macro) && Defined.mayDiffer(Macro) &&
+               Defined.mayExpandTo(Macro, [](const Word &Token) {
+                 return llvm::is_contained(
+                     {"const", "volatile", "__restrict", "__restrict__"},
+                     Token.Spelling);
+               });
+      });
+}
+
 static std::optional<Reason> whyNotRestrict(const RuleContext &Context,
                                             const ParmVarDecl &Spelled,
                                             const ParmVarDecl &Parameter) {
@@ -135,6 +156,9 @@ static std::optional<Reason> whyNotRestrict(const RuleContext &Context,
   if (!addRestrict(Source, Spelled))
     return Source.reason(Spelled.getLocation(),
                          "it is declared through a macro or an array typedef");
+  if (mayBeQualified(Source, Spelled))
+    return Source.reason(Spelled.getLocation(),
+                         "a macro chooses its qualifiers for each build");
   if (const FunctionDecl *Special = findSpecialisation(Context.Code.Function);
       Special && Context.Guarded)
     return Source.reason(

@@ -3,6 +3,7 @@
 // become
 //   sum += __ldg(&view.data[i]);    Particle p =
 //   cuahead::read_only(particles[i]);
+#include "Analysis/Constants.h"
 #include "Analysis/Pointer.h"
 #include "Analysis/Use.h"
 #include "Rules/Context.h"
@@ -71,11 +72,14 @@ static bool isHelperArgument(const RuleContext &Context, const Expr *Load) {
 static Edits wrap(const RuleContext &Context, const Expr *Load) {
   const SourceText &Source = Context.Source;
   std::optional<Span> Whole = Source.span(Load);
-  if (!Whole)
+  if (!Whole || comesFromConfigurableMacro(Load->getExprLoc(), Source) ||
+      comesFromConfigurableMacro(Load->getEndLoc(), Source) ||
+      Context.Code.mayBeIterator(Load) || Context.Code.findFragment(Load))
     return {};
   bool Intrinsic = hasLdgOverload(Load->getType()) &&
                    !runsOnHost(Context.Code.Function) &&
-                   !Context.Code.Function.isTemplateInstantiation();
+                   !Context.Code.Function.isTemplateInstantiation() &&
+                   certaintyOfType(Load, Source) != Certainty::PerBuild;
   auto Tokens = Source.tokens(*Whole);
   Span First = Tokens.front().second, Last = Tokens.back().second;
   if (First == Last)

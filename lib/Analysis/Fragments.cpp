@@ -1,0 +1,151 @@
+#include "Analysis/Fragments.h"
+
+using namespace clang;
+
+namespace cuahead {
+namespace {
+
+bool isDelimiter(const Word &Token) {
+  return llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace},
+                            Token.Kind);
+}
+
+bool isControl(const Word &Token) {
+  return llvm::is_contained({"if", "else", "for", "while", "do", "switch"},
+                            Token.Spelling);
+}
+
+bool isBalanced(Words Text) {
+  int Depth = 0;
+  for (const Word &Token : Text) {
+    Depth += Token.Kind == tok::l_brace || Token.Kind == tok::l_paren;
+    Depth -= Token.Kind == tok::r_brace || Token.Kind == tok::r_paren;
+    if (Depth < 0)
+      return false;
+  }
+  return Depth == 0;
+}
+
+bool startsWithElse(Words Text) {
+  return !Text.empty() && Text.front().Spelling == "else";
+}
+
+bool areStatements(Words Text) {
+  return Text.empty() ||
+         (isBalanced(Text) && !startsWithElse(Text) &&
+          (isDelimiter(Text.back()) || Text.back().Kind == tok::colon));
+}
+
+bool isOperand(Words Text) {
+  return !Text.empty() && isBalanced(Text) && !isControl(Text.front()) &&
+         Text.front().Spelling != "_Pragma" && Text.back().Kind != tok::semi;
+}
+
+class Finder {
+public:
+  explicit Finder(Words Compiled) : Compiled(Compiled) {}
+
+  void readBranch(Words Text, const Span &Branch) {
+    Words Own = within(Compiled, Branch), All = within(Text, Branch);
+    std::vector<Word> Skipped;
+    if (Own.empty()) {
+      llvm::copy_if(All, std::back_inserter(Skipped),
+                    [](const Word &Token) { return Token.Directive.empty(); });
+      for (const Word &Token : All)
+        if (Token.Directive == "include" && Token.Spelling == "include")
+          Found.push_back(
+              {.Where = Token.Where, .Joined = Branch, .Includes = true});
+    }
+    Words Code = Own.empty() ? Words(Skipped) : Own;
+    size_t Before = indexAt(Branch.Begin), After = indexAt(Branch.End);
+    if (Code.empty() || (areStatements(Code) && followsStatement(Before)))
+      return;
+    // Between its two ends, a compiled branch is as certain as any code.
+    add(All.front().Where, Code, Before, Before);
+    if (After != Before)
+      add(All.front().Where, Code, After, After);
+  }
+
+  void readMacroUse(size_t Index, const Macros &Defined) {
+    std::vector<Words> Bodies = Defined.bodiesOf(Compiled[Index].Spelling);
+    size_t End = Defined.takesArguments(Compiled[Index].Spelling) &&
+                         isKind(Compiled, Index + 1, tok::l_paren)
+                     ? skipGroup(Compiled, Index + 1, tok::r_paren)
+                     : Index + 1;
+    bool StandsAlone = isKind(Compiled, End, tok::semi) &&
+                       (followsStatement(Index) || followsHeader(Index));
+    if (!llvm::all_of(Bodies, isOperand) &&
+        !(StandsAlone && llvm::all_of(Bodies, isBalanced)) &&
+        !(followsStatement(Index) && llvm::all_of(Bodies, areStatements)))
+      for (Words Body : Bodies)
+        add(Compiled[Index].Where, Body, Index, End);
+  }
+
+  std::vector<Fragment> Found;
+
+private:
+  static Words within(Words Text, const Span &Range) {
+    auto From = [&](unsigned Offset) {
+      return llvm::partition_point(
+          Text, [&](const Word &Token) { return Token.Where.Offset < Offset; });
+    };
+    return {From(Range.Begin), From(Range.End)};
+  }
+
+  size_t indexAt(unsigned Offset) const {
+    return within(Compiled, {{}, 0, Offset}).size();
+  }
+
+  bool followsStatement(size_t Index) const {
+    return Index == 0 || isDelimiter(Compiled[Index - 1]) ||
+           Compiled[Index - 1].Kind == tok::colon;
+  }
+
+  /// As `else` and `if (test)` are.
+  bool followsHeader(size_t Index) const {
+    for (int Depth = 0; Index-- > 0;) {
+      Depth += (Compiled[Index].Kind == tok::r_paren) -
+               (Compiled[Index].Kind == tok::l_paren);
+      if (Depth <= 0 && Compiled[Index].Kind != tok::l_paren)
+        return isControl(Compiled[Index]);
+    }
+    return false;
+  }
+
+  /// `Code` stands in the place of the compiled words [Begin, End).
+  void add(Location Where, Words Code, size_t Begin, size_t End) {
+    // An `else` joins the statement that has ended.
+    if (startsWithElse(Code) && Begin > 0)
+      --Begin;
+    while (Begin > 0 && !isDelimiter(Compiled[Begin - 1]))
+      --Begin;
+    while (End < Compiled.size() && !isDelimiter(Compiled[End]))
+      ++End;
+    auto Offset = [&](size_t Index) {
+      return Index < Compiled.size() ? Compiled[Index].Where.Offset : ~0U;
+    };
+    // At the start of a block, it joins the brace.
+    Found.push_back({Where,
+                     {Where.File, Offset(Begin), Offset(End) + (Begin == End)},
+                     llvm::any_of(Code, isControl),
+                     !isBalanced(Code)});
+  }
+
+  Words Compiled;
+};
+
+} // namespace
+
+std::vector<Fragment> findFragments(Words Text, Words Compiled,
+                                    ArrayRef<Span> Branches,
+                                    const Macros &Defined) {
+  Finder Search(Compiled);
+  for (const Span &Branch : Branches)
+    Search.readBranch(Text, Branch);
+  for (auto [Index, Token] : llvm::enumerate(Compiled))
+    if (Defined.isDefined(Token.Spelling) && Defined.mayDiffer(Token.Spelling))
+      Search.readMacroUse(Index, Defined);
+  return std::move(Search.Found);
+}
+
+} // namespace cuahead

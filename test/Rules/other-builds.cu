@@ -1,0 +1,119 @@
+// An edit must suit every build of the text, and not only the one that was compiled.
+//
+// DEFINE: %{options} = --rules=restrict,prefetch,local-memory,post-increment --prefetch-loops=all --no-verify --explain
+// RUN: rm -rf %t && mkdir %t && cp %s %t/kernels.cu
+// RUN: cuahead fix %t %{options} --assume-no-alias -- -arch=sm_90 | FileCheck %s
+// RUN: nvcc -arch=sm_90 -DOTHER -Werror all-warnings -ptx %t/kernels.cu -o %t/kernels.ptx
+
+#include <cuda_fp16.h>
+
+#ifdef OTHER
+#define HALO + 1
+#define IF_ACTIVE if (n)
+#define WEIGHT(i) 1.0f
+#define WIDTH width
+#define RESTRICT __restrict__
+typedef __half Real;
+typedef bool Flag;
+struct Point { int id, x, y, z; };
+struct Row { int *w; };
+#else
+#define HALO
+#define IF_ACTIVE
+#define WEIGHT(i) w[i]
+#define WIDTH 8
+#define RESTRICT
+typedef float Real;
+typedef int Flag;
+struct Point { int x, y, z; };
+struct Row { int w[4]; };
+#endif
+
+__device__ int empty_macro(const int *p, int n) {
+  // CHECK: [[@LINE+1]]:7: left alone: variable a: the preprocessor puts a statement together here
+  int a[8] = {n, 1, 2}, s = 0;
+  // CHECK: [[@LINE+1]]:3: left alone: loop not prefetched: the preprocessor puts a statement together here
+  for (int i = 0; i < n HALO; ++i) s += p[i];
+  return s + a[n HALO];
+}
+
+__device__ int directive_in_a_size(const int *p, int n) {
+  // CHECK: [[@LINE+1]]:7: left alone: variable a: the preprocessor puts a statement together here
+  int a[4
+#ifndef OTHER
+        - 1
+#endif
+  ] = {};
+  for (int i = 0; i < n; ++i) a[i] = i;
+  return a[0] + a[2];
+}
+
+__device__ int dangling_else(int n) {
+  // CHECK: [[@LINE+1]]:7: left alone: variable a: the preprocessor puts a statement together here
+  int a[4] = {};
+#ifdef OTHER
+  if (n > 1)
+#endif
+    for (int i = 0; i < n; ++i) a[i] = i;
+#ifdef OTHER
+  else
+    return 0;
+#endif
+  return a[0] + a[3];
+}
+
+__device__ float governed(const float4 *p, int n) {
+  float4 f = {};
+  // CHECK: [[@LINE+1]]:{{.*}} left alone: increment 1: the preprocessor puts a statement together here
+  IF_ACTIVE f = *p++;
+  return f.x + p->x;
+}
+
+__device__ float whole_statements(const float4 *p) {
+  float4 f;
+#ifdef OTHER
+  if (threadIdx.x) return 0;
+#endif
+  // CHECK: [[@LINE+1]]:{{.*}} rewrite: split '*p++'
+  f = *p++;
+  return f.x + p->x;
+}
+
+__device__ int other_members(int n) {
+  // CHECK: [[@LINE+1]]:9: left alone: variable v: '(&v.x)[n]' cannot be traced
+  Point v = {1, 2, 3};
+  // CHECK: [[@LINE+1]]:7: left alone: variable r: 'r.w[i]' may be of another type in another build
+  Row r = {};
+  for (int i = 0; i < n; ++i) r.w[i] = i;
+  return (&v.x)[n] + r.w[0];
+}
+
+__device__ float tables(int width, int j) {
+  const int w = WIDTH;
+  // CHECK: [[@LINE+1]]:13: rewrite: keep 'offsets' in registers by selecting
+  const int offsets[] = {-w, -1, 1, w};
+  // CHECK: [[@LINE+1]]:14: rewrite: keep 'scales' in registers by selecting
+  const Real scales[] = {1.f, 5.f, 2.f, 7.f};
+  return offsets[j] * float(scales[j]);
+}
+
+__device__ float weights(const float *w, int n) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: left alone: loop not prefetched: {{.*}} it is written inside a macro
+  for (int i = 0; i < n; ++i) s += WEIGHT(i);
+  return s;
+}
+
+static __device__ float first(float *p) { return *p; }
+#ifdef OTHER
+__device__ float first(const float *p) { return -*p; }
+#endif
+// CHECK: [[@LINE+1]]:{{.*}} rewrite: make 'in' __restrict__
+__global__ void overloaded(float *in, float *out) { *out = first(in); }
+
+// CHECK: [[@LINE+1]]:{{.*}} left alone: 'in' not made __restrict__: a macro chooses its qualifiers
+__global__ void qualified(const float *RESTRICT in, float *out) { *out = *in; }
+
+struct View { Flag *mask; int *out; };
+// CHECK: [[@LINE+1]]:{{.*}} rewrite: load through 'v.mask'
+__global__ void flags(View v) { v.out[0] = 1, v.out[1] = v.mask[threadIdx.x]; }
