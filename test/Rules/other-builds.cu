@@ -81,7 +81,7 @@ __device__ float whole_statements(const float4 *p) {
 
 __device__ int other_members(int n) {
   // CHECK: [[@LINE+1]]:9: left alone: variable v: '(&v.x)[n]' cannot be traced
-  Point v = {1, 2, 3};
+  Point v = {n, 2, 3};
   // CHECK: [[@LINE+1]]:7: left alone: variable r: 'r.w[i]' may be of another type in another build
   Row r = {};
   for (int i = 0; i < n; ++i) r.w[i] = i;

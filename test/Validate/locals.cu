@@ -56,17 +56,17 @@ struct Reader {
 };
 
 // The lambda wraps the counter, so the array's length is no bound for the loop.
-__global__ void init_capture(const float *in, float *out, int n) {
+__global__ void init_capture(float *out, int n) {
   // RULE: [[@LINE+2]]:9: rewrite: keep 'a' in registers by selecting
   // TEXT-NOT: k < 8
   float a[8] = {};
   int k = 0;
   auto wrap = [&r = k] { r &= 7; };
   for (int i = 0; i < n; ++i) {
-    a[k++] += in[i];
+    a[k++] += 1;
     wrap();
   }
-  // TEXT: cuahead::at(a, k++) += in[i];
+  // TEXT: cuahead::at(a, k++) += 1;
   *out = a[0] + a[1];
 }
 
