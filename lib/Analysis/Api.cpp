@@ -261,6 +261,13 @@ bool keepsNothing(StringRef Function) {
                    Copies.find(Function));
 }
 
+bool isSynchronizer(StringRef Class) {
+  static const Table<bool> Classes = {
+      {"cuda::{,std::}{barrier,pipeline,__barrier}* cooperative_groups::*",
+       true}};
+  return Classes.find(Class).has_value();
+}
+
 bool findsKernelsByName(StringRef Function) {
   return apiModel(Function).value_or(ApiModel()).Effect == NamesKernel;
 }
@@ -298,6 +305,9 @@ bool isOwningContainer(StringRef Class) {
 
 AsmModel asmModel(StringRef Ptx) {
   AsmModel Whole;
+  // It can reach a function's parameters by their symbols.
+  if (Ptx.contains("_param_"))
+    Whole.Causes = Event::Unrecognised;
   for (StringRef Statement : split(Ptx, ';')) {
     StringRef Opcode = opcodeOf(Statement);
     if (Opcode.empty())

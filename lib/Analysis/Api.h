@@ -73,6 +73,9 @@ bool isArithmetic(llvm::StringRef Function);
 /// Whether it keeps no address, and changes nothing that could hold one.
 bool keepsNothing(llvm::StringRef Function);
 bool findsKernelsByName(llvm::StringRef Function);
+/// A group, a barrier or a pipeline, whose pointers lead to none of the user's
+/// data.
+bool isSynchronizer(llvm::StringRef Class);
 /// Whether it gives a size or a rank in a group whose members are fixed.
 bool isGroupQuery(llvm::StringRef Function);
 /// Whether its host half is deep, and only starts kernels of its own.

@@ -2,6 +2,7 @@
 #include "Analysis/Constants.h"
 #include "Analysis/Functions.h"
 #include "Analysis/Instances.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/StmtCXX.h"
 
 using namespace clang;
@@ -134,6 +135,13 @@ std::optional<int64_t> Body::fixedConstant(const Expr *Value) const {
   return Known && holdsEverywhere(certaintyOf(Value, Source), InstancesKnown)
              ? Known
              : std::nullopt;
+}
+
+bool Body::mayRunAtCompileTime() const {
+  const FunctionDecl *Own = &Function;
+  while (Own && isLambdaCallOperator(Own))
+    Own = dyn_cast_or_null<FunctionDecl>(Own->getParentFunctionOrMethod());
+  return Own && writtenFunction(*Own).isConstexpr();
 }
 
 bool Body::mayBeIterator(const Expr *Pointer) const {

@@ -60,6 +60,8 @@ public:
   /// A constant that no unseen build or instance changes. Only such a one may
   /// justify an edit.
   std::optional<int64_t> fixedConstant(const clang::Expr *Value) const;
+  /// It is declared `constexpr`, which the helpers are not.
+  bool mayRunAtCompileTime() const;
   /// Whether a pointer has a template's parameter as its whole type, which an
   /// unseen instance may make an iterator.
   bool mayBeIterator(const clang::Expr *Pointer) const;

@@ -83,6 +83,10 @@ std::vector<std::vector<Word>> InactiveText::runsOf(Words Text,
 void InactiveText::readSkipped(Words Code) {
   for (auto [Index, Token] : llvm::enumerate(Code)) {
     SkippedNames.insert(Token.Spelling);
+    // As in an explicit instantiation.
+    if (Index > 0 && Code[Index - 1].Spelling == "void" &&
+        isKind(Code, Index + 1, tok::less))
+      SkippedFunctions.insert(Token.Spelling);
     if (!isCallee(Code, Index))
       continue;
     // A call follows an operator or a keyword, and a declarator follows a type.

@@ -87,6 +87,8 @@ void Lowering::lowerAsm(const GCCAsmStmt &Asm) {
       last().Polled = llvm::any_of(Asm.inputs(), [&](const Expr *Input) {
         return Polled.contains(Input);
       });
+      if (KeepsValues)
+        escape(Sources.back());
     }
     if (Model.Writes)
       emit(Op::Fill, {produce(Op::Derive, {Address}), NoRegister});

@@ -399,6 +399,10 @@ Register Lowering::functionAddress(const FunctionDecl &Callee) {
   if (Builder.modelOf(Callee) && findsKernelsByName(Callee.getNameAsString()))
     cause(Event::KernelLookup, Callee.getName());
   checkLinkage(Callee);
+  // The proof does not run a library's kernels.
+  if (Callee.hasAttr<CUDAGlobalAttr>() &&
+      Source.isSystem(*Callee.getMostRecentDecl()))
+    Builder.exposeCallbacks(Callee);
   int Index = Builder.follow(Callee, FromDevice);
   Register Address = produce(Op::Function);
   last().Callee = Index;

@@ -136,6 +136,10 @@ void Lowering::borrowArgument(const Call &Made, const ApiModel &Model,
   if (Owning && Argument->isGLValue() &&
       constructsUsersClass(*Made.Callee, Source))
     escape(Value);
+  if (const auto *Class = Object->getAsCXXRecordDecl();
+      FromDevice && Class && holdsPointers(Object) &&
+      !isSynchronizer(plainName(*Class)))
+    emit(Op::Fill, {NoRegister, NoRegister});
   bool Untyped = Object->isVoidType();
   int64_t Bytes =
       Untyped ? 0
@@ -296,6 +300,10 @@ Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
   case Behaviour::Opaque:
     break;
   }
+  for (auto [Argument, Value] : llvm::zip(Made.Arguments, Values))
+    // That an untraced pointer escapes does not show as a write.
+    if (FromDevice && Argument->getType()->isPointerType())
+      emit(Op::Fill, {produce(Op::Derive, {Value}), NoRegister});
   for (Register Value : Values)
     escape(Value);
   return unknownResult(Made, {});

@@ -145,7 +145,8 @@ void ModuleBuilder::exposeCallbacks(const FunctionDecl &Callee) {
       continue;
     if (!Source.isSystem(*Function)) {
       Functions[enqueue(*Function, runsOnDevice(*Function))].Exposed = true;
-    } else if (Function->isTemplateInstantiation()) {
+    } else if (Function->isTemplateInstantiation() ||
+               !Source.isPlatform(*Function)) {
       forEach(Function->getBody(), Search);
       if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
         for (const CXXCtorInitializer *Initializer : Constructor->inits())

@@ -33,7 +33,9 @@ Kind kindOf(QualType Type) {
       Last == "iterator_facade")
     return kindOf(Arguments[0].getAsType());
   return llvm::is_contained(
-             {"device_ptr", "pointer", "device_reference", "reference"}, Last)
+             {"device_ptr", "pointer", "device_reference", "reference"},
+             Last) &&
+                 !holdsPointers(Arguments[0].getAsType())
              ? Kind::Handle
              : Kind::Other;
 }

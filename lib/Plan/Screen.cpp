@@ -4,6 +4,7 @@
 #include "Rules/Rules.h"
 #include "Validate/Validate.h"
 #include "llvm/Support/ThreadPool.h"
+#include <deque>
 
 using namespace llvm;
 
@@ -25,8 +26,7 @@ public:
   Rejections run(Batch Active) && {
     erase_if(Active,
              [&](const Candidate *Each) { return editsHere(Each).empty(); });
-    if (!Active.empty())
-      admit(Active);
+    admit(Active);
     return std::move(Rejected);
   }
 
@@ -40,52 +40,96 @@ private:
     return Own;
   }
 
-  std::optional<Difference> objection(const Edits &Changes) const {
-    if (auto Found = validate(Unit, {Request.Originals, Request.Unsaved,
-                                     Changes, Request.Reused}))
-      return Found;
-    if (!Request.Verify)
-      return std::nullopt;
-    Compiled After = compileWith(Unit, Changes, Request, Depth::Host);
-    if (After.Errors.empty() && After.Warnings.empty())
-      return std::nullopt;
-    // With flags that do not build the host code, there is nothing to compare.
-    Compiled Before = compileWith(Unit, {}, Request, Depth::Host);
-    std::optional<Reason> Why =
-        Before.Errors.empty() ? complaint(Before, After, "the host compiler")
-                              : std::nullopt;
-    return Why ? std::optional(Difference{*Why}) : std::nullopt;
-  }
-
   /// Each is judged beside those that were admitted before it, so that two
   /// which are right only apart are told too.
-  void admit(const Batch &Tried) {
+  Differences objectionsTo(const Batch &Tried) const {
     Batch All = Admitted;
     append_range(All, Tried);
-    std::optional<Difference> Found = objection(editsHere(All));
-    if (!Found) {
-      Admitted = std::move(All);
-      return;
-    }
+    Edits Changes = editsHere(All);
+    Differences Found = validate(
+        Unit, {Request.Originals, Request.Unsaved, Changes, Request.Reused});
+    if (!Found.empty() || !Request.Verify)
+      return Found;
+    Compiled After = compileWith(Unit, Changes, Request, Depth::Host);
+    if (After.Errors.empty() && After.Warnings.empty())
+      return {};
+    // With flags that do not build the host code, there is nothing to compare.
+    Compiled Before = compileWith(Unit, {}, Request, Depth::Host);
+    if (std::optional<Reason> Why =
+            Before.Errors.empty()
+                ? complaint(Before, After, "the host compiler")
+                : std::nullopt)
+      return {Difference{*Why}};
+    return {};
+  }
+
+  void admit(const Batch &Tried) {
+    Differences Found = Tried.empty() ? Differences() : objectionsTo(Tried);
+    if (Found.empty())
+      return append_range(Admitted, Tried);
     if (Tried.size() == 1) {
-      Rejected[Tried.front()] = Found->Why;
+      Rejected[Tried.front()] = Found.front().Why;
       return;
     }
-    Batch Far, Near;
-    for (const Candidate *Each : Tried)
-      (any_of(Each->Report.Changes,
-              [&](const Edit &Change) {
-                return Found->Within.contains(Change.Range);
-              })
-           ? Near
-           : Far)
-          .push_back(Each);
-    if (Far.empty() || Near.empty()) {
-      Far = ArrayRef(Tried).take_front(Tried.size() / 2);
-      Near = ArrayRef(Tried).drop_front(Tried.size() / 2);
+    Batch Far;
+    std::map<Span, Batch> Near;
+    for (const Candidate *Each : Tried) {
+      auto Blamed = find_if(Found, [&](const Difference &One) {
+        return any_of(Each->Report.Changes, [&](const Edit &Change) {
+          return One.Within.contains(Change.Range);
+        });
+      });
+      (Blamed == Found.end() ? Far : Near[Blamed->Within]).push_back(Each);
     }
+    if (Near.empty())
+      return admitByHalves(Tried);
     admit(Far);
-    admit(Near);
+    admitSideBySide(Near);
+  }
+
+  static std::array<Batch, 2> halvesOf(ArrayRef<const Candidate *> Whole) {
+    return {Whole.take_front(Whole.size() / 2),
+            Whole.drop_front(Whole.size() / 2)};
+  }
+
+  void admitByHalves(const Batch &Tried) {
+    for (const Batch &Half : halvesOf(Tried))
+      admit(Half);
+  }
+
+  /// Halves the rewrites of every function at once, since each try is a parse.
+  void admitSideBySide(const std::map<Span, Batch> &ByFunction) {
+    std::map<Span, std::deque<Batch>> Waiting;
+    for (const auto &[Function, Own] : ByFunction)
+      Waiting[Function] = {Own};
+    while (!Waiting.empty()) {
+      Batch Round;
+      for (const auto &Queue : make_second_range(Waiting))
+        append_range(Round, Queue.front());
+      Differences Found = objectionsTo(Round);
+      bool Located = all_of(Found, [&](const Difference &One) {
+        return Waiting.contains(One.Within);
+      });
+      for (auto &[Function, Queue] : Waiting) {
+        Batch Own = std::move(Queue.front());
+        Queue.pop_front();
+        auto Blamed = find_if(Found, [&](const Difference &One) {
+          return One.Within == Function;
+        });
+        if (!Located)
+          admitByHalves(Own);
+        else if (Blamed == Found.end())
+          append_range(Admitted, Own);
+        else if (Own.size() == 1)
+          Rejected[Own.front()] = Blamed->Why;
+        else {
+          auto [First, Second] = halvesOf(Own);
+          Queue.insert(Queue.begin(), {First, Second});
+        }
+      }
+      std::erase_if(Waiting,
+                    [](const auto &Entry) { return Entry.second.empty(); });
+    }
   }
 
   const Summary &Unit;
@@ -118,7 +162,7 @@ std::map<size_t, Reason> screen(ArrayRef<Candidate> Candidates,
 
   std::map<size_t, Reason> All;
   for (const Rejections &Own : ByUnit)
-    for (auto [Each, Why] : Own)
+    for (const auto &[Each, Why] : Own)
       All.emplace(Each - Candidates.begin(),
                   Reason{Why.Where ? Why.Where : Each->Report.Where, Why.Text});
   return All;

@@ -107,7 +107,9 @@ template <class T> CUAHEAD_INLINE constexpr Distance<T> largest() {
 template <bool Up, bool Inclusive, class T, class Bound>
 CUAHEAD_INLINE Distance<T> reach(T index, Bound bound) {
   typedef decltype(index + bound) Common;
-  static_assert(static_cast<Common>(0.5) == 0, "the bound must be an integer");
+  // Another build may have a floating bound, and then nothing runs ahead.
+  if (static_cast<Common>(0.5) != 0)
+    return 0;
   const Common low = Up ? Common(index) : Common(bound);
   const Common high = Up ? Common(bound) : Common(index);
   const Distance<Common> to_bound =

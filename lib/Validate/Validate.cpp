@@ -14,8 +14,8 @@ using namespace llvm;
 namespace cuahead {
 namespace {
 
-Difference unchecked(const Twine &Why) {
-  return {{{}, ("the edit cannot be checked: " + Why).str()}};
+Differences unchecked(const Twine &Why) {
+  return {Difference{{{}, ("the edit cannot be checked: " + Why).str()}}};
 }
 
 class Validator {
@@ -24,7 +24,7 @@ public:
       : Unit(Unit), Tried(Tried), Cuda(Cuda),
         Flags(translateFlags(Unit.Compile)) {}
 
-  std::optional<Difference> run() {
+  Differences run() {
     if (Error Failure = rewrite())
       return unchecked(toString(std::move(Failure)));
     std::vector<Architecture> Passes = passesOf(Flags, Cuda);
@@ -33,10 +33,10 @@ public:
       if (Pass != Passes.front() && !Unit.DependsOnPass &&
           !(Pass == HostPass && EditsHostCode))
         continue;
-      if (std::optional<Difference> Found = comparePass(Pass))
+      if (Differences Found = comparePass(Pass); !Found.empty())
         return Found;
     }
-    return std::nullopt;
+    return {};
   }
 
 private:
@@ -55,7 +55,7 @@ private:
     return provideHelpersForLinks(Unit, Rewritten);
   }
 
-  std::optional<Difference> comparePass(Architecture Pass) {
+  Differences comparePass(Architecture Pass) {
     auto Parse = [&](const Files &Text, AstUser Use) {
       return runPass({clangArguments(Unit.Compile, Flags, Cuda, Pass),
                       Unit.Compile.Directory, Cuda, Text,
@@ -63,7 +63,7 @@ private:
                      Use)
           .Errors;
     };
-    std::optional<Difference> Found;
+    Differences Found;
     std::vector<Reason> OldErrors;
     std::vector<Reason> NewErrors =
         Parse(Rewritten, [&](ASTContext &After, const PassRecord &NewFiles) {
@@ -79,24 +79,25 @@ private:
         (!OldErrors.empty() ||
          (!NewErrors.empty() &&
           !Parse(Tried.Unsaved, [](auto &, auto &) {}).empty())))
-      return std::nullopt;
+      return {};
     if (!OldErrors.empty())
       return unchecked(OldErrors.front().Text);
     if (!NewErrors.empty())
-      return Difference{
-          {{}, "the edit would not compile: " + NewErrors.front().Text}};
+      return {Difference{
+          {{}, "the edit would not compile: " + NewErrors.front().Text}}};
     return Found;
   }
 
-  /// Pairs the declarations, and gives the first difference within one.
+  /// Pairs the declarations, and gives the first difference within each.
   template <class Declaration, class Compare>
-  std::optional<Difference>
+  Differences
   compareAll(const Version &Old, const std::vector<const Declaration *> &Before,
              const Version &New, const std::vector<const Declaration *> &After,
              Compare Same) {
     DenseMap<Identity, SmallVector<const Declaration *, 1>> Unpaired;
     for (const Declaration *Each : reverse(After))
       Unpaired[New.identify(Each)].push_back(Each);
+    Differences Found;
     for (const Declaration *Each : Before) {
       if (Each->isImplicit() || SourceText::isHelper(*Each))
         continue;
@@ -110,16 +111,19 @@ private:
         Pair.Difference = Old.Source.reason(
             Each->getLocation(),
             "'" + plainName(*Each) + "' would no longer match its declaration");
+      const Decl *Outer = Each;
+      while (const DeclContext *Around = Outer->getParentFunctionOrMethod())
+        Outer = cast<Decl>(Around);
       if (Pair.Difference)
-        return Difference{
-            {Pair.Difference->Where,
-             "the edit would change the meaning: " + Pair.Difference->Text},
-            Old.Source.extent(Each->getSourceRange())};
+        Found.push_back(
+            {{Pair.Difference->Where,
+              "the edit would change the meaning: " + Pair.Difference->Text},
+             Old.Source.extent(Outer->getSourceRange())});
     }
-    return std::nullopt;
+    return Found;
   }
 
-  std::optional<Difference> compare(const Version &Old, const Version &New) {
+  Differences compare(const Version &Old, const Version &New) {
     UserDeclarations Before = findUserDeclarations(Old.Source),
                      After = findUserDeclarations(New.Source);
     EditsHostCode |= any_of(Before.Functions, [&](const FunctionDecl *Each) {
@@ -131,7 +135,8 @@ private:
       });
     });
     if (auto Found = compareAll(Old, Before.Functions, New, After.Functions,
-                                &Comparison::sameFunction))
+                                &Comparison::sameFunction);
+        !Found.empty())
       return Found;
     // A static local is compared with its function.
     for (UserDeclarations *Declared : {&Before, &After})
@@ -161,18 +166,17 @@ std::string cacheKey(const Summary &Unit, const Edits &Changes) {
 
 } // namespace
 
-std::optional<Difference> validate(const Summary &Unit,
-                                   const Rewriting &Tried) {
+Differences validate(const Summary &Unit, const Rewriting &Tried) {
   std::string Key = cacheKey(Unit, Tried.Changes);
   if (loadCached<bool>(Key))
-    return std::nullopt;
+    return {};
   Expected<const Toolkit &> Cuda = findToolkit(Unit.Compile.Compiler);
   if (!Cuda)
     return unchecked(toString(Cuda.takeError()));
-  std::optional<Difference> Found;
+  Differences Found;
   if (!runIsolated([&] { Found = Validator(Unit, Tried, *Cuda).run(); }))
     return unchecked("cuahead crashed; please report that, with the file");
-  if (!Found)
+  if (Found.empty())
     storeCached(Key, true);
   return Found;
 }

@@ -13,9 +13,11 @@ class Preambles;
 struct Difference {
   /// In the old text.
   Reason Why;
-  /// The function that holds it, if any.
+  /// The outermost function that holds it, if any.
   Span Within;
 };
+
+using Differences = std::vector<Difference>;
 
 struct Rewriting {
   /// The old text of every edited file, and of those that differ from the disk.
@@ -25,8 +27,9 @@ struct Rewriting {
   Preambles *Reused = nullptr;
 };
 
-/// The first difference. Thread-safe; that there is none is cached by content.
-std::optional<Difference> validate(const Summary &Unit, const Rewriting &Tried);
+/// The first difference in each function. Thread-safe; that there is none is
+/// cached by content.
+Differences validate(const Summary &Unit, const Rewriting &Tried);
 
 } // namespace cuahead
 

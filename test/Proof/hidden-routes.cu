@@ -5,6 +5,8 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <cuda/annotated_ptr>
+#include <cuda/pipeline>
 #include <library.cuh>
 #include <thrust/device_vector.h>
 
@@ -124,6 +126,47 @@ static __global__ void own_array(Node *stored, float *out, int n) {
   *out = first[n] + second[n];
 }
 
+static __device__ void in_functor(const float *in, float *out, int n) {
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} a library calls
+  for (int i = 0; i < n; ++i) out[i + 1] = in[i] + 1;
+}
+static __global__ void without_functor(const float *in, float *out, int n) { in_functor(in, out, n); }
+struct InPlace {
+  float *p;
+  __device__ void operator()() const { in_functor(p, p, 500); }
+};
+
+// CHECK: [[@LINE+1]]:{{.*}} left alone: 'in' not made __restrict__: this launch may pass the same buffer
+static __global__ void asm_loads_pointer(float *in, float *out) {
+  float *table[2] = {out, out + 1};
+  asm volatile("{ .reg .u64 t; ld.u64 t, [%0]; st.f32 [t], %1; }" ::"l"(&table[threadIdx.x]), "f"(in[0]));
+}
+
+// CHECK: [[@LINE+1]]:{{.*}} left alone: 'in' not made __restrict__: cuahead cannot tell the effects of inline asm
+extern "C" __global__ void by_symbol(float *in) {
+  float *p;
+  asm volatile("ld.param.u64 %0, [by_symbol_param_0];" : "=l"(p));
+  *p = *in + 1;
+}
+
+// CHECK: [[@LINE+1]]:{{.*}} left alone: 'in' not made __restrict__: {{.*}} may overlap a pointer of unknown origin
+static __global__ void annotated(float *in, float **table) {
+  using Pointer = cuda::annotated_ptr<float, cuda::access_property::global>;
+  auto pipe = cuda::make_pipeline();
+  cuda::memcpy_async(Pointer(table[0]), Pointer(table[1]), int(in[0]), pipe);
+}
+
+// CHECK: [[@LINE+1]]:{{.*}} left alone: 'in' not made __restrict__: {{.*}} cannot be traced
+static __global__ void from_handles(float *in, float *out) { out[1] = in[0], out[0] = in[1]; }
+static void tables_of_pointers(float **table) {
+  float *a = fresh();
+  cudaMemcpy(table, &a, sizeof a, cudaMemcpyHostToDevice);
+  annotated<<<1, 1>>>(a, table);
+  thrust::device_ptr<thrust::device_ptr<float>> handles((thrust::device_ptr<float> *)table);
+  thrust::device_ptr<float> first = handles[0];
+  from_handles<<<1, 1>>>(a, first.get());
+}
+
 // CHECK: [[@LINE+1]]:{{.*}} rewrite: make 'in' const __restrict__
 static __global__ void apart(float *in, float *out) { out[1] = in[0], out[0] = in[1]; }
 
@@ -141,5 +184,10 @@ int main(int n, char **) {
   directly<<<1, 1>>>(a, b, n);
   by_table<<<1, 1>>>(a, n);
   own_array<<<1, 1>>>((Node *)fresh(), fresh(), n);
-  apart<<<1, 1>>>(a, b);
+  without_functor<<<1, 1>>>(a, b, n);
+  run_on_device(InPlace{fresh()});
+  asm_loads_pointer<<<1, 1>>>(a, a);
+  by_symbol<<<1, 1>>>(a);
+  tables_of_pointers((float **)fresh());
+  apart<<<1, 1>>>(fresh(), fresh());
 }

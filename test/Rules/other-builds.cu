@@ -1,8 +1,9 @@
 // An edit must suit every build of the text, and not only the one that was compiled.
 //
-// DEFINE: %{options} = --rules=restrict,prefetch,local-memory,post-increment --prefetch-loops=all --no-verify --explain
+// DEFINE: %{options} = --rules=restrict,prefetch,local-memory,post-increment --prefetch-loops=all --prefetch-into=registers --no-verify --explain
 // RUN: rm -rf %t && mkdir %t && cp %s %t/kernels.cu
 // RUN: cuahead fix %t %{options} --assume-no-alias -- -arch=sm_90 | FileCheck %s
+// RUN: cuahead fix %s --rules=prefetch --prefetch-loops=all --prefetch-into=l2 --no-verify --diff | FileCheck %s --check-prefix=HINT
 // RUN: nvcc -arch=sm_90 -DOTHER -Werror all-warnings -ptx %t/kernels.cu -o %t/kernels.ptx
 
 #include <cuda_fp16.h>
@@ -13,6 +14,8 @@
 #define WEIGHT(i) 1.0f
 #define WIDTH width
 #define RESTRICT __restrict__
+#define LIMIT 1e3
+#define TABLE __device__
 typedef __half Real;
 typedef bool Flag;
 struct Point { int id, x, y, z; };
@@ -23,6 +26,8 @@ struct Row { int *w; };
 #define WEIGHT(i) w[i]
 #define WIDTH 8
 #define RESTRICT
+#define LIMIT 1000
+#define TABLE __constant__
 typedef float Real;
 typedef int Flag;
 struct Point { int x, y, z; };
@@ -106,7 +111,7 @@ __device__ float weights(const float *w, int n) {
 
 static __device__ float first(float *p) { return *p; }
 #ifdef OTHER
-__device__ float first(const float *p) { return -*p; }
+__device__ float first(const float *p) { return __ldg(p); }
 #endif
 // CHECK: [[@LINE+1]]:{{.*}} rewrite: make 'in' __restrict__
 __global__ void overloaded(float *in, float *out) { *out = first(in); }
@@ -117,3 +122,62 @@ __global__ void qualified(const float *RESTRICT in, float *out) { *out = *in; }
 struct View { Flag *mask; int *out; };
 // CHECK: [[@LINE+1]]:{{.*}} rewrite: load through 'v.mask'
 __global__ void flags(View v) { v.out[0] = 1, v.out[1] = v.mask[threadIdx.x]; }
+
+__device__ float floating_bound(const float *a) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: rewrite: prefetch 'a[i]'
+  for (int i = 0; i < LIMIT; ++i) s += a[i];
+  return s;
+}
+
+struct Taps { float w[64]; };
+TABLE Taps taps[4];
+__device__ float maybe_constant(int j) {
+  // CHECK: [[@LINE+1]]:8: left alone: variable own: it may not be global memory
+  Taps own = taps[1];
+  return own.w[j];
+}
+
+#ifdef OTHER
+__global__ void declared_again(Taps given, float *out, int j);
+#endif
+// CHECK: [[@LINE+1]]:{{.*}} left alone: variable given: an inactive #if branch may declare the kernel again
+__global__ void declared_again(Taps given, float *out, int j) { *out = given.w[j]; }
+
+__host__ __device__ constexpr int at_compile_time(const int *p, int n) {
+  // CHECK: [[@LINE+1]]:7: left alone: variable a: 'a[n]' is in a constexpr function
+  int a[3] = {n, 1, 2}, s = a[n];
+  // CHECK: [[@LINE+1]]:3: left alone: loop not prefetched: its function is constexpr
+  for (int i = 0; i < n; ++i) s += p[i];
+  return s;
+}
+
+__device__ int warp_table(int j) {
+  const int half = warpSize / 2;
+  // CHECK: [[@LINE+1]]:13: rewrite: keep 'sizes' in registers by selecting
+  const int sizes[] = {half, 2, 9};
+  return sizes[j];
+}
+
+struct Wrapped {
+  float x;
+  Wrapped() = default;
+  template <class T> __device__ Wrapped(T x) : x(x) {}
+};
+__device__ float converts(const Wrapped *a, int n, int m) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} its class has constructors
+  for (int i = 0; i < n; ++i)
+    if (i < m) s += Wrapped(a[i]).x;
+  return s;
+}
+
+__global__ void narrowed(const float *a, const int *index, float *out, int n) {
+  float s = 0;
+  for (int i = 0; i < n; ++i) {
+    Flag slot = i;
+    // HINT: &a[index[static_cast<Flag>(
+    s += a[index[slot]];
+  }
+  *out = s;
+}

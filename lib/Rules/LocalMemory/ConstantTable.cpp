@@ -22,11 +22,20 @@ static bool isTable(const VarDecl &Variable) {
 
 /// One that is only `const` may take a run-time value elsewhere.
 static bool staysConstant(const VarDecl &Named, const Body &Code) {
-  return Named.isConstexpr() || !Named.hasLocalStorage() ||
-         (Named.hasInit() && !isa<ParmVarDecl>(Named) &&
-          !Code.Source.hasAlternative(Named) &&
-          holdsEverywhere(certaintyOf(Named.getInit(), Code.Source),
-                          Code.InstancesKnown));
+  // `warpSize` is a constant to Clang alone.
+  if (Code.Source.isPlatform(Named))
+    return Named.getName() != "warpSize";
+  if (Named.isConstexpr())
+    return true;
+  const Expr *Value =
+      isa<ParmVarDecl>(Named) ? nullptr : Named.getAnyInitializer();
+  return Value && !Code.Source.hasAlternative(Named) &&
+         (!Named.hasLocalStorage() ||
+          holdsEverywhere(certaintyOf(Value, Code.Source),
+                          Code.InstancesKnown)) &&
+         llvm::all_of(namedVariables(Value), [&](const VarDecl *Earlier) {
+           return Earlier != &Named && staysConstant(*Earlier, Code);
+         });
 }
 
 /// A lambda cannot name a static variable in its captures.
@@ -76,7 +85,7 @@ std::optional<Remedy> makeTableStatic(const Suspect &Found) {
         return staysConstant(*Named, Found.Code);
       }))
     return Found.reason(
-        "its values may not be constants in another build or instance");
+        "its values may not be constants to nvcc, in this build or another");
   if (QualType Element =
           Found.Code.Context.getBaseElementType(Found.Variable.getType());
       !holdsEverywhere(certaintyOf(Element, Found.Source),

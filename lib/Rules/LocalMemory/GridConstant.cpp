@@ -53,6 +53,10 @@ std::optional<Remedy> markGridConstant(const Suspect &Found) {
     return *Why;
   if (Parameter->getType().isDestructedType())
     return Found.reason("its type has a destructor");
+  if (Found.Source.Inactive.mayDeclare(Kernel.getNameAsString()))
+    return Found.reason(
+        "an inactive #if branch may declare the kernel again, and "
+        "__grid_constant__ would have to be repeated there");
   if (const FunctionDecl *Instance = explicitInstance(Kernel)) {
     SourceLocation Place = Instance->getPointOfInstantiation();
     return Found.Source.reason(

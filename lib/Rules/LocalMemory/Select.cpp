@@ -172,6 +172,8 @@ std::optional<std::string> Selector::select(Edits &Changes) {
   std::optional<Address> Place = addressOfAccess(Code, Access);
   if (!Place || Place->Root != &Found.Variable)
     return "cannot be traced to one array or vector";
+  if (Code.mayRunAtCompileTime())
+    return "is in a constexpr function";
   if (!hasFixedLayout(Place->Object, Code))
     return "may be of another type in another build or instance";
   if (Place->Indirect &&

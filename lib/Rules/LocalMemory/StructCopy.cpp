@@ -3,6 +3,7 @@
 //   Cell c = cells[t];                 const Cell &c = cells[t];
 //   out[t] = c.w[j];                   out[t] = c.w[j];
 
+#include "Analysis/Constants.h"
 #include "Rules/LocalMemory/Rewrites.h"
 #include "clang/AST/Attr.h"
 
@@ -33,11 +34,14 @@ static const Expr *outermost(const Expr *Object) {
   return Whole ? outermost(Whole) : Object;
 }
 
-static bool isInConstantMemory(const Expr *Object) {
+static bool isInConstantMemory(const Expr *Object, const SourceText &Source) {
   const VarDecl *Variable = namedVariable(wholeObject(Object));
   const auto *Space =
       Variable ? Variable->getAttr<CUDAConstantAttr>() : nullptr;
-  return Space && !Space->isImplicit();
+  return Space && !Space->isImplicit() && !Source.hasAlternative(*Variable) &&
+         !comesFromConfigurableMacro(Space->getLocation(), Source) &&
+         Source.Inactive.fragmentsIn(Source.extent(Variable->getSourceRange()))
+             .empty();
 }
 
 std::optional<Remedy> referToOriginal(const Suspect &Found) {
@@ -48,8 +52,8 @@ std::optional<Remedy> referToOriginal(const Suspect &Found) {
     return std::nullopt;
   const Expr *Access = outermost(Original);
   // The host's copy of a constant is an ordinary variable.
-  bool Constant =
-      isInConstantMemory(Original) && !runsOnHost(Found.Code.Function);
+  bool Constant = isInConstantMemory(Original, Found.Source) &&
+                  !runsOnHost(Found.Code.Function);
   if (!Constant && (!accessedPointer(Access) ||
                     addressIn(Found.Code, accessedPointer(Access))))
     return std::nullopt;

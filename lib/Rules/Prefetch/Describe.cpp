@@ -39,6 +39,9 @@ public:
                            "it holds a preprocessor directive");
     if (std::optional<Reason> Why = Code.findFragment(Counted.Node))
       return Why;
+    if (Code.mayRunAtCompileTime())
+      return Source.reason(Counted.Node->getBeginLoc(),
+                           "its function is constexpr");
     if (Code.mayBeIterator(assignedBy(Counted.Counter.Update)))
       return Source.reason(
           Counted.Node->getBeginLoc(),
@@ -266,8 +269,6 @@ private:
                }))
         unbatchable(Node, "the body declares the counter's name again");
     });
-    if (Code.Function.isConstexpr() && !isa<CXXMethodDecl>(Code.Function))
-      unbatchable(Counted.Node, "its function is constexpr");
   }
 
   const LoopContext &Context;

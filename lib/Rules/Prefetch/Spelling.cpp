@@ -1,4 +1,5 @@
 #include "Rules/Prefetch/Spelling.h"
+#include "Analysis/Constants.h"
 #include "Analysis/Precedence.h"
 
 using namespace clang;
@@ -139,8 +140,15 @@ substitute(const LoopContext &Context, const Expr *Value, const Span &Written,
               : std::nullopt;
       if (!Inner || Inner->size() > Longest)
         return std::nullopt;
-      bool Converts = !Source.Context.hasSameUnqualifiedType(
-          Init->IgnoreImpCasts()->getType(), Variable->getType());
+      bool Converts =
+          !Source.Context.hasSameUnqualifiedType(
+              Init->IgnoreImpCasts()->getType(), Variable->getType()) ||
+          (!Variable->getType()->getContainedAutoType() &&
+           !holdsEverywhere(
+               certaintyOfType(Context.Code.references(Variable).front(),
+                               Source) |
+                   certaintyOfType(Init, Source),
+               Context.Code.InstancesKnown));
       std::string Type = spellType(Source, *Variable);
       bool Casts =
           Converts && Variable->getType()->isArithmeticType() &&

@@ -308,6 +308,12 @@ private:
                           : Because("whether it is loaded is not known ahead");
     for (const VarDecl *Walking : From.Walkers)
       addNames(Values.walkOf(Walking)->Update, {}, Named);
+    // `skipped()` converts to anything, and so may the class from anything.
+    if (const auto *Class = Load->getType()->getAsCXXRecordDecl();
+        !Found.Unmovable && Found.Guarded && Class && !Class->isAggregate() &&
+        !Source.isPlatform(*Class))
+      Found.Unmovable = Because(
+          "it is loaded under a condition, and its class has constructors");
     Found.Type = spellType(Source, Load);
     Named.insert_range(Hoisted);
     if (!Found.Unmovable && namesClash(Named))

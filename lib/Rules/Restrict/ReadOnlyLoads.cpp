@@ -72,7 +72,8 @@ static bool isHelperArgument(const RuleContext &Context, const Expr *Load) {
 static Edits wrap(const RuleContext &Context, const Expr *Load) {
   const SourceText &Source = Context.Source;
   std::optional<Span> Whole = Source.span(Load);
-  if (!Whole || comesFromConfigurableMacro(Load->getExprLoc(), Source) ||
+  if (!Whole || Context.Code.mayRunAtCompileTime() ||
+      comesFromConfigurableMacro(Load->getExprLoc(), Source) ||
       comesFromConfigurableMacro(Load->getEndLoc(), Source) ||
       Context.Code.mayBeIterator(Load) || Context.Code.findFragment(Load))
     return {};

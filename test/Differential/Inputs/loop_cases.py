@@ -60,8 +60,13 @@ SHAPES = [
     Shape("no initialiser", "$T i = m;\nfor (; i < n; ++i) {", closing=AFTER),
     Shape("pointer range", "for (float *p = walked; p < walked + n; ++p) {", "(p - walked)"),
     Shape("pointer to its end", "for (float *p = walked; p != walked + n; p++) {", "(p - walked)"),
-    Shape("up to INT_MAX", "for (int i = INT_MAX - n; i < INT_MAX; ++i) {", "(INT_MAX - 1 - i)"),
-    Shape("down to INT_MIN", "for (int i = INT_MIN + n; i > INT_MIN; --i) {", "(i - 1 - INT_MIN)"),
+    # With signed positions, nvcc 13.0 miscompiles even the originals of these two.
+    Shape(
+        "up to INT_MAX", "for (int i = INT_MAX - n; i < INT_MAX; ++i) {", "int(INT_MAX - 1u - i)"
+    ),
+    Shape(
+        "down to INT_MIN", "for (int i = INT_MIN + n; i > INT_MIN; --i) {", "int(i - 1u - INT_MIN)"
+    ),
     Shape("wraps upward", "for (unsigned i = -9u; i != n - 9u; ++i) {", "(i + 9u)"),
     Shape(
         "narrow index wraps",
@@ -183,11 +188,12 @@ LANGUAGE = [
     ),
     Part(
         "hidden size",
-        "if ($i > 2) {\n  const int m = $i / 2;\n  "
-        + use("$a[$i - m]")
+        "if ($i > 2) {\n  const int $v = $i / 2;\n  "
+        + use("$a[$i - $v]")
         + "\n}\n"
-        + use("$a[$i + m]"),
+        + use("$a[$i + $v]"),
         "n + m",
+        before="int $v = m;",
     ),
     Part(
         "hidden pointer",

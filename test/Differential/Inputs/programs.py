@@ -81,7 +81,7 @@ def build_for_cpu(options: argparse.Namespace, text: str, headers: Path, binary:
 
 
 def build_for_gpu(options: argparse.Namespace, source: Path, binary: Path) -> Path:
-    flags = ["-O3", "-arch=native", "-fmad=false", "-w", *options.flags]
+    flags = ["-std=c++20", "-arch=native", "-fmad=false", "-w", *options.flags]
     execute(["nvcc", *flags, source, "-o", binary])
     return binary
 

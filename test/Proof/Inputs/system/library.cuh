@@ -9,3 +9,6 @@ __device__ inline void fast_store(float *to, float value) {
   printf("needs sm_90a\n");
 #endif
 }
+
+template <class Work> __global__ void apply(Work work) { work(); }
+template <class Work> void run_on_device(Work work) { apply<<<1, 1>>>(work); }
