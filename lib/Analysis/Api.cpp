@@ -53,7 +53,9 @@ const Table<ApiModel> &functions() {
        {AliasOut}},
       {"cu{,da}GraphicsResourceGetMappedPointer{,_v2}", {GraphicsOut}},
       {"free cudaFree* cuMemFree* npp[is]Free __builtin_operator_delete "
-       "operator?delete* cudaHost{Register,Unregister} cudaMemAdvise* "
+       "operator?delete*",
+       {Release}},
+      {"cudaHost{Register,Unregister} cudaMemAdvise* "
        "cudaMemPrefetchAsync* cudaStreamAttachMemAsync",
        {Pure}},
 
@@ -257,8 +259,9 @@ bool isArithmetic(StringRef Function) {
 bool keepsNothing(StringRef Function) {
   static const Table<bool> Copies = {{"cudaMem{cpy,set}*", true}};
   std::optional<ApiModel> Model = apiModel(Function);
-  return Model && (is_contained({Pure, ReadsText, Read}, Model->Effect) ||
-                   Copies.find(Function));
+  return Model &&
+         (is_contained({Pure, Release, ReadsText, Read}, Model->Effect) ||
+          Copies.find(Function));
 }
 
 bool isSynchronizer(StringRef Class) {

@@ -9,6 +9,7 @@ namespace cuahead {
 
 enum class Behaviour : uint8_t {
   Pure,      ///< Touches no memory that the program can see.
+  Release,   ///< Frees its first argument.
   ReadsText, ///< As Pure, but for reading the strings that it is given.
   Borrow,    ///< Reads its pointers, may write the non-const ones, keeps none.
   Container, ///< As Borrow, for a class that owns memory of its own.

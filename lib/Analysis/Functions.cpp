@@ -25,7 +25,12 @@ public:
   bool VisitFunctionDecl(const FunctionDecl *Function) override {
     if (!Seen.insert(Function).second)
       return true;
-    if (Function->hasAttr<CUDAGlobalAttr>() &&
+    // To the host's compiler, `__global__` is nothing.
+    bool MayBeKernel = !Source.Context.getLangOpts().CUDA &&
+                       !Function->isDefined() &&
+                       Function->getReturnType()->isVoidType() &&
+                       !isa<CXXMethodDecl>(Function);
+    if ((Function->hasAttr<CUDAGlobalAttr>() || MayBeKernel) &&
         !Function->isTemplateInstantiation())
       Found.Kernels.push_back(Function);
     if (Function->doesThisDeclarationHaveABody() &&

@@ -11,7 +11,9 @@ namespace cuahead {
 struct UserDeclarations {
   /// Definitions that depend on no template parameter. Lambdas are included.
   std::vector<const clang::FunctionDecl *> Functions;
-  /// Every declaration of a kernel, or of a kernel template, as written.
+  /// Every declaration of a kernel, or of a kernel template, as written. In C
+  /// and
+  /// C++, each that could be one.
   std::vector<const clang::FunctionDecl *> Kernels;
   std::vector<const clang::VarDecl *> Globals;
   /// Functions as written, and where one's address is kept with its type.

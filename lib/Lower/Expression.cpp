@@ -166,6 +166,8 @@ Register Lowering::lowerExpression(const Expr *Value) {
       if (const FunctionDecl *Own = Delete->getOperatorDelete();
           Own && !Source.isPlatform(*Own))
         invoke({.Callee = Own, .Values = {Address}});
+      else
+        release(Address);
     });
     return NoRegister;
   }

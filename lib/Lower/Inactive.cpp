@@ -35,8 +35,9 @@ void Lowering::lowerMentionedCall(const Mention &Found) {
                                                               : apiModel(Word);
   if (!Model || Model->Causes)
     cause(Model ? *Model->Causes : Event::Unrecognised, Description);
-  // The device's copies write through what they are given.
-  else if (FromDevice && Word.starts_with("cudaMem"))
+  // On the device, these change what they are given.
+  else if (FromDevice &&
+           (Word.starts_with("cudaMem") || Model->Effect == Behaviour::Release))
     cause(Event::Unrecognised, Description);
   else if (Model->Effect == Behaviour::Atomic)
     cause(Event::Exchange, Description);
@@ -96,7 +97,8 @@ bool Lowering::lowerMention(const Mention &Found) {
     forEachOutsideLambdas<LabelStmt>(
         Current->getBody(),
         [&](const LabelStmt *Label) { branch(labelOf(Label->getDecl())); });
-  else if (Found.Called || Word == "asm" || Word == "__asm__")
+  else if (Found.Called || Word == "asm" || Word == "__asm__" ||
+           (FromDevice && Word == "delete"))
     lowerMentionedCall(Found);
 
   bool NamedPointer = false;

@@ -180,6 +180,11 @@ Register Lowering::borrow(const Call &Made, const ApiModel &Model,
   return unknownResult(Made, Sources);
 }
 
+void Lowering::release(Register Address) {
+  if (FromDevice)
+    emit(Op::Fill, {Address, NoRegister});
+}
+
 void Lowering::lowerAtomic(const Call &Made) {
   Register Address = Made.Values.front();
   for (Register Operand : llvm::drop_begin(Made.Values))
@@ -224,6 +229,9 @@ Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
                                            PointerSize
                                    ? Values
                                    : Registers{});
+  case Behaviour::Release:
+    release(Values.front());
+    return NoRegister;
   case Behaviour::Borrow:
   case Behaviour::Container:
     return borrow(Made, Model);

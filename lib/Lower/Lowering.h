@@ -173,6 +173,8 @@ private:
   void borrowArgument(const Call &Made, const ApiModel &Model, size_t Index,
                       Register ByteCount);
   Register byteCountOf(const Call &Made, const ApiModel &Model);
+  /// On the device it counts as a write, so that no read moves past it.
+  void release(Register Address);
   void lowerAtomic(const Call &Made);
   Register allocate(const Call &Made, Storage Kind,
                     std::optional<unsigned> Argument);

@@ -127,7 +127,7 @@ static __global__ void own_array(Node *stored, float *out, int n) {
 }
 
 static __device__ void in_functor(const float *in, float *out, int n) {
-  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} a library calls
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} a pointer of unknown origin is written here
   for (int i = 0; i < n; ++i) out[i + 1] = in[i] + 1;
 }
 static __global__ void without_functor(const float *in, float *out, int n) { in_functor(in, out, n); }

@@ -123,19 +123,19 @@ struct View { Flag *mask; int *out; };
 // CHECK: [[@LINE+1]]:{{.*}} rewrite: load through 'v.mask'
 __global__ void flags(View v) { v.out[0] = 1, v.out[1] = v.mask[threadIdx.x]; }
 
-__device__ float floating_bound(const float *a) {
+__global__ void floating_bound(const float *a, float *out) {
   float s = 0;
   // CHECK: [[@LINE+1]]:3: rewrite: prefetch 'a[i]'
   for (int i = 0; i < LIMIT; ++i) s += a[i];
-  return s;
+  *out = s;
 }
 
 struct Taps { float w[64]; };
 TABLE Taps taps[4];
-__device__ float maybe_constant(int j) {
+__global__ void maybe_constant(float *out, int j) {
   // CHECK: [[@LINE+1]]:8: left alone: variable own: it may not be global memory
   Taps own = taps[1];
-  return own.w[j];
+  *out = own.w[j];
 }
 
 #ifdef OTHER

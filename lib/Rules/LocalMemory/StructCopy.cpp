@@ -59,6 +59,10 @@ std::optional<Remedy> referToOriginal(const Suspect &Found) {
     return std::nullopt;
   if (std::optional<Reason> Why = whyNotConst(Found))
     return *Why;
+  if (isPackedMember(Original))
+    return Found.reason(
+        Original,
+        "what it copies is packed, and a reference to it would be misaligned");
   if (Found.Uses.AddressCompared)
     return Found.reason(Found.Uses.AddressCompared, "its address is compared");
   if (!Found.Code.uncompiledIn(Group).empty())

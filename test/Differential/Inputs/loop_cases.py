@@ -60,7 +60,7 @@ SHAPES = [
     Shape("no initialiser", "$T i = m;\nfor (; i < n; ++i) {", closing=AFTER),
     Shape("pointer range", "for (float *p = walked; p < walked + n; ++p) {", "(p - walked)"),
     Shape("pointer to its end", "for (float *p = walked; p != walked + n; p++) {", "(p - walked)"),
-    # With signed positions, nvcc 13.0 miscompiles even the originals of these two.
+    # With --gpu these two may fault, rewritten or not: nvcc 13.0 misplaces a constant offset.
     Shape(
         "up to INT_MAX", "for (int i = INT_MAX - n; i < INT_MAX; ++i) {", "int(INT_MAX - 1u - i)"
     ),
@@ -511,7 +511,16 @@ def generate(rng: random.Random, count: int) -> list[KernelCase]:
             shape = rng.choice([each for each in SHAPES if each.safe and compatible(each, turn)])
             complications = [turn]
         if rng.random() < 0.3:
-            harmless = [part for part in COMPLICATIONS if part.safe and compatible(shape, part)]
+            # Threads that skip a barrier have no defined result, and names may not repeat.
+            taken = "".join(part.code for part in complications)
+            harmless = [
+                part
+                for part in COMPLICATIONS
+                if part.safe
+                and compatible(shape, part)
+                and part not in complications
+                and not ("__syncthreads" in taken + part.code and "switch" in taken + part.code)
+            ]
             complications.append(rng.choice(harmless))
         cases.append(loop_case(rng, number, shape, complications))
     return cases
