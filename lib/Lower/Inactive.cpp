@@ -200,9 +200,8 @@ bool Lowering::isGoverned(const Stmt *Node) const {
     return false;
   Span Start = Source.extent(Node->getBeginLoc());
   return llvm::any_of(Fragments, [&](const Fragment &Each) {
-    return Each.Governs &&
-           (Each.Unbalanced ||
-            Each.Joined.contains(Location{Start.File, Start.Begin}));
+    return Each.Governs && Each.Joined.Begin <= Start.Begin &&
+           (Each.Unbalanced || Start.Begin < Each.Joined.End);
   });
 }
 

@@ -15,16 +15,16 @@ void Lowering::lowerLaunch(const CUDAKernelCallExpr &Launch) {
   }
   Configuration.resize(2, NoRegister);
   llvm::append_range(Operands, Configuration);
-  auto Copy = [&](const Expr *Argument) {
-    if (!Argument->isGLValue())
-      return temporary(Argument);
-    Register Referent = evaluate(Argument), Slot = newLocal();
-    emit(Op::Store, {Slot, Referent}, PointerSize);
-    return Slot;
-  };
-  llvm::append_range(
-      Operands,
-      evaluateUnordered({Launch.getArgs(), Launch.getNumArgs()}, Copy));
+  ArrayRef<const Expr *> Arguments(Launch.getArgs(), Launch.getNumArgs());
+  Registers Values = evaluateUnordered(
+      Arguments, [&](const Expr *Each) { return evaluate(Each); });
+  for (auto [Argument, Value] : llvm::zip(Arguments, Values)) {
+    bool IsObject = Argument->isPRValue() && isAggregate(Argument->getType());
+    Operands.push_back(IsObject ? Value : newLocal());
+    if (!IsObject)
+      emit(Op::Store, {Operands.back(), Value},
+           Argument->isGLValue() ? PointerSize : size(Argument->getType()));
+  }
   emit(Op::Launch, Operands);
 }
 

@@ -87,6 +87,7 @@ private:
   // Statements and scopes (Statement.cpp).
   void statement(const clang::Stmt *Node);
   void lowerStatement(const clang::Stmt *Node);
+  void lowerBlock(llvm::ArrayRef<const clang::Stmt *> Children);
   void lowerParallel(const clang::Stmt *Node);
   void declare(const clang::VarDecl &Variable);
   void lowerIf(const clang::IfStmt &If);

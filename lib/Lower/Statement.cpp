@@ -108,14 +108,27 @@ static bool loopsByGoto(const CompoundStmt &Block) {
   });
 }
 
+void Lowering::lowerBlock(ArrayRef<const Stmt *> Children) {
+  // A loop that only another build opens may hold several statements.
+  bool Opens = llvm::any_of(Fragments, [](const Fragment &Each) {
+    return Each.Governs && Each.Unbalanced;
+  });
+  while (!Children.empty() && !(Opens && isGoverned(Children.front())))
+    statement(Children.consume_front());
+  if (!Children.empty())
+    repeatedly([&] {
+      for (const Stmt *Child : Children)
+        statement(Child);
+    });
+}
+
 void Lowering::lowerStatement(const Stmt *Node) {
   if (const auto *Value = dyn_cast<Expr>(Node)) {
     discard(Value);
   } else if (const auto *Block = dyn_cast<CompoundStmt>(Node)) {
     if (FromDevice && !Output.System && loopsByGoto(*Block))
       Polled.insert_range(polledExpressions(Block));
-    for (const Stmt *Child : Block->body())
-      statement(Child);
+    lowerBlock({Block->body_begin(), Block->body_end()});
   } else if (const auto *Declaration = dyn_cast<DeclStmt>(Node)) {
     for (const Decl *Declared : Declaration->decls())
       if (const auto *Variable = dyn_cast<VarDecl>(Declared))

@@ -103,6 +103,25 @@ void run() {
 }
 }
 
+namespace loop_in_macros {
+#ifdef IN_PLACE
+#define BEGIN_TIMING for (int round = 0; round < 2; ++round) {
+#define END_TIMING }
+#else
+#define BEGIN_TIMING
+#define END_TIMING
+#endif
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: this launch may pass the same buffer
+__global__ void k(float *in, float *out) BODY
+void run() {
+  float *a = fresh(), *b = fresh();
+  BEGIN_TIMING;
+  k<<<1, 1>>>(a, b);
+  b = a;
+  END_TIMING;
+}
+}
+
 namespace policy {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
 __global__ void k(float *in, float *out) BODY
@@ -143,6 +162,7 @@ int main() {
   default_member::run();
   member_name::run();
   loop_header::run();
+  loop_in_macros::run();
   policy::run();
   device_copy::run();
   apart::run();
