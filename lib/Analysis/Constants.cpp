@@ -32,25 +32,6 @@ bool hasOtherMembers(const TagDecl &Tag, const SourceText &Source) {
          !Source.Inactive.fragmentsIn(Whole).empty();
 }
 
-bool isChosenByBuild(QualType Type, const SourceText &Source) {
-  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
-  if (!Class || !Class->hasDefinition() || Source.isPlatform(*Class))
-    return false;
-  for (; const auto *Alias = Type->getAs<TypedefType>();
-       Type = Alias->desugar())
-    if (const TypedefNameDecl *Named = Alias->getDecl();
-        Source.hasAlternative(*Named) ||
-        comesFromConfigurableMacro(
-            Named->getTypeSourceInfo()->getTypeLoc().getBeginLoc(), Source))
-      return true;
-  return llvm::any_of(Class->bases(), [&](const CXXBaseSpecifier &Base) {
-    return !Source.Inactive.fragmentsIn(Source.extent(Base.getSourceRange()))
-                .empty() ||
-           comesFromConfigurableMacro(Base.getBaseTypeLoc(), Source) ||
-           isChosenByBuild(Base.getType(), Source);
-  });
-}
-
 namespace {
 
 class Search {
@@ -134,18 +115,22 @@ private:
   }
 
   void inspect(QualType Type) {
+    if (!Inspected.insert(Type.getTypePtr()).second)
+      return;
     note(Type->getAs<SubstTemplateTypeParmType>() ||
              Type->getAs<TemplateSpecializationType>(),
          Certainty::PerInstance);
+    if (const auto *Instance = Type->getAs<TemplateSpecializationType>())
+      for (const TemplateArgument &Argument : Instance->template_arguments())
+        inspect(Argument);
     if (const auto *Alias = Type->getAs<TypedefType>()) {
       inspectDeclaration(*Alias->getDecl());
       note(Source.mayDiffer(Source.extent(Alias->getDecl()->getSourceRange())),
            Certainty::PerBuild);
+      if (NestedNameSpecifier Scope = Alias->getQualifier();
+          Scope.getKind() == NestedNameSpecifier::Kind::Type)
+        inspect(QualType(Scope.getAsType(), 0));
       inspect(Alias->desugar());
-    } else if (const auto *Instance =
-                   Type->getAs<TemplateSpecializationType>()) {
-      for (const TemplateArgument &Argument : Instance->template_arguments())
-        inspect(Argument);
     } else if (const ArrayType *Array = Type->getAsArrayTypeUnsafe()) {
       inspect(Array->getElementType());
     } else if (Type->isPointerType() || Type->isReferenceType()) {
@@ -203,6 +188,7 @@ private:
 
   const SourceText &Source;
   llvm::SmallDenseSet<const Decl *> Seen, Typed;
+  llvm::SmallDenseSet<const Type *> Inspected;
 };
 
 } // namespace

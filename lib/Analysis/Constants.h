@@ -15,9 +15,6 @@ Certainty certaintyOf(clang::QualType Type, const SourceText &Source);
 Certainty certaintyOfType(const clang::Expr *Value, const SourceText &Source);
 /// Whether another build may give the type other members or enumerators.
 bool hasOtherMembers(const clang::TagDecl &Tag, const SourceText &Source);
-/// Whether, in another build, the type or a base of it may be another of the
-/// user's classes.
-bool isChosenByBuild(clang::QualType Type, const SourceText &Source);
 /// Whether the token comes from a macro that another build may define
 /// otherwise.
 bool comesFromConfigurableMacro(clang::SourceLocation Token,

@@ -32,6 +32,12 @@ template <class Template> static bool isSpecialised(const Template *Generic) {
          });
 }
 
+static bool hasSpecialisations(ClassTemplateDecl *Generic) {
+  SmallVector<ClassTemplatePartialSpecializationDecl *> Partial;
+  Generic->getPartialSpecializations(Partial);
+  return !Partial.empty() || isSpecialised(Generic);
+}
+
 /// Whether every instance of the type has the same text for its members.
 static bool hasOneDefinition(QualType Type, const SourceText &Source) {
   if (Type.isNull())
@@ -44,12 +50,8 @@ static bool hasOneDefinition(QualType Type, const SourceText &Source) {
       dyn_cast<TemplateSpecializationType>(Type.getCanonicalType());
   auto *Generic = dyn_cast_or_null<ClassTemplateDecl>(
       Named ? Named->getTemplateName().getAsTemplateDecl() : nullptr);
-  if (!Generic)
-    return false;
-  SmallVector<ClassTemplatePartialSpecializationDecl *> Partial;
-  Generic->getPartialSpecializations(Partial);
-  return Source.isPlatform(*Generic) ||
-         (Partial.empty() && !isSpecialised(Generic));
+  return Generic &&
+         (Source.isPlatform(*Generic) || !hasSpecialisations(Generic));
 }
 
 static bool mapsValues(const FunctionDecl &Callee) {
@@ -114,10 +116,38 @@ llvm::DenseSet<const Expr *> findOpenCalls(const FunctionDecl &Instance,
   return Open;
 }
 
-bool isOpenByBuild(const CallExpr &Call, const SourceText &Source) {
-  const Expr *Callee = Call.getCallee()->IgnoreParenImpCasts(),
+bool isChosenByBuild(QualType Type, const SourceText &Source) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (!Class || !Class->hasDefinition() || Source.isPlatform(*Class))
+    return false;
+  // Other arguments give the same members, unless they choose other text.
+  const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Class);
+  if ((Instance ? hasSpecialisations(Instance->getSpecializedTemplate())
+                : Type->getAs<TypedefType>() != nullptr) &&
+      certaintyOf(Type, Source) == Certainty::PerBuild)
+    return true;
+  for (; const auto *Alias = Type->getAs<TypedefType>();
+       Type = Alias->desugar())
+    if (const TypedefNameDecl *Named = Alias->getDecl();
+        Source.hasAlternative(*Named) ||
+        comesFromConfigurableMacro(
+            Named->getTypeSourceInfo()->getTypeLoc().getBeginLoc(), Source))
+      return true;
+  return llvm::any_of(Class->bases(), [&](const CXXBaseSpecifier &Base) {
+    return !Source.Inactive.fragmentsIn(Source.extent(Base.getSourceRange()))
+                .empty() ||
+           comesFromConfigurableMacro(Base.getBaseTypeLoc(), Source) ||
+           isChosenByBuild(Base.getType(), Source);
+  });
+}
+
+/// Whether an `#if` or a macro chooses the class or namespace to look in.
+static bool hasScopeChosenByBuild(const CallExpr &Call,
+                                  const FunctionDecl &Callee,
+                                  const SourceText &Source) {
+  const Expr *Written = Call.getCallee()->IgnoreParenImpCasts(),
              *Object = nullptr;
-  if (const auto *Member = dyn_cast<MemberExpr>(Callee))
+  if (const auto *Member = dyn_cast<MemberExpr>(Written))
     Object = Member->getBase();
   else if (const auto *Operator = dyn_cast<CXXOperatorCallExpr>(&Call);
            Operator && Operator->getOperator() == OO_Call)
@@ -127,11 +157,60 @@ bool isOpenByBuild(const CallExpr &Call, const SourceText &Source) {
     return isChosenByBuild(
         Type->isPointerType() ? Type->getPointeeType() : Type, Source);
   }
-  const auto *Named = dyn_cast<DeclRefExpr>(Callee);
-  return Named && Named->hasQualifier() &&
-         Named->getQualifier().getKind() == NestedNameSpecifier::Kind::Type &&
-         isChosenByBuild(QualType(Named->getQualifier().getAsType(), 0),
-                         Source);
+  const auto *Named = dyn_cast<DeclRefExpr>(Written);
+  if (!Named)
+    return false;
+  NestedNameSpecifier Scope = Named->getQualifier();
+  if (Scope.getKind() == NestedNameSpecifier::Kind::Type)
+    return isChosenByBuild(QualType(Scope.getAsType(), 0), Source);
+  if (Scope.getKind() == NestedNameSpecifier::Kind::Namespace) {
+    const auto *Alias =
+        dyn_cast<NamespaceAliasDecl>(Scope.getAsNamespaceAndPrefix().Namespace);
+    return Alias && Source.hasAlternative(*Alias);
+  }
+  if (isa<UsingShadowDecl>(Named->getFoundDecl()))
+    return Source.hasAlternative(*Named->getFoundDecl());
+  return Callee.getDeclContext()->isNamespace() &&
+         llvm::any_of(
+             Source.Context.getTranslationUnitDecl()->using_directives(),
+             [&](const UsingDirectiveDecl *Using) {
+               return Using->getNominatedNamespace()->Equals(
+                          Callee.getDeclContext()) &&
+                      Source.Inactive.hasAlternative(
+                          "namespace", Source.locate(Using->getLocation()), 0);
+             });
+}
+
+static bool hasOverloadChosenByBuild(const CallExpr &Call,
+                                     const FunctionDecl &Callee,
+                                     const SourceText &Source) {
+  if (isa<CXXOperatorCallExpr, CUDAKernelCallExpr>(Call) ||
+      mapsValues(Callee) ||
+      (Callee.getDeclContext()
+           ->getRedeclContext()
+           ->lookup(Callee.getDeclName())
+           .isSingleResult() &&
+       !isSpecialised(Callee.getPrimaryTemplate())))
+    return false;
+  const auto *Named =
+      dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts());
+  return (Named && llvm::any_of(Named->template_arguments(),
+                                [&](const TemplateArgumentLoc &Each) {
+                                  return certaintyOf(Each, Source) ==
+                                         Certainty::PerBuild;
+                                })) ||
+         llvm::any_of(Call.arguments(), [&](const Expr *Each) {
+           return !Each->getType()->isArithmeticType() &&
+                  certaintyOfType(Each, Source) == Certainty::PerBuild;
+         });
+}
+
+bool isOpenByBuild(const CallExpr &Call, const SourceText &Source) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  return Callee && !Source.isPlatform(*Callee) &&
+         !SourceText::isHelper(*Callee) &&
+         (hasScopeChosenByBuild(Call, *Callee, Source) ||
+          hasOverloadChosenByBuild(Call, *Callee, Source));
 }
 
 std::optional<Span> discardedBranch(const IfStmt &If,

@@ -18,7 +18,11 @@ Reach instantiatorsOf(const clang::FunctionDecl &Function,
 llvm::DenseSet<const clang::Expr *>
 findOpenCalls(const clang::FunctionDecl &Instance, const SourceText &Source);
 
-/// Whether it calls a member of a class that another build may replace.
+/// Whether, in another build, the type or a base of it may be another of the
+/// user's classes.
+bool isChosenByBuild(clang::QualType Type, const SourceText &Source);
+
+/// Whether another build may bind the call to another of the user's functions.
 bool isOpenByBuild(const clang::CallExpr &Call, const SourceText &Source);
 
 /// The text that an `if constexpr` left out of an instance.

@@ -1,4 +1,5 @@
 // Calls.
+#include "Analysis/Constants.h"
 #include "Analysis/Instances.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -66,6 +67,13 @@ Register Lowering::lowerCall(const CallExpr &Site, Register Into) {
         produce(Op::Load, {Value}, 1);
         last().Polled = true;
       }
+  // Where a `std::array` ends is a constant of the library's, and trusted.
+  if (Member && Method && !Trusted && Source.isPlatform(*Method) &&
+      Method->getParent()->getName() == "array" &&
+      Method->getNumParams() == 0 && holdsPointers(Site.getType()) &&
+      !isAggregate(Site.getType()) &&
+      certaintyOfType(Member->getBase(), Source) == Certainty::PerBuild)
+    return produce(Op::Derive, {invoke(Made, Target)});
   bool ByBuild = !Trusted && isOpenByBuild(Site, Source);
   if (!ByBuild && !OpenCalls.contains(&Site))
     return invoke(Made, Target);

@@ -172,7 +172,8 @@ void Lowering::perhapsUnless(Certainty Holds,
 
 void Lowering::lowerOpenCall(const Call &Made, Certainty Closed) {
   StringRef Where =
-      Closed == Certainty::PerBuild ? "a build that chooses another class"
+      Closed == Certainty::PerBuild
+          ? "a build that binds it to another function"
       : InstancesVary
           ? "an instance of the template that another build may make"
           : "an instance of the template that another file may make; pass "

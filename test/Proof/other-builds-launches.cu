@@ -2,6 +2,14 @@
 //
 // RUN: not cuahead check %s --rules=restrict --no-verify --explain -- -arch=sm_90 | FileCheck %s
 
+#include <array>
+#include <type_traits>
+
+#ifdef IN_PLACE
+#define IS_IN_PLACE true
+#else
+#define IS_IN_PLACE false
+#endif
 #define BODY { out[0] = 1, out[1] = in[0]; }
 
 static float *fresh() {
@@ -138,6 +146,63 @@ void run() {
 }
 }
 
+namespace specialisation {
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced
+__global__ void k(float *in, float *out) BODY
+template <bool InPlace> struct Output { static float *of(float *) { return fresh(); } };
+template <> struct Output<true> { static float *of(float *p) { return p; } };
+void run() {
+  float *a = fresh();
+  k<<<1, 1>>>(a, Output<IS_IN_PLACE>::of(a));
+}
+}
+
+namespace conditional {
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced
+__global__ void k(float *in, float *out) BODY
+void run() {
+  float *a = fresh();
+  k<<<1, 1>>>(a, std::conditional_t<IS_IN_PLACE, policy::Same, policy::Apart>::pick(a));
+}
+}
+
+namespace overload {
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced
+__global__ void k(float *in, float *out) BODY
+static float *choose(float *p, std::true_type) { return p; }
+static float *choose(float *, std::false_type) { return fresh(); }
+void run() {
+  float *a = fresh();
+  k<<<1, 1>>>(a, choose(a, std::bool_constant<IS_IN_PLACE>()));
+}
+}
+
+namespace namespace_alias {
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced
+__global__ void k(float *in, float *out) BODY
+namespace copying { static float *output(float *) { return fresh(); } }
+namespace reusing { static float *output(float *p) { return p; } }
+#ifdef IN_PLACE
+namespace backend = reusing;
+#else
+namespace backend = copying;
+#endif
+void run() {
+  float *a = fresh();
+  k<<<1, 1>>>(a, backend::output(a));
+}
+}
+
+namespace last_element {
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}this launch may pass the same buffer
+__global__ void k(float *in, float *out) BODY
+void run() {
+  std::array<float *, 2 - IS_IN_PLACE> stages;
+  stages.front() = fresh(), stages.back() = fresh();
+  k<<<1, 1>>>(stages.front(), stages.back());
+}
+}
+
 namespace device_copy {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}'cudaMemsetAsync' in code that is not compiled
 __global__ void k(float *in, float *out) {
@@ -164,6 +229,11 @@ int main() {
   loop_header::run();
   loop_in_macros::run();
   policy::run();
+  specialisation::run();
+  conditional::run();
+  overload::run();
+  namespace_alias::run();
+  last_element::run();
   device_copy::run();
   apart::run();
 }

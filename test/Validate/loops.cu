@@ -92,7 +92,7 @@ __global__ void jumps(const float *a, float *out, int n, int m) {
     s += a[i];
     if (s > 9) break;
   }
-  // RULE: [[@LINE+1]]:3: left alone: {{.*}} whether it is loaded is not known ahead
+  // RULE: [[@LINE+1]]:3: left alone: {{.*}} a statement expression holds its 'continue'
   for (int i = 0; i < n; ++i) {
     float w = ({ if (i >= m) continue; 2.f; }), v = a[i];
     s += w * v;

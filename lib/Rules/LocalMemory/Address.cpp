@@ -1,6 +1,7 @@
 #include "Rules/LocalMemory/Address.h"
 #include "Analysis/Constants.h"
 #include "Analysis/Induction.h"
+#include "Analysis/Instances.h"
 #include "Analysis/Pointer.h"
 #include "Analysis/Precedence.h"
 #include "Analysis/Sameness.h"
@@ -205,6 +206,9 @@ std::optional<Address> Resolver::confine(std::optional<Address> Place) const {
                                     Code.Context) == 0;
     if (IsFirstRow &&
         !Code.fixedConstant(cast<ArraySubscriptExpr>(Part)->getIdx()))
+      break;
+    // A pointer into a later row may walk on into the next.
+    if (Place->Indirect && subscriptedArray(Part) && !IsFirstRow)
       break;
     if (Place->isArray() && !IsFirstRow)
       return Place;

@@ -63,6 +63,10 @@ std::optional<Remedy> referToOriginal(const Suspect &Found) {
     return Found.reason(
         Original,
         "what it copies is packed, and a reference to it would be misaligned");
+  if (const ASTContext &Types = Found.Code.Context;
+      Types.getTypeAlign(Copy.getType()) >
+      Types.getTypeAlign(Original->getType()))
+    return Found.reason("it is aligned more strictly than what it copies");
   if (Found.Uses.AddressCompared)
     return Found.reason(Found.Uses.AddressCompared, "its address is compared");
   if (!Found.Code.uncompiledIn(Group).empty())

@@ -256,7 +256,10 @@ private:
       const auto *Named = dyn_cast<DeclRefExpr>(Node);
       const auto *Call = dyn_cast<CallExpr>(Node);
       const auto *Statement = dyn_cast<DeclStmt>(Node);
-      if (Named && isa<BindingDecl>(Named->getDecl()))
+      // Under nvcc, `continue` and `return` there run different destructors.
+      if (isa<StmtExpr>(Node) && !continuesOf(Node).empty())
+        unbatchable(Node, "a statement expression holds its 'continue'");
+      else if (Named && isa<BindingDecl>(Named->getDecl()))
         unbatchable(Node, "a lambda cannot capture a structured binding");
 
       else if (Call && Call->getDirectCallee() &&

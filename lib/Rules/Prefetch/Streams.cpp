@@ -297,6 +297,11 @@ private:
     if (!Ahead)
       Found.Unfetchable =
           Because("its address cannot be spelled for a later iteration");
+    // With a hint, nvcc 13.0 has loaded the wrong element in such a loop.
+    else if (sizeOf(Context.Counted.Counter.Variable->getType(),
+                    Source.Context) < 4)
+      Found.Unfetchable = Because("its counter is narrower than an int, and "
+                                  "nvcc may miscompile a hint there");
     else if (From.MayFault &&
              (Conditions != Guard() || findExit(Context.Counted.Node, Code) ||
               !From.Walkers.empty()))

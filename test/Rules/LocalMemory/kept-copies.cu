@@ -37,3 +37,17 @@ __global__ void freed_in_another_build(Taps *node, float *out, int j) {
 #endif
   *out = copy.w[j];
 }
+
+typedef Taps __attribute__((aligned(16))) AlignedTaps;
+__global__ void realigned(const Taps *all, float4 *out, int j) {
+  // CHECK: [[@LINE+1]]:15: left alone: variable copy: it is aligned more strictly
+  AlignedTaps copy = all[1];
+  *out = ((const float4 *)&copy)[j];
+}
+
+__global__ void later_row(float *out, int n) {
+  // CHECK: [[@LINE+1]]:9: left alone: variable m: 'p[i]' cannot be traced to one array
+  float m[3][4] = {}, *p = &m[1][0];
+  for (int i = 0; i < n; ++i) p[i] = i;
+  *out = m[2][1];
+}
