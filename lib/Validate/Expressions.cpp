@@ -197,8 +197,10 @@ bool Comparison::sameValue(const Expr *Before, const Expr *After) {
   Before = essenceOf(Before);
   After = essenceOf(After);
   if (const auto *Named = dyn_cast<DeclRefExpr>(After)) {
+    // A helper takes its operand by value.
     if (const Expr *Given = Arguments.lookup(Named->getDecl()))
-      return sameValue(Before, Given);
+      return sameValue(Before, Given) &&
+             (!Before->isGLValue() || mayBeCopied(Before));
     if (auto Early = Loaded.find(Named->getDecl()); Early != Loaded.end())
       return standsFor(Before, Early->second);
   }

@@ -82,3 +82,22 @@ __global__ void steps(const float4 *p, const float4 *q, float4 *out, int n) {
     out[i] = {f.x, g.y, h.z};
   }
 }
+
+// No rule checks these: the validator alone sees that the helper would copy the operand.
+struct Generator {
+  unsigned state;
+  __device__ operator unsigned() { return state = state * 5 + 1; }
+};
+struct Bin {
+  int count;
+  __device__ void operator+=(Bin &other) { count += other.count, other.count = 0; }
+};
+__global__ void operands(int *out, int j, Generator random, Bin rest) {
+  // RULE: [[@LINE+1]]:12: left alone: {{.*}} 'random' would be a copy, where the object itself is needed
+  unsigned a[4] = {};
+  a[j] ^= random;
+  // RULE: [[@LINE+1]]:7: left alone: {{.*}} 'rest' would be a copy, where the object itself is needed
+  Bin b[4] = {};
+  b[j] += rest;
+  *out = a[0] + b[0].count + random.state + rest.count;
+}
