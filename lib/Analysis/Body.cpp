@@ -141,7 +141,17 @@ bool Body::mayRunAtCompileTime() const {
   const FunctionDecl *Own = &Function;
   while (Own && isLambdaCallOperator(Own))
     Own = dyn_cast_or_null<FunctionDecl>(Own->getParentFunctionOrMethod());
-  return Own && writtenFunction(*Own).isConstexpr();
+  if (!Own)
+    return false;
+  const FunctionDecl &Written = writtenFunction(*Own);
+  Span Specifiers =
+      Source.extent({Written.getBeginLoc(), Written.getLocation()});
+  return Written.isConstexpr() ||
+         llvm::any_of(Source.words(Specifiers), [&](StringRef Macro) {
+           return Source.Inactive.macros().mayExpandTo(
+               Macro,
+               [](const Word &Token) { return Token.Spelling == "constexpr"; });
+         });
 }
 
 bool Body::mayBeIterator(const Expr *Pointer) const {

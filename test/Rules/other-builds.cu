@@ -4,6 +4,7 @@
 // RUN: rm -rf %t && mkdir %t && cp %s %t/kernels.cu
 // RUN: cuahead fix %t %{options} --assume-no-alias -- -arch=sm_90 | FileCheck %s
 // RUN: cuahead fix %s --rules=prefetch --prefetch-loops=all --prefetch-into=l2 --no-verify --diff | FileCheck %s --check-prefix=HINT
+// RUN: grep -v TEXT %t/kernels.cu | FileCheck %s --check-prefix=TEXT
 // RUN: nvcc -arch=sm_90 -DOTHER -Werror all-warnings -ptx %t/kernels.cu -o %t/kernels.ptx
 
 #include <cuda_fp16.h>
@@ -181,3 +182,33 @@ __global__ void narrowed(const float *a, const int *index, float *out, int n) {
   }
   *out = s;
 }
+
+#ifdef OTHER
+#define SPECIFIER constexpr
+#define SPACE __constant__
+#define CALLERS __host__ __device__
+__device__ int width;
+#else
+#define SPECIFIER inline
+#define SPACE __device__
+#define CALLERS __device__
+constexpr int width = 8;
+#endif
+
+__device__ SPECIFIER int maybe_constexpr(int j) {
+  // CHECK: [[@LINE+1]]:13: left alone: variable digits: a constexpr function cannot hold a static table
+  const int digits[] = {3, 1, 4, 1};
+  return digits[j];
+}
+
+__device__ int maybe_variable(int j) {
+  // CHECK: [[@LINE+1]]:13: rewrite: keep 'steps' in registers by selecting
+  const int steps[] = {-width, -1, 1, width};
+  return steps[j];
+}
+
+// TEXT: return cuahead::read_only(v.out[j]);
+static CALLERS int maybe_host(View v, int j) { return v.out[j]; }
+SPACE int weights_anywhere[64];
+// TEXT: *out = weights_anywhere[j] +
+__global__ void spaces(View v, int *out, int j) { *out = weights_anywhere[j] + maybe_host(v, j); }

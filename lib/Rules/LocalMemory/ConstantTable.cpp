@@ -25,11 +25,13 @@ static bool staysConstant(const VarDecl &Named, const Body &Code) {
   // `warpSize` is a constant to Clang alone.
   if (Code.Source.isPlatform(Named))
     return Named.getName() != "warpSize";
+  if (Code.Source.hasAlternative(Named))
+    return false;
   if (Named.isConstexpr())
     return true;
   const Expr *Value =
       isa<ParmVarDecl>(Named) ? nullptr : Named.getAnyInitializer();
-  return Value && !Code.Source.hasAlternative(Named) &&
+  return Value &&
          (!Named.hasLocalStorage() ||
           holdsEverywhere(certaintyOf(Value, Code.Source),
                           Code.InstancesKnown)) &&
@@ -62,7 +64,7 @@ std::optional<Remedy> makeTableStatic(const Suspect &Found) {
   bool IsConst = Found.Variable.getType().isConstant(Found.Code.Context);
   if (!Group || !isTable(Found.Variable) || (Found.Uses.Write && !IsConst))
     return std::nullopt;
-  if (Found.Code.Function.isConstexprSpecified())
+  if (Found.Code.mayRunAtCompileTime())
     return Found.reason("a constexpr function cannot hold a static table");
   // `static` goes to the whole declaration.
   for (const Decl *Sibling : Group->decls()) {

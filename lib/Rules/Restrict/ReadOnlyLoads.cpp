@@ -68,6 +68,13 @@ static bool isHelperArgument(const RuleContext &Context, const Expr *Load) {
          SourceText::isHelper(*Call->getDirectCallee());
 }
 
+/// Whether another build may put something else where its `__device__` stands.
+static bool mayLeaveDevice(const NamedDecl &Named, const SourceText &Source) {
+  const auto *Space = Named.getAttr<CUDADeviceAttr>();
+  return Space && (Source.hasAlternative(Named) ||
+                   comesFromConfigurableMacro(Space->getLocation(), Source));
+}
+
 /// Edits the first and the last token, so that edits between them compose.
 static Edits wrap(const RuleContext &Context, const Expr *Load) {
   const SourceText &Source = Context.Source;
@@ -79,6 +86,7 @@ static Edits wrap(const RuleContext &Context, const Expr *Load) {
     return {};
   bool Intrinsic = hasLdgOverload(Load->getType()) &&
                    !runsOnHost(Context.Code.Function) &&
+                   !mayLeaveDevice(Context.Code.Function, Source) &&
                    !Context.Code.Function.isTemplateInstantiation() &&
                    certaintyOfType(Load, Source) != Certainty::PerBuild;
   auto Tokens = Source.tokens(*Whole);
@@ -110,6 +118,9 @@ void proposeReadOnlyLoads(RuleContext &Context) {
             isHelperArgument(Context, Load) ||
             isa<ConditionalOperator>(Context.Code.parent(Load)) ||
             !Covered.insert(Load).second)
+          return;
+        if (const VarDecl *Array = namedVariable(Origin);
+            Array && mayLeaveDevice(*Array, Source))
           return;
         Edits Wrapping = wrap(Context, Load);
         if (Wrapping.empty())
