@@ -42,6 +42,8 @@ Body::Body(const FunctionDecl &Function, Bodies &Others)
       forEach(Initializer->getInit(), Index);
     }
   llvm::sort(Uncompiled, actsEarlier);
+  if (!Trusted)
+    findContested();
   if (!InstancesKnown)
     OpenCalls = findOpenCalls(Function, Source);
 }
@@ -109,7 +111,7 @@ const Expr *Body::outermostPart(const Expr *Object) const {
 
 const Expressions &Body::references(const VarDecl *Variable) const {
   static const Expressions None;
-  auto Found = References.find(Variable);
+  const auto *Found = References.find(Variable);
   return Found == References.end() ? None : Found->second;
 }
 

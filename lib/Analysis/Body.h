@@ -21,6 +21,8 @@ struct Changes {
   llvm::SmallVector<const clang::Stmt *, 2> Writes;
   /// A use that lets it change without being named, or that is not recognised.
   const clang::Stmt *Escape = nullptr;
+  /// It escapes only in another build or instance.
+  bool OnlyElsewhere = false;
   /// A lambda names it.
   bool Captured = false;
 };
@@ -73,6 +75,11 @@ public:
   /// end, otherwise.
   std::optional<Reason> findFragment(const clang::Stmt *Node,
                                      clang::SourceLocation From = {}) const;
+  /// The variables and members whose names or storage another build may bind
+  /// otherwise, so that anything may change them.
+  const llvm::SetVector<const clang::NamedDecl *> &contested() const {
+    return Contested;
+  }
   /// Those that may mean the variable.
   Mentions uncompiledMentionsOf(const clang::VarDecl *Variable) const;
   /// The variables, of the function or global, that it may mean.
@@ -89,15 +96,18 @@ public:
 private:
   Span scopeOf(const clang::VarDecl *Variable) const;
   llvm::ArrayRef<Mention> uncompiledIn(const Span &Range) const;
+  void findContested();
+  bool mayBePassedByReference(const clang::Expr *Object) const;
   void classify(const clang::Expr *Reference, Changes &Found) const;
 
   clang::ParentMap Parents;
-  llvm::DenseMap<const clang::VarDecl *, Expressions> References;
+  llvm::MapVector<const clang::VarDecl *, Expressions> References;
   llvm::MapVector<const clang::VarDecl *, const clang::DeclStmt *> Declarations;
   Span Extent;
   /// In the order in which they would act.
   Mentions Uncompiled;
   llvm::DenseSet<const clang::Expr *> OpenCalls;
+  llvm::SetVector<const clang::NamedDecl *> Contested;
   mutable std::map<const clang::VarDecl *, Changes> Changed;
 };
 

@@ -1,10 +1,48 @@
 // What changes a variable.
+#include "Analysis/Alternatives.h"
 #include "Analysis/Body.h"
+#include "Analysis/Instances.h"
 #include "Analysis/Use.h"
 
 using namespace clang;
 
 namespace cuahead {
+
+void Body::findContested() {
+  auto Consider = [&](const VarDecl *Variable) {
+    if (!hasOtherStorage(*Variable, Source))
+      return;
+    Contested.insert(Variable);
+    // It may be a reference to one of these.
+    if (Variable->isLocalVarDecl())
+      Contested.insert_range(namedVariables(Variable->getInit()));
+  };
+  llvm::for_each(llvm::make_first_range(Declarations), Consider);
+  llvm::for_each(Function.parameters(), Consider);
+  for (const auto &[Named, Uses] : References) {
+    if (!Named)
+      continue;
+    if (Named->isFileVarDecl())
+      Consider(Named);
+    for (const Expr *Use : Uses)
+      for (const NamedDecl *Other :
+           fallbacksFor(*cast<DeclRefExpr>(Use), Source))
+        Contested.insert_range(std::array<const NamedDecl *, 2>{Named, Other});
+  }
+}
+
+/// Whether it is copied for a call that another build or instance may bind to a
+/// function that takes a reference.
+bool Body::mayBePassedByReference(const Expr *Object) const {
+  const Stmt *User = parent(Object);
+  while (
+      isa_and_nonnull<ImplicitCastExpr, CXXBindTemporaryExpr, CXXConstructExpr>(
+          User))
+    User = parent(User);
+  const auto *Call = dyn_cast_or_null<CallExpr>(User);
+  return Call && !Object->getType().isConstQualified() &&
+         (OpenCalls.contains(Call) || isOpenByBuild(*Call, Source));
+}
 
 void Body::classify(const Expr *Reference, Changes &Found) const {
   bool InLambda =
@@ -13,6 +51,11 @@ void Body::classify(const Expr *Reference, Changes &Found) const {
   for (const Expr *Object = Reference; Object;) {
     Object = outermostPart(Object);
     Use Made = useOf(Object, *this);
+    if (Made.Is == Use::Read && !Found.Escape &&
+        mayBePassedByReference(Object)) {
+      Found.Escape = Reference;
+      Found.OnlyElsewhere = true;
+    }
     if (Made.Is == Use::Ignored || Made.Is == Use::Read ||
         Made.Is == Use::Capture)
       return;
@@ -20,6 +63,7 @@ void Body::classify(const Expr *Reference, Changes &Found) const {
       Found.Writes.push_back(parent(Object));
     } else if (Made.Is != Use::Part || !Made.Next->isGLValue()) {
       Found.Escape = Reference;
+      Found.OnlyElsewhere = false;
       return;
     }
     Object = Made.Next;
@@ -46,6 +90,11 @@ const Changes &Body::changesOf(const VarDecl *Variable) const {
     return Found;
   for (const Expr *Reference : references(Variable))
     classify(Reference, Found);
+  if (!Found.Escape && Contested.contains(Variable)) {
+    Found.Escape = references(Variable).empty() ? Function.getBody()
+                                                : references(Variable).front();
+    Found.OnlyElsewhere = true;
+  }
   if (isImmutable(Variable->getType(), Context))
     return Found;
   for (const Mention &Named : uncompiledMentionsOf(Variable)) {
@@ -64,7 +113,7 @@ const Changes &Body::changesOf(const VarDecl *Variable) const {
 bool Body::isPlain(const VarDecl *Variable) const {
   if (!Variable || !Variable->hasLocalStorage() ||
       Variable->getType()->isReferenceType() ||
-      Variable->getType().isVolatileQualified())
+      Variable->getType().isVolatileQualified() || Contested.contains(Variable))
     return false;
   // A lambda's capture keeps its value from one call to the next.
   bool Own = declaration(Variable) ||

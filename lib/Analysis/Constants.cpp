@@ -1,4 +1,5 @@
 #include "Analysis/Constants.h"
+#include "Analysis/Alternatives.h"
 #include "Analysis/Syntax.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprConcepts.h"
@@ -150,6 +151,7 @@ private:
 
   void inspect(const DeclRefExpr &Use) {
     const ValueDecl *Named = Use.getDecl();
+    note(!fallbacksFor(Use, Source).empty(), Certainty::PerBuild);
     note(Use.hasExplicitTemplateArgs(), Certainty::PerInstance);
     for (const TemplateArgumentLoc &Argument : Use.template_arguments())
       inspect(Argument.getArgument());

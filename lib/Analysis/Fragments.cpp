@@ -5,25 +5,9 @@ using namespace clang;
 namespace cuahead {
 namespace {
 
-bool isDelimiter(const Word &Token) {
-  return llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace},
-                            Token.Kind);
-}
-
 bool isControl(const Word &Token) {
   return llvm::is_contained({"if", "else", "for", "while", "do", "switch"},
                             Token.Spelling);
-}
-
-bool isBalanced(Words Text) {
-  int Depth = 0;
-  for (const Word &Token : Text) {
-    Depth += Token.Kind == tok::l_brace || Token.Kind == tok::l_paren;
-    Depth -= Token.Kind == tok::r_brace || Token.Kind == tok::r_paren;
-    if (Depth < 0)
-      return false;
-  }
-  return Depth == 0;
 }
 
 bool startsWithElse(Words Text) {

@@ -27,20 +27,27 @@ InactiveText::InactiveText(std::map<Name, const SourceFile *> Given,
                            ArrayRef<std::string> Flags)
     : Files(std::move(Given)), Predefined(directivesFor(Flags)) {
   readDirectives(lex({}, Predefined));
-  std::vector<std::vector<Word>> Skipped;
-  for (const auto &[File, Read] : Files) {
-    std::vector<Word> Text = lex(File, Read->Contents);
-    readDirectives(Text);
-    llvm::append_range(Skipped, runsOf(Text, /*Skipped=*/true));
-  }
+  std::map<Name, std::vector<Word>> Lexed;
+  for (const auto &[File, Read] : Files)
+    readDirectives(Lexed[File] = lex(File, Read->Contents));
   // The one macro of the platform's that a user's flag commonly changes.
   if (Defined.isDefined("NDEBUG")) {
     Defined.define(lex({}, "assert(test)"), /*Active=*/true);
     Defined.define(lex({}, "assert(test) __assert_fail(test)"),
                    /*Active=*/false);
   }
-  for (Words Run : Skipped)
-    readSkipped(Run);
+  for (const auto &[File, Text] : Lexed) {
+    for (Words Run : runsOf(Text, /*Skipped=*/true))
+      readSkipped(Run);
+    DeclaredIn[File] = findSkippedDeclarators(
+        Text, Defined, [&](const Location &Place) { return isSkipped(Place); });
+    llvm::sort(DeclaredIn[File],
+               [](const Declarator &First, const Declarator &Second) {
+                 return First.Where < Second.Where;
+               });
+    for (const Declarator &Each : DeclaredIn[File])
+      DeclaredAs[Each.Identifier].push_back(Each);
+  }
 }
 
 bool InactiveText::isSkipped(const Location &Place) const {
@@ -65,6 +72,8 @@ void InactiveText::readDirectives(Words Text) {
     else if (Token.Directive == "pragma" && Token.Spelling == "threadprivate")
       for (const Word &Listed : restOfLine(Text, Index))
         ThreadPrivate.insert(Listed.Spelling);
+    else if (Token.Kind == tok::raw_identifier)
+      Defined.addIdentifier(Token.Spelling);
 }
 
 std::vector<std::vector<Word>> InactiveText::runsOf(Words Text,
@@ -83,6 +92,10 @@ std::vector<std::vector<Word>> InactiveText::runsOf(Words Text,
 void InactiveText::readSkipped(Words Code) {
   for (auto [Index, Token] : llvm::enumerate(Code)) {
     SkippedNames.insert(Token.Spelling);
+    if (Index > 0 && Token.Spelling == "namespace" &&
+        Code[Index - 1].Spelling == "using")
+      UsedNamespaces.push_back(
+          Code.drop_front(Index + 1).take_until(isDelimiter).vec());
     // As in an explicit instantiation.
     if (Index > 0 && Code[Index - 1].Spelling == "void" &&
         isKind(Code, Index + 1, tok::less))
@@ -148,11 +161,7 @@ static std::vector<ParallelMark> parallelMarksOf(Words Text,
     if (Token.Directive == "pragma")
       Marked = startsDirective(Text, Index - 1) && NamesOpenMP(Token);
     else if (Token.Directive.empty() && (FromMacro || IsPragma(Token))) {
-      Words Use = Text.slice(
-          Index, isKind(Text, Index + 1, tok::l_paren)
-                     ? skipGroup(Text, Index + 1, tok::r_paren) - Index
-                     : 1);
-      Marked = llvm::any_of(Use, [&](const Word &Part) {
+      Marked = llvm::any_of(useAt(Text, Index), [&](const Word &Part) {
         return NamesOpenMP(Part) ||
                Defined.mayExpandTo(Part.Spelling, NamesOpenMP);
       });
@@ -173,6 +182,8 @@ const InactiveText::FileText &InactiveText::textOf(Name File) const {
   if (!New || Read == Files.end())
     return Made;
   std::vector<Word> Text = lex(File, Read->second->Contents);
+  llvm::copy_if(Text, std::back_inserter(Made.Code),
+                [](const Word &Token) { return Token.Directive.empty(); });
   Made.Compiled = std::move(runsOf(Text, /*Skipped=*/false).front());
   Made.Named = Defined.mentionsOfCompiled(Made.Compiled);
   for (Words Run : runsOf(Text, /*Skipped=*/true))
@@ -211,9 +222,55 @@ ArrayRef<Mention> InactiveText::otherDefinitionsOf(Name Function) const {
 }
 
 bool InactiveText::isConditional(const Location &Place, unsigned Outer) const {
-  return llvm::any_of(textOf(Place.File).Branches, [&](const Span &Branch) {
-    return Branch.Begin > Outer && Branch.contains(Place);
-  });
+  std::optional<Span> Branch = branchAround(Place);
+  return Branch && Branch->Begin > Outer;
+}
+
+std::optional<Span> InactiveText::branchAround(const Location &Place) const {
+  for (const Span &Branch : llvm::reverse(textOf(Place.File).Branches))
+    if (Branch.contains(Place))
+      return Branch;
+  return std::nullopt;
+}
+
+ArrayRef<Declarator> InactiveText::declaratorsOf(Name Identifier) const {
+  auto Found = DeclaredAs.find(Identifier);
+  return Found == DeclaredAs.end() ? ArrayRef<Declarator>()
+                                   : ArrayRef(Found->second);
+}
+
+ArrayRef<Declarator> InactiveText::declaratorsIn(const Span &Range) const {
+  auto Found = DeclaredIn.find(Range.File);
+  if (Found == DeclaredIn.end())
+    return {};
+  return within(Found->second, Range,
+                [](const Declarator &Each) { return Each.Where.Offset; });
+}
+
+bool InactiveText::specifiersMayDiffer(
+    const Location &Declared, bool IsParameter,
+    llvm::function_ref<bool(const Word &)> Matches) const {
+  Words Before = within(textOf(Declared.File).Code,
+                        {Declared.File, 0, Declared.Offset + 1},
+                        [](const Word &Token) { return Token.Where.Offset; });
+  int Depth = 0;
+  for (size_t Index = Before.size();
+       Index-- > 0 && !isDelimiter(Before[Index]);) {
+    const Word &Token = Before[Index];
+    Depth += (Token.Kind == tok::r_paren) - (Token.Kind == tok::l_paren);
+    // The name may be a macro's argument.
+    if (Depth < 0 && Index > 0 && Defined.isDefined(Before[Index - 1].Spelling))
+      Depth = 0;
+    if (Depth < 0 || (IsParameter && Depth == 0 && Token.Kind == tok::comma))
+      break;
+    std::optional<Span> Branch =
+        Matches(Token) ? branchAround(Token.Where) : std::nullopt;
+    if ((Branch && !Branch->contains(Declared)) ||
+        (Defined.mayDiffer(Token.Spelling) &&
+         Defined.mayExpandTo(Token.Spelling, Matches)))
+      return true;
+  }
+  return false;
 }
 
 bool InactiveText::hasAlternative(StringRef Identifier,

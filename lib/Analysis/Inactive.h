@@ -3,6 +3,7 @@
 #ifndef CUAHEAD_ANALYSIS_INACTIVE_H
 #define CUAHEAD_ANALYSIS_INACTIVE_H
 
+#include "Analysis/Declarators.h"
 #include "Analysis/Fragments.h"
 #include "Parse/Frontend.h"
 
@@ -33,6 +34,19 @@ public:
   llvm::ArrayRef<Mention> otherDefinitionsOf(Name Function) const;
   /// Whether an `#if` that starts after `Outer` holds the place.
   bool isConditional(const Location &Place, unsigned Outer = 0) const;
+  /// The innermost branch of an `#if` that holds it.
+  std::optional<Span> branchAround(const Location &Place) const;
+  llvm::ArrayRef<Declarator> declaratorsOf(Name Identifier) const;
+  llvm::ArrayRef<Declarator> declaratorsIn(const Span &Range) const;
+  /// What follows each `using namespace` that was skipped.
+  llvm::ArrayRef<std::vector<Word>> skippedUsingDirectives() const {
+    return UsedNamespaces;
+  }
+  /// Whether another build may add or drop such a word before the declared
+  /// name.
+  bool
+  specifiersMayDiffer(const Location &Declared, bool IsParameter,
+                      llvm::function_ref<bool(const Word &)> Matches) const;
   /// Whether skipped text may declare in its stead what is declared here.
   bool hasAlternative(llvm::StringRef Identifier, const Location &Declared,
                       unsigned Outer) const;
@@ -51,7 +65,8 @@ public:
 
 private:
   struct FileText {
-    std::vector<Word> Compiled;
+    /// Without directives.
+    std::vector<Word> Code, Compiled;
     Mentions Named;
     std::vector<Span> Branches;
     std::vector<ParallelMark> Marks;
@@ -70,6 +85,8 @@ private:
   std::string Predefined;
   Macros Defined;
   std::map<Name, Mentions> Definitions;
+  std::map<Name, std::vector<Declarator>> DeclaredAs, DeclaredIn;
+  std::vector<std::vector<Word>> UsedNamespaces;
   llvm::StringSet<> SkippedNames, SkippedFunctions, ThreadPrivate;
   /// Most of a library's files are never asked for.
   mutable std::map<Name, FileText> Texts;

@@ -1,4 +1,5 @@
 #include "Analysis/Instances.h"
+#include "Analysis/Alternatives.h"
 #include "Analysis/Constants.h"
 #include "Analysis/Functions.h"
 #include "Analysis/Syntax.h"
@@ -52,18 +53,6 @@ static bool hasOneDefinition(QualType Type, const SourceText &Source) {
       Named ? Named->getTemplateName().getAsTemplateDecl() : nullptr);
   return Generic &&
          (Source.isPlatform(*Generic) || !hasSpecialisations(Generic));
-}
-
-static bool mapsValues(const FunctionDecl &Callee) {
-  return !Callee.getReturnType()->isVoidType() &&
-         !holdsPointers(Callee.getReturnType()) &&
-         !Callee.isCXXInstanceMember() &&
-         llvm::none_of(Callee.parameters(), [](const ParmVarDecl *Each) {
-           QualType Type = Each->getType();
-           return holdsPointers(Type.getNonReferenceType().isConstQualified()
-                                    ? Type.getNonReferenceType()
-                                    : Type);
-         });
 }
 
 /// `Named` is the callee as the template writes it.
@@ -120,6 +109,8 @@ bool isChosenByBuild(QualType Type, const SourceText &Source) {
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
   if (!Class || !Class->hasDefinition() || Source.isPlatform(*Class))
     return false;
+  if (mayBeReplaced(*Class, Source))
+    return true;
   // Other arguments give the same members, unless they choose other text.
   const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Class);
   if ((Instance ? hasSpecialisations(Instance->getSpecializedTemplate())
@@ -207,9 +198,15 @@ static bool hasOverloadChosenByBuild(const CallExpr &Call,
 
 bool isOpenByBuild(const CallExpr &Call, const SourceText &Source) {
   const FunctionDecl *Callee = Call.getDirectCallee();
-  return Callee && !Source.isPlatform(*Callee) &&
-         !SourceText::isHelper(*Callee) &&
-         (hasScopeChosenByBuild(Call, *Callee, Source) ||
+  if (!Callee || SourceText::isHelper(*Callee))
+    return false;
+  if (isRenamedByBuild(*Callee,
+                       Call.getCallee()->IgnoreParenImpCasts()->getExprLoc(),
+                       Source))
+    return true;
+  return !Source.isPlatform(*Callee) &&
+         (mayRunOtherCode(*Callee, Source) ||
+          hasScopeChosenByBuild(Call, *Callee, Source) ||
           hasOverloadChosenByBuild(Call, *Callee, Source));
 }
 

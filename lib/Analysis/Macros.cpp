@@ -162,10 +162,18 @@ Mentions Macros::readTokens(Words Text) const {
   return Found;
 }
 
+void Macros::addPasted(Words Use, Mentions &Found) const {
+  for (StringRef Pasted : pastedBy(Use))
+    Found.push_back(
+        {{.Acts = true}, Name(Pasted), Use[0].Where, Use[0].Where.Offset});
+}
+
 Mentions Macros::mentionsOfSkipped(Words Text) const {
   Mentions Found = readTokens(Text);
   Conduct Whole;
-  for (const Word &Use : Text) {
+  for (auto [Index, Use] : llvm::enumerate(Text)) {
+    if (isDefined(Use.Spelling))
+      addPasted(useAt(Text, Index), Found);
     llvm::StringSet<> Seen;
     forEachExpansion(Use, Seen, [&](const Definition &Defined) {
       for (Mention Inner : readTokens(Defined.Body)) {
@@ -227,6 +235,10 @@ Mentions Macros::mentionsOfCompiled(Words Text) const {
     size_t First = Found.size();
     const Alternative &Other = alternativeOf(Use.Spelling);
     llvm::append_range(Found, Other.Named);
+    if (llvm::any_of(useAt(Text, Index), [&](const Word &Token) {
+          return mayDiffer(Token.Spelling);
+        }))
+      addPasted(useAt(Text, Index), Found);
     for (Words Argument : argumentsAt(Text, Index + 1)) {
       // Of a call that this build makes too, only the result is handed on.
       bool Compiled = !Other.DropsArgument;

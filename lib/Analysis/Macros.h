@@ -44,6 +44,9 @@ public:
   /// A condition tests it, or a flag sets it.
   void markConfigurable(llvm::StringRef Macro) { Configurable.insert(Macro); }
 
+  /// The files spell it somewhere, so `##` could be meant to.
+  void addIdentifier(llvm::StringRef Spelling) { Identifiers.insert(Spelling); }
+
   bool isDefined(llvm::StringRef Macro) const {
     return Definitions.contains(Macro);
   }
@@ -57,6 +60,9 @@ public:
   /// Whether the word is in some expansion of the macro.
   bool mayExpandTo(llvm::StringRef Macro,
                    llvm::function_ref<bool(const Word &)> Matches) const;
+
+  /// The identifiers that a macro's use may put together, in any build.
+  std::vector<llvm::StringRef> pastedBy(Words Use) const;
 
   /// What text that was not compiled names, its macros' expansions included.
   Mentions mentionsOfSkipped(Words Text) const;
@@ -79,13 +85,14 @@ private:
   };
 
   Mentions readTokens(Words Text) const;
+  void addPasted(Words Use, Mentions &Found) const;
   const Alternative &alternativeOf(llvm::StringRef Macro) const;
   void
   forEachExpansion(Words Text, llvm::StringSet<> &Seen,
                    llvm::function_ref<void(const Definition &)> Visit) const;
 
   llvm::StringMap<std::vector<Definition>> Definitions;
-  llvm::StringSet<> Configurable;
+  llvm::StringSet<> Configurable, Identifiers;
   mutable llvm::StringMap<Alternative> Alternatives;
 };
 

@@ -38,16 +38,6 @@ bool SourceText::isPlatform(const Decl &Declaration) const {
   return !Read.UserFiles.contains(File) && !Read.Libraries.contains(File);
 }
 
-bool SourceText::hasAlternative(const NamedDecl &Declaration) const {
-  // An `#if` around its whole function chooses the function, and not the local.
-  const auto *Owner =
-      cast_or_null<Decl>(Declaration.getParentFunctionOrMethod());
-  return !isPlatform(Declaration) &&
-         Inactive.hasAlternative(
-             Declaration.getNameAsString(), locate(Declaration.getLocation()),
-             Owner ? locate(Owner->getLocation()).Offset : 0);
-}
-
 bool SourceText::isHelper(const Decl &Declaration) {
   for (const DeclContext *Scope = Declaration.getDeclContext(); Scope;
        Scope = Scope->getParent())

@@ -61,8 +61,7 @@ public:
   std::vector<llvm::StringRef> words(const Span &Range) const;
   bool holdsDirective(const Span &Range) const;
   /// Whether it uses a macro that another build may define otherwise, or joins
-  /// a
-  /// fragment.
+  /// a fragment.
   bool mayDiffer(const Span &Range) const;
 
   clang::ASTContext &Context;

@@ -75,6 +75,29 @@ std::vector<Words> argumentsAt(Words Text, size_t Open) {
   return Found;
 }
 
+bool isDelimiter(const Word &Token) {
+  return llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace},
+                            Token.Kind);
+}
+
+bool isBalanced(Words Text) {
+  int Depth = 0;
+  for (const Word &Token : Text) {
+    Depth += Token.Kind == tok::l_brace || Token.Kind == tok::l_paren;
+    Depth -= Token.Kind == tok::r_brace || Token.Kind == tok::r_paren;
+    if (Depth < 0)
+      return false;
+  }
+  return Depth == 0;
+}
+
+Words useAt(Words Text, size_t Index) {
+  return Text.slice(Index,
+                    isKind(Text, Index + 1, tok::l_paren)
+                        ? skipGroup(Text, Index + 1, tok::r_paren) - Index
+                        : 1);
+}
+
 Words restOfLine(Words Text, size_t Index) {
   return Text.drop_front(Index + 1).take_until(
       [](const Word &Next) { return Next.StartsLine; });

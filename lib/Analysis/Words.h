@@ -29,6 +29,12 @@ size_t skipGroup(Words Text, size_t Open, clang::tok::TokenKind Closing);
 bool isCallee(Words Text, size_t Index);
 /// The arguments in the parentheses at `Open`, if there are any there.
 std::vector<Words> argumentsAt(Words Text, size_t Open);
+/// `;`, `{` or `}`.
+bool isDelimiter(const Word &Token);
+/// Of braces and parentheses.
+bool isBalanced(Words Text);
+/// The word, with the parentheses that follow it, if any do.
+Words useAt(Words Text, size_t Index);
 /// The words after `Index` on its line.
 Words restOfLine(Words Text, size_t Index);
 

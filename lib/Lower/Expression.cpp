@@ -1,4 +1,5 @@
 // Scalar values and addresses.
+#include "Analysis/Alternatives.h"
 #include "Analysis/Constants.h"
 #include "Lower/Lowering.h"
 #include "clang/AST/ExprConcepts.h"
@@ -108,7 +109,10 @@ Register Lowering::lowerExpression(const Expr *Value) {
   }
   if (const auto *Use = dyn_cast<DeclRefExpr>(Value)) {
     if (const auto *Callee = dyn_cast<FunctionDecl>(Use->getDecl()))
-      return functionAddress(*Callee);
+      return !Trusted && (mayRunOtherCode(*Callee, Source) ||
+                          isRenamedByBuild(*Callee, Use->getLocation(), Source))
+                 ? produce(Op::Either, {functionAddress(*Callee), NoRegister})
+                 : functionAddress(*Callee);
     if (Use->isGLValue())
       return variableAddress(*Use->getDecl());
   }
@@ -532,6 +536,11 @@ Register Lowering::lowerMember(const MemberExpr &Member) {
     return functionAddress(*Method);
   if (!Field)
     return Member.isGLValue() ? variableAddress(*Named) : NoRegister;
+  // The object may never have been constructed, as one from `malloc` is not.
+  if (holdsPointers(Field->getType()) &&
+      Builder.mayBehaveOtherwise(
+          Context.getCanonicalTagType(Field->getParent())))
+    escape(Object);
   if (exposesGraphNode(Field->getName()) && Source.isSystem(*Field))
     cause(Event::Untraceable, "a graph node that device code can change");
   bool MayBeAnother =

@@ -209,6 +209,8 @@ void Lowering::lowerFunction(const FunctionDecl &Definition) {
     Pending = Source.Inactive.mentionsIn(Whole);
     Marks = Source.Inactive.parallelMarksIn(Whole);
     OpenCalls = findOpenCalls(Definition, Source);
+    distrustContested();
+    lowerReplacement(Definition);
     // A user's function of the same name is more likely another than an
     // overload of a library's.
     for (const Mention &Found :

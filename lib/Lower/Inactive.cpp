@@ -1,5 +1,6 @@
 // What text that other builds and instances compile could do to the function
 // around it.
+#include "Analysis/Alternatives.h"
 #include "Analysis/Constants.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -130,6 +131,13 @@ void Lowering::distrustVariablesOf(const Stmt *Node) {
 
 /// The skipped text may have been another declaration of it.
 void Lowering::distrustIfMentioned(const VarDecl &Variable) {
+  if (Current && !Trusted && code().contested().contains(&Variable))
+    escape(variableAddress(Variable));
+  if (const TagDecl *Bound =
+          Variable.getType().getNonReferenceType()->getAsTagDecl();
+      Bound && isa<DecompositionDecl>(Variable) &&
+      hasOtherMembers(*Bound, Source))
+    escape(variableAddress(Variable));
   if (MentionedEarly.empty() || !Variable.getIdentifier() ||
       !(holdsPointers(Variable.getType()) || Selectors.contains(&Variable)))
     return;
@@ -146,6 +154,40 @@ void Lowering::distrustDefault(const CXXDefaultInitExpr &Default) {
   if (holdsPointers(Field.getType()) && !Source.isPlatform(Field) &&
       (mayBeOtherText(Field.getSourceRange()) || Source.hasAlternative(Field)))
     escape(thisPointer());
+}
+
+/// A local escapes where it is declared.
+void Lowering::distrustContested() {
+  SaveAndRestore Live(NextRegister);
+  for (const NamedDecl *Named : code().contested())
+    if (const auto *Variable = dyn_cast<VarDecl>(Named))
+      escape(Variable->isTemplated() ||
+                     (Variable->hasLocalStorage() &&
+                      !Slots.contains(Variable) && !Captures.contains(Variable))
+                 ? NoRegister
+                 : variableAddress(*Variable));
+    else if (isa<FieldDecl>(Named))
+      escape(thisPointer());
+}
+
+void Lowering::distrustObject(Register Address, QualType Type) {
+  if (Builder.mayBehaveOtherwise(Type))
+    lowerOpenCall({.This = Address}, Certainty::PerBuild);
+}
+
+void Lowering::lowerReplacement(const FunctionDecl &Definition) {
+  if (!Definition.isExternallyVisible() || Definition.isInlined() ||
+      !mayRunOtherCode(Definition, Source))
+    return;
+  Call Made{.This =
+                Definition.isCXXInstanceMember() ? ThisRegister : NoRegister};
+  for (unsigned Index = 0; Index < Definition.getNumParams(); ++Index)
+    Made.Values.push_back(FirstParameterRegister + static_cast<int>(Index));
+  perhaps([&] {
+    lowerOpenCall(Made, Certainty::PerBuild);
+    escape(ResultRegister);
+    emit(Op::Return, {NoRegister});
+  });
 }
 
 void Lowering::lowerDiscarded(const Span &Text) {
@@ -182,6 +224,14 @@ void Lowering::lowerOpenCall(const Call &Made, Certainty Closed) {
     for (Register Value : Made.Values)
       escape(Value);
     escape(Made.This);
+    // The other function may take a reference where this one takes a copy.
+    for (const Expr *Argument : Made.Arguments)
+      if (const Expr *Written = Argument->IgnoreUnlessSpelledInSource();
+          Written->isLValue() && !Written->getType().isConstQualified())
+        for (const VarDecl *Variable : namedVariables(Written))
+          if (Variable->hasGlobalStorage() || Slots.contains(Variable) ||
+              Captures.contains(Variable))
+            escape(variableAddress(*Variable));
     cause(Event::Unrecognised, "this call in " + Where.str());
   });
 }

@@ -210,6 +210,11 @@ private:
   bool isOptional(const clang::Stmt *Node) const;
   bool startsParallelRegion(const clang::Stmt *Node);
   void distrustVariablesOf(const clang::Stmt *Node);
+  void distrustContested();
+  /// For an object of a class that may behave otherwise in another build.
+  void distrustObject(Register Address, clang::QualType Type);
+  /// For callers in other files, which do not see the text that may replace it.
+  void lowerReplacement(const clang::FunctionDecl &Definition);
   void distrustDefault(const clang::CXXDefaultInitExpr &Default);
   void distrustIfMentioned(const clang::VarDecl &Variable);
 

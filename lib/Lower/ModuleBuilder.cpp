@@ -1,4 +1,5 @@
 #include "Lower/ModuleBuilder.h"
+#include "Analysis/Alternatives.h"
 #include "Analysis/Instances.h"
 #include "Lower/Lowering.h"
 #include "clang/AST/RecordLayout.h"
@@ -159,6 +160,17 @@ std::optional<ApiModel> ModuleBuilder::modelOf(const FunctionDecl &Callee) {
   auto [Entry, New] = Models.try_emplace(&Callee);
   if (New)
     Entry->second = cuahead::modelOf(Callee, Source);
+  return Entry->second;
+}
+
+bool ModuleBuilder::mayBehaveOtherwise(QualType Type) {
+  const CXXRecordDecl *Class =
+      Source.Context.getBaseElementType(Type)->getAsCXXRecordDecl();
+  if (!Class)
+    return false;
+  auto [Entry, New] = Unsettled.try_emplace(Class);
+  if (New)
+    Entry->second = cuahead::mayBehaveOtherwise(*Class, Source);
   return Entry->second;
 }
 

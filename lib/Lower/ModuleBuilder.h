@@ -28,6 +28,7 @@ public:
   bool isModelled(const clang::CallExpr &Call) {
     return Call.getDirectCallee() && modelOf(*Call.getDirectCallee());
   }
+  bool mayBehaveOtherwise(clang::QualType Type);
   Name symbolOf(const clang::VarDecl &Global);
 
   const SourceText &Source;
@@ -49,6 +50,7 @@ private:
   llvm::DenseMap<const clang::Decl *, int> Indices;
   llvm::DenseMap<const clang::Decl *, std::optional<ApiModel>> Models;
   llvm::DenseMap<const clang::Decl *, Name> Symbols;
+  llvm::DenseMap<const clang::Decl *, bool> Unsettled;
   llvm::DenseSet<const clang::Decl *> Searched;
 };
 

@@ -1,4 +1,6 @@
 // Making, copying and destroying objects.
+#include "Analysis/Alternatives.h"
+#include "Analysis/Constants.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -167,6 +169,11 @@ void Lowering::initializeList(Register Address, QualType Type,
     return;
   }
   const RecordDecl *Record = Type->getAsRecordDecl();
+  distrustObject(Address, Type);
+  // The values may go to other members.
+  if (!Elements.empty() && holdsPointers(Type) &&
+      hasOtherMembers(*Record, Source))
+    escape(Address);
   if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
     for (const CXXBaseSpecifier &Base : Class->bases())
       if (!Elements.empty())
@@ -196,13 +203,15 @@ void Lowering::construct(Register Address, const CXXConstructExpr &Construct) {
     if (Constructor->isCopyOrMoveConstructor())
       copyObject(Address, evaluate(Construct.getArg(0)), Construct.getArg(0),
                  Type);
-    return;
+    return distrustObject(Address, Type);
   }
   SaveAndRestore Whole(Initialized, NoRegister);
   Call Made{.Callee = Constructor, .Site = &Construct, .This = Address};
   Made.Arguments.assign(Construct.arg_begin(), Construct.arg_end());
   Made.Values = evaluateUnordered(
       Made.Arguments, [&](const Expr *Each) { return evaluate(Each); });
+  if (Builder.mayBehaveOtherwise(Type) || mayRunOtherCode(*Constructor, Source))
+    lowerOpenCall(Made, Certainty::PerBuild);
   invoke(Made);
 }
 

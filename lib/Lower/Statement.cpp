@@ -189,7 +189,7 @@ void Lowering::declare(const VarDecl &Variable) {
         initialize(globalAddress(Variable), Value, Type);
         leaveScope(Depth);
       });
-    return;
+    return distrustIfMentioned(Variable);
   }
   int Local = Slots[&Variable] = Locals;
   Register Address = newLocal();

@@ -114,7 +114,7 @@ static __device__ float first(float *p) { return *p; }
 #ifdef OTHER
 __device__ float first(const float *p) { return __ldg(p); }
 #endif
-// CHECK: [[@LINE+1]]:{{.*}} rewrite: make 'in' __restrict__
+// CHECK: [[@LINE+1]]:{{.*}} 'out' not made __restrict__: {{.*}} a build that binds it to another function
 __global__ void overloaded(float *in, float *out) { *out = first(in); }
 
 // CHECK: [[@LINE+1]]:{{.*}} left alone: 'in' not made __restrict__: a macro chooses its qualifiers
@@ -212,3 +212,27 @@ static CALLERS int maybe_host(View v, int j) { return v.out[j]; }
 SPACE int weights_anywhere[64];
 // TEXT: *out = weights_anywhere[j] +
 __global__ void spaces(View v, int *out, int j) { *out = weights_anywhere[j] + maybe_host(v, j); }
+
+#ifdef OTHER
+__device__ int visit(int &at) { return at++; }
+#define SHARED_IF_OTHER __shared__
+#else
+__device__ int visit(int at) { return at; }
+#define SHARED_IF_OTHER
+#endif
+
+__global__ void counter_by_reference(const float *a, float *out, int n) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: left alone: loop not prefetched:
+  for (int i = 0; i < n; i++)
+    s += a[i] * visit(i);
+  *out = s;
+}
+
+__global__ void maybe_shared(int *out, int j) {
+  // CHECK: [[@LINE+1]]:{{.*}} left alone: variable slots: {{.*}}another build may
+  SHARED_IF_OTHER int slots[4];
+  slots[0] = slots[1] = slots[2] = slots[3] = j;
+  slots[j & 3] = 1;
+  *out = slots[1];
+}

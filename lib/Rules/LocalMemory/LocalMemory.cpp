@@ -111,7 +111,8 @@ Remedy keepInRegisters(const Suspect &Found, const Obstacles &Against,
     return Found.reason(Against.First,
                         "it is subscripted at run time, and is too large for "
                         "registers");
-  if (Found.Source.hasAlternative(Found.Variable))
+  if (Found.Source.hasAlternative(Found.Variable) ||
+      Found.Code.contested().contains(&Found.Variable))
     return Found.reason("another build may declare it otherwise");
   Remedy Result;
   if (!Against.Indexed.empty())

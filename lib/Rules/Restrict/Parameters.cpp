@@ -95,6 +95,10 @@ static std::optional<Reason> findMisuse(const RuleContext &Context,
     return Source.reason(Parameter.getLocation(),
                          "it points to volatile memory");
   const Changes &Changed = Code.changesOf(&Parameter);
+  if (Changed.OnlyElsewhere)
+    return Source.reason(Changed.Escape->getBeginLoc(),
+                         "another build or instance may declare the pointer "
+                         "otherwise, or bind it to a reference");
   for (const Expr *Named : Code.references(&Parameter))
     if (Use Made = useOf(Named, Code);
         Named == Changed.Escape || Made.Is == Use::Bind ||

@@ -1,0 +1,44 @@
+// The declarations that another build may replace, so that compiled text means
+// something else there without a word of it changing.
+#ifndef CUAHEAD_ANALYSIS_ALTERNATIVES_H
+#define CUAHEAD_ANALYSIS_ALTERNATIVES_H
+
+#include "Analysis/SourceText.h"
+
+namespace cuahead {
+
+/// Whether skipped text declares its name too, or it is under an `#if` and
+/// another declaration would take its place.
+bool mayBeReplaced(const clang::NamedDecl &Named, const SourceText &Source);
+
+/// The declarations that this use would name, in a build without the one that
+/// it names here.
+std::vector<const clang::NamedDecl *>
+fallbacksFor(const clang::DeclRefExpr &Use, const SourceText &Source);
+
+/// Whether another build may make it static, shared, volatile or a reference,
+/// or stop it being so.
+bool hasOtherStorage(const clang::DeclaratorDecl &Named,
+                     const SourceText &Source);
+
+/// Whether a call of it may run, in another build, code that
+/// `otherDefinitionsOf` does not account for.
+bool mayRunOtherCode(const clang::FunctionDecl &Callee,
+                     const SourceText &Source);
+
+/// Whether a macro may put another function's name at `Written`.
+bool isRenamedByBuild(const clang::FunctionDecl &Callee,
+                      clang::SourceLocation Written, const SourceText &Source);
+
+/// Whether another build may make, copy, destroy or lay out its objects in a
+/// way that bears on pointers.
+bool mayBehaveOtherwise(const clang::CXXRecordDecl &Class,
+                        const SourceText &Source);
+
+/// Whether it takes and returns no pointer. Its other overloads are trusted to
+/// touch nothing but their operands.
+bool mapsValues(const clang::FunctionDecl &Callee);
+
+} // namespace cuahead
+
+#endif
