@@ -85,8 +85,8 @@ static bool hasNamesakeInSkippedScope(const NamedDecl &Named,
       });
 }
 
-static std::vector<const Declarator *>
-skippedTwinsOf(const NamedDecl &Named, const SourceText &Source) {
+std::vector<const Declarator *> skippedTwinsOf(const NamedDecl &Named,
+                                               const SourceText &Source) {
   std::vector<const Declarator *> Found;
   const auto *Scope = dyn_cast<NamedDecl>(Named.getDeclContext());
   for (const Declarator &Each :
@@ -159,8 +159,7 @@ bool mapsValues(const FunctionDecl &Callee) {
          });
 }
 
-/// As an operator or a constructor of a class of numbers is.
-static bool isArithmeticOnObjects(const FunctionDecl &Callee) {
+bool isArithmeticOnObjects(const FunctionDecl &Callee) {
   auto HoldsPointers = [](QualType Type) {
     return holdsPointers(Type.getNonReferenceType());
   };

@@ -7,6 +7,9 @@
 
 namespace cuahead {
 
+std::vector<const Declarator *> skippedTwinsOf(const clang::NamedDecl &Named,
+                                               const SourceText &Source);
+
 /// Whether skipped text declares its name too, or it is under an `#if` and
 /// another declaration would take its place.
 bool mayBeReplaced(const clang::NamedDecl &Named, const SourceText &Source);
@@ -38,6 +41,8 @@ bool mayBehaveOtherwise(const clang::CXXRecordDecl &Class,
 /// Whether it takes and returns no pointer. Its other overloads are trusted to
 /// touch nothing but their operands.
 bool mapsValues(const clang::FunctionDecl &Callee);
+/// The same, of an operator or a constructor of a class of numbers.
+bool isArithmeticOnObjects(const clang::FunctionDecl &Callee);
 
 } // namespace cuahead
 

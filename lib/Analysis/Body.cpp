@@ -2,6 +2,7 @@
 #include "Analysis/Constants.h"
 #include "Analysis/Functions.h"
 #include "Analysis/Instances.h"
+#include "Analysis/Unsettled.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/StmtCXX.h"
 
@@ -20,7 +21,11 @@ Body::Body(const FunctionDecl &Function, Bodies &Others)
     Extent = Source.extent(writtenFunction(Function).getSourceRange());
     Uncompiled = Source.Inactive.mentionsIn(Extent);
   }
+  if (isUnsettled(Function, Source))
+    Unsettled = Function.getLocation();
   auto Index = [&](const Stmt *Node) {
+    if (!Trusted && Unsettled.isInvalid() && isUnsettled(Node, Source))
+      Unsettled = Node->getBeginLoc();
     if (const auto *Use = dyn_cast<DeclRefExpr>(Node)) {
       if (const VarDecl *Variable = namedVariable(Use))
         References[Variable].push_back(Use);
@@ -166,10 +171,14 @@ bool Body::mayBeIterator(const Expr *Pointer) const {
 bool Body::isOpen(const Expr *Call, const FunctionDecl &Callee) const {
   const FunctionDecl *Definition = Callee.getDefinition();
   return OpenCalls.contains(Call) ||
-         (isa<CallExpr>(Call) &&
-          isOpenByBuild(*cast<CallExpr>(Call), Source)) ||
+         (isa<CallExpr>(Call)
+              ? isOpenByBuild(*cast<CallExpr>(Call), Source)
+              : isOpenByBuild(*cast<CXXConstructExpr>(Call), Source)) ||
          comesFromConfigurableMacro(Call->getBeginLoc(), Source) ||
-         (Definition && Source.hasAlternative(writtenFunction(*Definition)));
+         (Definition &&
+          (Source.hasAlternative(writtenFunction(*Definition)) ||
+           (Definition->getBody() && !Source.isPlatform(*Definition) &&
+            Others.of(*Definition).findUnsettled())));
 }
 
 ArrayRef<Mention> Body::uncompiledIn(const Span &Range) const {
@@ -197,6 +206,13 @@ std::optional<Reason> Body::findFragment(const Stmt *Node,
     return Reason{Each.Where, "the preprocessor puts a statement together "
                               "here, and another build may read it otherwise"};
   return std::nullopt;
+}
+
+std::optional<Reason> Body::findUnsettled() const {
+  if (Unsettled.isInvalid())
+    return std::nullopt;
+  return Source.reason(Unsettled, "the function uses a name or a type that "
+                                  "another build may declare otherwise");
 }
 
 Span Body::scopeOf(const VarDecl *Variable) const {

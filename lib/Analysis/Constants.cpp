@@ -1,6 +1,7 @@
 #include "Analysis/Constants.h"
 #include "Analysis/Alternatives.h"
 #include "Analysis/Syntax.h"
+#include "Analysis/Unsettled.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprConcepts.h"
 #include "clang/Lex/Lexer.h"
@@ -56,6 +57,11 @@ public:
   void visitTypes(const Expr *Root) {
     forEach<Expr>(Root, [&](const Expr *Value) {
       inspect(Value->getType());
+      // `#` spells whatever a flag gives a macro.
+      note(isa<StringLiteral>(Value) && Value->getExprLoc().isMacroID() &&
+               Source.Sources.isWrittenInScratchSpace(
+                   Source.Sources.getSpellingLoc(Value->getExprLoc())),
+           Certainty::PerBuild);
       if (Value->children().empty() ||
           isa<ExplicitCastExpr, CXXTemporaryObjectExpr>(Value))
         inspectTokens(Value->getSourceRange());
@@ -66,6 +72,11 @@ public:
         return;
       inspectDeclaration(*Named);
       inspectTokens(Named->getTypeSourceInfo()->getTypeLoc().getSourceRange());
+      inspectBounds(Named->getTypeSourceInfo());
+      // A list gives an array its length.
+      if (isa<VarDecl>(Named) &&
+          Named->getTypeSourceInfo()->getType()->isIncompleteArrayType())
+        inspectTokens(Named->getSourceRange());
       if (isa<VarDecl>(Named) && Named->getType()->getContainedDeducedType())
         visitTypes(cast<VarDecl>(Named)->getInit());
     });
@@ -79,7 +90,35 @@ private:
       Found = Found | Level;
   }
 
+  /// What its size and its members' offsets depend on.
+  void inspectLayout(QualType Type) {
+    inspect(Type);
+    const RecordDecl *Record =
+        Source.Context.getBaseElementType(Type)->getAsRecordDecl();
+    if (!Record || !Record->isCompleteDefinition() ||
+        !Typed.insert(Record).second)
+      return;
+    note(hasOtherMembers(*Record, Source), Certainty::PerBuild);
+    if (!Source.isPlatform(*Record))
+      inspectTokens(Record->getSourceRange());
+    for (const FieldDecl *Field : Record->fields()) {
+      inspectLayout(Field->getType());
+      inspectBounds(Field->getTypeSourceInfo());
+    }
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
+      for (const CXXBaseSpecifier &Base : Class->bases())
+        inspectLayout(Base.getType());
+  }
+
+  void inspectBounds(const TypeSourceInfo *Written) {
+    for (TypeLoc Level = Written ? Written->getTypeLoc() : TypeLoc(); Level;
+         Level = Level.getNextTypeLoc())
+      if (auto Array = Level.getAs<ArrayTypeLoc>())
+        visit(Array.getSizeExpr());
+  }
+
   void inspect(const Expr *Value) {
+    note(isUnsettled(Value, Source), Certainty::PerBuild);
     if (!isa<ImplicitCastExpr>(Value))
       note(comesFromConfigurableMacro(Value->getExprLoc(), Source),
            Certainty::PerBuild);
@@ -92,11 +131,27 @@ private:
              ConceptSpecializationExpr, RequiresExpr>(Value),
          Certainty::PerInstance);
     if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(Value)) {
-      const TagDecl *Tag =
-          Source.Context.getBaseElementType(Size->getTypeOfArgument())
-              ->getAsTagDecl();
-      note(Tag && hasOtherMembers(*Tag, Source), Certainty::PerBuild);
-      inspect(Size->getTypeOfArgument());
+      inspectLayout(Size->getTypeOfArgument());
+      if (Size->isArgumentType())
+        inspectBounds(Size->getArgumentTypeInfo());
+      else
+        visitTypes(Size->getArgumentExpr());
+    } else if (const auto *Offset = dyn_cast<OffsetOfExpr>(Value)) {
+      inspectLayout(Offset->getTypeSourceInfo()->getType());
+    } else if (const auto *Trait = dyn_cast<TypeTraitExpr>(Value)) {
+      for (const TypeSourceInfo *Each : Trait->getArgs())
+        inspectLayout(Each->getType());
+    } else if (const auto *Member = dyn_cast<MemberExpr>(Value)) {
+      visitTypes(Member->getBase());
+      inspectNamed(Member->getMemberDecl());
+    } else if (const auto *Construct = dyn_cast<CXXConstructExpr>(Value)) {
+      inspectLayout(Construct->getType());
+      inspectNamed(Construct->getConstructor());
+    } else if (const auto *Call = dyn_cast<CallExpr>(Value)) {
+      if (Call->getDirectCallee() &&
+          Call->getDirectCallee()->isTemplateInstantiation())
+        for (const Expr *Each : Call->arguments())
+          visitTypes(Each);
     } else if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Value))
       inspect(Cast->getTypeAsWritten());
     else if (const auto *Use = dyn_cast<DeclRefExpr>(Value))
@@ -131,6 +186,7 @@ private:
       if (NestedNameSpecifier Scope = Alias->getQualifier();
           Scope.getKind() == NestedNameSpecifier::Kind::Type)
         inspect(QualType(Scope.getAsType(), 0));
+      inspectBounds(Alias->getDecl()->getTypeSourceInfo());
       inspect(Alias->desugar());
     } else if (const ArrayType *Array = Type->getAsArrayTypeUnsafe()) {
       inspect(Array->getElementType());
@@ -160,6 +216,10 @@ private:
       note(!isa<EnumConstantDecl>(Named), Certainty::PerInstance);
       inspect(QualType(Scope.getAsType(), 0));
     }
+    inspectNamed(Named);
+  }
+
+  void inspectNamed(const ValueDecl *Named) {
     if (!Seen.insert(Named).second)
       return;
     inspectDeclaration(*Named);
@@ -174,6 +234,11 @@ private:
       }
     } else if (const auto *Function = dyn_cast<FunctionDecl>(Named)) {
       note(Function->isTemplateInstantiation(), Certainty::PerInstance);
+      if (const Stmt *Code = Function->getBody();
+          Code && Code->getSourceRange().isValid())
+        note(Source.holdsDirective(Source.extent(Code->getSourceRange())) ||
+                 Source.mayDiffer(Source.extent(Code->getSourceRange())),
+             Certainty::PerBuild);
       visit(Function->getBody());
     } else if (const auto *Enumerator = dyn_cast<EnumConstantDecl>(Named)) {
       // With no value of its own, it counts on from those before it.

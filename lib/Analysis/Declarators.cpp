@@ -108,7 +108,9 @@ private:
 
   /// Returns the index past the name.
   size_t readName(Words Head, size_t Index, bool HasBody) {
-    Declarator Made{Name(Head[Index].Spelling), Head[Index].Where};
+    Declarator Made{.Identifier = Name(Head[Index].Spelling),
+                    .Where = Head[Index].Where,
+                    .Head = Head.vec()};
     if (isKind(Head, Index - 1, tok::coloncolon) &&
         isKind(Head, Index - 2, tok::raw_identifier) &&
         !saysAny(Head, {"using"}))

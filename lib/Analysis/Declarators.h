@@ -17,6 +17,8 @@ struct Declarator {
   /// The words in the parentheses of a plain function.
   std::optional<std::vector<llvm::StringRef>> Parameters;
   bool HasBody = false;
+  /// The whole declaration, as far as a `;` or a brace.
+  std::vector<Word> Head;
 };
 
 /// `Text` is a whole file. The members of a class that is skipped as a whole

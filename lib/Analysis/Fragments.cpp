@@ -10,6 +10,11 @@ bool isControl(const Word &Token) {
                             Token.Spelling);
 }
 
+bool isOperator(const Word &Token) {
+  return tok::getPunctuatorSpelling(Token.Kind) && !isDelimiter(Token) &&
+         !llvm::is_contained({"(", ")", ",", "#", "##", "::"}, Token.Spelling);
+}
+
 bool startsWithElse(Words Text) {
   return !Text.empty() && Text.front().Spelling == "else";
 }
@@ -21,8 +26,19 @@ bool areStatements(Words Text) {
 }
 
 bool isOperand(Words Text) {
+  auto IsPunctuation = [](const Word &Token) {
+    return tok::getPunctuatorSpelling(Token.Kind);
+  };
   return !Text.empty() && isBalanced(Text) && !isControl(Text.front()) &&
-         Text.front().Spelling != "_Pragma" && Text.back().Kind != tok::semi;
+         Text.front().Spelling != "_Pragma" &&
+         (!IsPunctuation(Text.back()) ||
+          llvm::is_contained({")", "]", "}", ">", "++", "--"},
+                             Text.back().Spelling)) &&
+         (!IsPunctuation(Text.front()) ||
+          (Text.size() > 1 &&
+           llvm::is_contained({"(", "[", "{", "::", "-", "+", "!", "~", "*",
+                               "&", "++", "--", "#"},
+                              Text.front().Spelling)));
 }
 
 class Finder {
@@ -112,7 +128,8 @@ private:
     Found.push_back({Where,
                      {Where.File, Offset(Begin), Offset(End) + (Begin == End)},
                      llvm::any_of(Code, isControl),
-                     !isBalanced(Code)});
+                     !isBalanced(Code),
+                     llvm::any_of(Code, isOperator)});
   }
 
   Words Compiled;

@@ -23,6 +23,8 @@ struct Fragment {
   bool Governs = false;
   /// It opens or closes a block.
   bool Unbalanced = false;
+  /// It has an operator, which changes what the names around it do.
+  bool Operates = false;
   /// It includes a file that was not read.
   bool Includes = false;
 };

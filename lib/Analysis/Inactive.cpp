@@ -48,6 +48,8 @@ InactiveText::InactiveText(std::map<Name, const SourceFile *> Given,
     for (const Declarator &Each : DeclaredIn[File])
       DeclaredAs[Each.Identifier].push_back(Each);
   }
+  for (Words Text : llvm::make_second_range(Lexed))
+    readNames(Text);
 }
 
 bool InactiveText::isSkipped(const Location &Place) const {
@@ -68,12 +70,38 @@ void InactiveText::readDirectives(Words Text) {
       Defined.define(restOfLine(Text, Index), !isSkipped(Token.Where));
     else if (Token.Directive.starts_with("if") ||
              Token.Directive.starts_with("elif"))
-      Defined.markConfigurable(Token.Spelling);
+      Defined.markSettable(Token.Spelling);
     else if (Token.Directive == "pragma" && Token.Spelling == "threadprivate")
       for (const Word &Listed : restOfLine(Text, Index))
         ThreadPrivate.insert(Listed.Spelling);
+    else if (Token.Directive == "pragma" && Token.Spelling == "pack")
+      Packings.push_back(Token.Where);
     else if (Token.Kind == tok::raw_identifier)
       Defined.addIdentifier(Token.Spelling);
+}
+
+void InactiveText::readNames(Words Text) {
+  for (auto [Index, Token] : llvm::enumerate(Text)) {
+    if (Token.Kind != tok::raw_identifier)
+      continue;
+    if (Token.Directive.empty())
+      InCode.insert(Token.Spelling);
+    if (!isKind(Text, Index + 1, tok::l_paren) &&
+        (Token.Directive == "define" || isSkipped(Token.Where)))
+      Uncalled.insert(Token.Spelling);
+    if (Index == 0 || Token.Spelling != "namespace" ||
+        Text[Index - 1].Spelling != "using" || isSkipped(Token.Where))
+      continue;
+    bool Chosen = !UsedNamespaces.empty() && isConditional(Token.Where);
+    for (const Word &Part :
+         Text.drop_front(Index + 1).take_until(isDelimiter)) {
+      if (Chosen)
+        ChosenNamespaces.insert(Part.Spelling);
+      Defined.mayDifferBy(Part.Spelling, [&](const Word &Inner) {
+        return ChosenNamespaces.insert(Inner.Spelling), false;
+      });
+    }
+  }
 }
 
 std::vector<std::vector<Word>> InactiveText::runsOf(Words Text,
@@ -247,30 +275,46 @@ ArrayRef<Declarator> InactiveText::declaratorsIn(const Span &Range) const {
                 [](const Declarator &Each) { return Each.Where.Offset; });
 }
 
+Words InactiveText::codeIn(const Span &Range) const {
+  return within(textOf(Range.File).Code, Range,
+                [](const Word &Token) { return Token.Where.Offset; });
+}
+
+bool InactiveText::mayBePacked(const Location &Place) const {
+  return llvm::any_of(Packings, [&](const Location &Pragma) {
+    std::optional<Span> Branch = branchAround(Pragma);
+    return Pragma.File == Place.File && Pragma.Offset < Place.Offset &&
+           Branch && !Branch->contains(Place);
+  });
+}
+
+Words InactiveText::wordsUpTo(const Location &Declared,
+                              bool IsParameter) const {
+  Words Before = codeIn({Declared.File, 0, Declared.Offset + 1});
+  size_t Begin = Before.size();
+  for (int Depth = 0; Begin > 0 && !isDelimiter(Before[Begin - 1]); --Begin) {
+    tok::TokenKind Kind = Before[Begin - 1].Kind;
+    Depth += (Kind == tok::r_paren) - (Kind == tok::l_paren);
+    // The name may be a macro's argument.
+    if (Depth < 0 && Begin > 1 && Defined.isDefined(Before[Begin - 2].Spelling))
+      Depth = 0;
+    if (Depth < 0 || (Depth == 0 && (Kind == tok::colon ||
+                                     (IsParameter && Kind == tok::comma))))
+      break;
+  }
+  return Before.drop_front(Begin);
+}
+
 bool InactiveText::specifiersMayDiffer(
     const Location &Declared, bool IsParameter,
     llvm::function_ref<bool(const Word &)> Matches) const {
-  Words Before = within(textOf(Declared.File).Code,
-                        {Declared.File, 0, Declared.Offset + 1},
-                        [](const Word &Token) { return Token.Where.Offset; });
-  int Depth = 0;
-  for (size_t Index = Before.size();
-       Index-- > 0 && !isDelimiter(Before[Index]);) {
-    const Word &Token = Before[Index];
-    Depth += (Token.Kind == tok::r_paren) - (Token.Kind == tok::l_paren);
-    // The name may be a macro's argument.
-    if (Depth < 0 && Index > 0 && Defined.isDefined(Before[Index - 1].Spelling))
-      Depth = 0;
-    if (Depth < 0 || (IsParameter && Depth == 0 && Token.Kind == tok::comma))
-      break;
-    std::optional<Span> Branch =
-        Matches(Token) ? branchAround(Token.Where) : std::nullopt;
-    if ((Branch && !Branch->contains(Declared)) ||
-        (Defined.mayDiffer(Token.Spelling) &&
-         Defined.mayExpandTo(Token.Spelling, Matches)))
-      return true;
-  }
-  return false;
+  return llvm::any_of(
+      withoutValues(wordsUpTo(Declared, IsParameter)), [&](const Word &Token) {
+        std::optional<Span> Branch =
+            Matches(Token) ? branchAround(Token.Where) : std::nullopt;
+        return (Branch && !Branch->contains(Declared)) ||
+               Defined.mayDifferBy(Token.Spelling, Matches);
+      });
 }
 
 bool InactiveText::hasAlternative(StringRef Identifier,

@@ -42,6 +42,23 @@ public:
   llvm::ArrayRef<std::vector<Word>> skippedUsingDirectives() const {
     return UsedNamespaces;
   }
+  /// Compiled or not, without directives.
+  Words codeIn(const Span &Range) const;
+  bool isInCode(llvm::StringRef Identifier) const {
+    return InCode.contains(Identifier);
+  }
+  /// Whether a macro or skipped text names it other than in a call.
+  bool mayTakeAddressOf(llvm::StringRef Function) const {
+    return Uncalled.contains(Function);
+  }
+  /// Whether a `using namespace` names it, and another build has another there.
+  bool isUsedByChoice(llvm::StringRef Namespace) const {
+    return ChosenNamespaces.contains(Namespace);
+  }
+  /// Whether a `#pragma pack` under an `#if` comes before the place.
+  bool mayBePacked(const Location &Place) const;
+  /// From the start of a declaration to its name.
+  Words wordsUpTo(const Location &Declared, bool IsParameter) const;
   /// Whether another build may add or drop such a word before the declared
   /// name.
   bool
@@ -76,6 +93,7 @@ private:
   bool isSkipped(const Location &Place) const;
   void readDirectives(Words Text);
   void readSkipped(Words Text);
+  void readNames(Words Text);
   /// The runs of code, without directives, that are or are not skipped.
   std::vector<std::vector<Word>> runsOf(Words Text, bool Skipped) const;
   const FileText &textOf(Name File) const;
@@ -87,7 +105,9 @@ private:
   std::map<Name, Mentions> Definitions;
   std::map<Name, std::vector<Declarator>> DeclaredAs, DeclaredIn;
   std::vector<std::vector<Word>> UsedNamespaces;
-  llvm::StringSet<> SkippedNames, SkippedFunctions, ThreadPrivate;
+  llvm::StringSet<> SkippedNames, SkippedFunctions, ThreadPrivate, InCode,
+      Uncalled, ChosenNamespaces;
+  std::vector<Location> Packings;
   /// Most of a library's files are never asked for.
   mutable std::map<Name, FileText> Texts;
 };

@@ -132,9 +132,8 @@ bool isChosenByBuild(QualType Type, const SourceText &Source) {
   });
 }
 
-/// Whether an `#if` or a macro chooses the class or namespace to look in.
+/// Whether an `#if` or a macro chooses the class to look in.
 static bool hasScopeChosenByBuild(const CallExpr &Call,
-                                  const FunctionDecl &Callee,
                                   const SourceText &Source) {
   const Expr *Written = Call.getCallee()->IgnoreParenImpCasts(),
              *Object = nullptr;
@@ -152,36 +151,36 @@ static bool hasScopeChosenByBuild(const CallExpr &Call,
   if (!Named)
     return false;
   NestedNameSpecifier Scope = Named->getQualifier();
-  if (Scope.getKind() == NestedNameSpecifier::Kind::Type)
-    return isChosenByBuild(QualType(Scope.getAsType(), 0), Source);
-  if (Scope.getKind() == NestedNameSpecifier::Kind::Namespace) {
-    const auto *Alias =
-        dyn_cast<NamespaceAliasDecl>(Scope.getAsNamespaceAndPrefix().Namespace);
-    return Alias && Source.hasAlternative(*Alias);
-  }
-  if (isa<UsingShadowDecl>(Named->getFoundDecl()))
-    return Source.hasAlternative(*Named->getFoundDecl());
-  return Callee.getDeclContext()->isNamespace() &&
-         llvm::any_of(
-             Source.Context.getTranslationUnitDecl()->using_directives(),
-             [&](const UsingDirectiveDecl *Using) {
-               return Using->getNominatedNamespace()->Equals(
-                          Callee.getDeclContext()) &&
-                      Source.Inactive.hasAlternative(
-                          "namespace", Source.locate(Using->getLocation()), 0);
-             });
+  return Scope.getKind() == NestedNameSpecifier::Kind::Type &&
+         isChosenByBuild(QualType(Scope.getAsType(), 0), Source);
+}
+
+static bool isOverloaded(const FunctionDecl &Callee) {
+  return isSpecialised(Callee.getPrimaryTemplate()) ||
+         llvm::count_if(Callee.getDeclContext()->getRedeclContext()->lookup(
+                            Callee.getDeclName()),
+                        [](const NamedDecl *Each) {
+                          const auto *Constructor =
+                              dyn_cast<CXXConstructorDecl>(Each);
+                          return !Constructor ||
+                                 !(Constructor->isCopyOrMoveConstructor() ||
+                                   Constructor->getNumParams() == 0);
+                        }) > 1;
+}
+
+static bool hasTypeChosenByBuild(const Expr *Argument,
+                                 const SourceText &Source) {
+  // A macro for a number is most often an integer in every build.
+  return (Argument->IgnoreImpCasts()->getType()->isIntegerType()
+              ? certaintyOf(Argument->IgnoreImpCasts()->getType(), Source)
+              : certaintyOfType(Argument, Source)) == Certainty::PerBuild;
 }
 
 static bool hasOverloadChosenByBuild(const CallExpr &Call,
                                      const FunctionDecl &Callee,
                                      const SourceText &Source) {
-  if (isa<CXXOperatorCallExpr, CUDAKernelCallExpr>(Call) ||
-      mapsValues(Callee) ||
-      (Callee.getDeclContext()
-           ->getRedeclContext()
-           ->lookup(Callee.getDeclName())
-           .isSingleResult() &&
-       !isSpecialised(Callee.getPrimaryTemplate())))
+  if (isa<CUDAKernelCallExpr>(Call) || mapsValues(Callee) ||
+      isArithmeticOnObjects(Callee) || !isOverloaded(Callee))
     return false;
   const auto *Named =
       dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts());
@@ -191,9 +190,19 @@ static bool hasOverloadChosenByBuild(const CallExpr &Call,
                                          Certainty::PerBuild;
                                 })) ||
          llvm::any_of(Call.arguments(), [&](const Expr *Each) {
-           return !Each->getType()->isArithmeticType() &&
-                  certaintyOfType(Each, Source) == Certainty::PerBuild;
+           return hasTypeChosenByBuild(Each, Source);
          });
+}
+
+bool isOpenByBuild(const CXXConstructExpr &Construct,
+                   const SourceText &Source) {
+  const CXXConstructorDecl &Callee = *Construct.getConstructor();
+  return mayRunOtherCode(Callee, Source) ||
+         (!Source.isPlatform(Callee) && !Callee.isCopyOrMoveConstructor() &&
+          !isArithmeticOnObjects(Callee) && isOverloaded(Callee) &&
+          llvm::any_of(Construct.arguments(), [&](const Expr *Each) {
+            return hasTypeChosenByBuild(Each, Source);
+          }));
 }
 
 bool isOpenByBuild(const CallExpr &Call, const SourceText &Source) {
@@ -206,7 +215,7 @@ bool isOpenByBuild(const CallExpr &Call, const SourceText &Source) {
     return true;
   return !Source.isPlatform(*Callee) &&
          (mayRunOtherCode(*Callee, Source) ||
-          hasScopeChosenByBuild(Call, *Callee, Source) ||
+          hasScopeChosenByBuild(Call, Source) ||
           hasOverloadChosenByBuild(Call, *Callee, Source));
 }
 

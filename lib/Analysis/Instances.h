@@ -24,6 +24,8 @@ bool isChosenByBuild(clang::QualType Type, const SourceText &Source);
 
 /// Whether another build may bind the call to another of the user's functions.
 bool isOpenByBuild(const clang::CallExpr &Call, const SourceText &Source);
+bool isOpenByBuild(const clang::CXXConstructExpr &Construct,
+                   const SourceText &Source);
 
 /// The text that an `if constexpr` left out of an instance.
 std::optional<Span> discardedBranch(const clang::IfStmt &If,

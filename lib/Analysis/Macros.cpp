@@ -31,7 +31,7 @@ void Macros::define(Words Line, bool Active) {
   llvm::append_range(Made.Body, Line.drop_front(Body));
   Definitions[Line[0].Spelling].push_back(std::move(Made));
   if (!Active)
-    markConfigurable(Line[0].Spelling);
+    Configurable.insert(Line[0].Spelling);
 }
 
 bool Macros::isConfigurable(StringRef Macro) const {
@@ -42,6 +42,17 @@ bool Macros::mayDiffer(StringRef Macro) const {
   return isConfigurable(Macro) || mayExpandTo(Macro, [&](const Word &Inner) {
            return isConfigurable(Inner.Spelling);
          });
+}
+
+bool Macros::mayDifferBy(StringRef Macro,
+                         llvm::function_ref<bool(const Word &)> Matches) const {
+  auto Brings = [&](StringRef Inner) {
+    return isConfigurable(Inner) && mayExpandTo(Inner, Matches);
+  };
+  return isDefined(Macro) &&
+         (Brings(Macro) || mayExpandTo(Macro, [&](const Word &Inner) {
+            return Brings(Inner.Spelling);
+          }));
 }
 
 bool Macros::hasSeveralDefinitions(StringRef Macro) const {
@@ -91,10 +102,13 @@ bool Macros::mayExpandTo(StringRef Macro,
                          llvm::function_ref<bool(const Word &)> Matches) const {
   bool Found = false;
   llvm::StringSet<> Seen;
-  forEachExpansion(Word{tok::raw_identifier, Macro}, Seen,
-                   [&](const Definition &Defined) {
-                     Found |= llvm::any_of(Defined.Body, Matches);
-                   });
+  forEachExpansion(
+      Word{tok::raw_identifier, Macro}, Seen, [&](const Definition &Defined) {
+        Found |= llvm::any_of(Defined.Body, [&](const Word &Token) {
+          return !llvm::is_contained(Defined.Parameters, Token.Spelling) &&
+                 Matches(Token);
+        });
+      });
   return Found;
 }
 

@@ -42,7 +42,10 @@ public:
   /// `Line` follows a `#define`.
   void define(Words Line, bool Active);
   /// A condition tests it, or a flag sets it.
-  void markConfigurable(llvm::StringRef Macro) { Configurable.insert(Macro); }
+  void markSettable(llvm::StringRef Macro) {
+    Settable.insert(Macro);
+    Configurable.insert(Macro);
+  }
 
   /// The files spell it somewhere, so `##` could be meant to.
   void addIdentifier(llvm::StringRef Spelling) { Identifiers.insert(Spelling); }
@@ -50,9 +53,17 @@ public:
   bool isDefined(llvm::StringRef Macro) const {
     return Definitions.contains(Macro);
   }
+  /// A flag may give it any value.
+  bool isSettable(llvm::StringRef Macro) const {
+    return Settable.contains(Macro);
+  }
+  /// That, or it has a skipped definition.
   bool isConfigurable(llvm::StringRef Macro) const;
   /// The same, of it or of a macro that it expands to.
   bool mayDiffer(llvm::StringRef Macro) const;
+  /// Whether another build may add or drop such a word of its expansion.
+  bool mayDifferBy(llvm::StringRef Macro,
+                   llvm::function_ref<bool(const Word &)> Matches) const;
   bool hasSeveralDefinitions(llvm::StringRef Macro) const;
   bool takesArguments(llvm::StringRef Macro) const;
   /// Of each definition. One that only uses another macro gives that one's.
@@ -92,7 +103,7 @@ private:
                    llvm::function_ref<void(const Definition &)> Visit) const;
 
   llvm::StringMap<std::vector<Definition>> Definitions;
-  llvm::StringSet<> Configurable, Identifiers;
+  llvm::StringSet<> Settable, Configurable, Identifiers;
   mutable llvm::StringMap<Alternative> Alternatives;
 };
 

@@ -67,6 +67,8 @@ public:
   clang::ASTContext &Context;
   const clang::SourceManager &Sources;
   const InactiveText &Inactive;
+  /// The answers of Unsettled.h.
+  mutable llvm::DenseMap<const clang::Decl *, bool> Unsettled;
 
 private:
   Name fileName(clang::FileID File) const;

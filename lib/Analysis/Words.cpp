@@ -98,6 +98,23 @@ Words useAt(Words Text, size_t Index) {
                         : 1);
 }
 
+std::vector<Word> withoutValues(Words Declaration) {
+  std::vector<Word> Kept;
+  // How deep in parentheses, within a value.
+  std::optional<int> Depth;
+  for (const Word &Token : Declaration) {
+    if (Depth == 0 && (Token.Kind == tok::comma || Token.Kind == tok::r_paren))
+      Depth.reset();
+    if (Depth)
+      *Depth += (Token.Kind == tok::l_paren) - (Token.Kind == tok::r_paren);
+    else if (Token.Kind == tok::equal)
+      Depth = 0;
+    else
+      Kept.push_back(Token);
+  }
+  return Kept;
+}
+
 Words restOfLine(Words Text, size_t Index) {
   return Text.drop_front(Index + 1).take_until(
       [](const Word &Next) { return Next.StartsLine; });

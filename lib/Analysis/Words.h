@@ -35,6 +35,8 @@ bool isDelimiter(const Word &Token);
 bool isBalanced(Words Text);
 /// The word, with the parentheses that follow it, if any do.
 Words useAt(Words Text, size_t Index);
+/// A declaration without what follows each `=`.
+std::vector<Word> withoutValues(Words Declaration);
 /// The words after `Index` on its line.
 Words restOfLine(Words Text, size_t Index);
 

@@ -1,6 +1,7 @@
 // Calls.
 #include "Analysis/Constants.h"
 #include "Analysis/Instances.h"
+#include "Analysis/Unsettled.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -74,7 +75,14 @@ Register Lowering::lowerCall(const CallExpr &Site, Register Into) {
       !isAggregate(Site.getType()) &&
       certaintyOfType(Member->getBase(), Source) == Certainty::PerBuild)
     return produce(Op::Derive, {invoke(Made, Target)});
-  bool ByBuild = !Trusted && isOpenByBuild(Site, Source);
+  // Such as `size()`, of a library's type that a macro has a say in.
+  if (!Trusted && Made.Callee && Source.isPlatform(*Made.Callee) &&
+      Made.Callee->isConstexpr() && Made.Callee->isTemplateInstantiation() &&
+      Site.isPRValue() && Site.getType()->isIntegralOrEnumerationType())
+    return vary(invoke(Made, Target), certaintyOf(&Site, Source));
+  bool ByBuild =
+      !Trusted && (isOpenByBuild(Site, Source) ||
+                   isUnsettled(Callee->IgnoreParenImpCasts(), Source));
   if (!ByBuild && !OpenCalls.contains(&Site))
     return invoke(Made, Target);
   Certainty Closed = ByBuild ? Certainty::PerBuild : Certainty::PerInstance;

@@ -2,6 +2,7 @@
 // around it.
 #include "Analysis/Alternatives.h"
 #include "Analysis/Constants.h"
+#include "Analysis/Unsettled.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -133,6 +134,13 @@ void Lowering::distrustVariablesOf(const Stmt *Node) {
 void Lowering::distrustIfMentioned(const VarDecl &Variable) {
   if (Current && !Trusted && code().contested().contains(&Variable))
     escape(variableAddress(Variable));
+  if (!Trusted && isUnsettled(Variable, Source)) {
+    cause(Event::Unrecognised,
+          "a variable that another build may declare otherwise");
+    distrustVariable(Variable);
+    for (const VarDecl *Given : namedVariables(Variable.getInit()))
+      distrustVariable(*Given);
+  }
   if (const TagDecl *Bound =
           Variable.getType().getNonReferenceType()->getAsTagDecl();
       Bound && isa<DecompositionDecl>(Variable) &&
@@ -156,16 +164,55 @@ void Lowering::distrustDefault(const CXXDefaultInitExpr &Default) {
     escape(thisPointer());
 }
 
+void Lowering::distrustVariable(const VarDecl &Variable) {
+  SaveAndRestore Live(NextRegister);
+  if (Variable.hasLocalStorage()
+          ? Slots.contains(&Variable) || Captures.contains(&Variable)
+          : !Source.isPlatform(Variable))
+    escape(variableAddress(Variable));
+}
+
+Register Lowering::distrustValue(const Expr *Value, Register Result) {
+  if (Trusted || !isUnsettled(Value, Source))
+    return Result;
+  cause(Event::Unrecognised,
+        "a name or a type that another build may declare otherwise");
+  if (isNamedByFlag(Value, Source)) {
+    if (const auto *Named =
+            dyn_cast<FunctionDecl>(Value->getReferencedDeclOfCallee());
+        Named && Named->hasAttr<CUDAGlobalAttr>())
+      cause(Event::Untraceable, "a kernel that a flag names");
+    // It may stand for any other pointer.
+    else if (!Named)
+      for (const ValueDecl *Local : llvm::make_first_range(Slots))
+        if (holdsPointers(Local->getType()))
+          distrustVariable(*cast<VarDecl>(Local));
+  }
+  for (const VarDecl *Variable : namedVariables(Value))
+    if (holdsPointers(Variable->getType()) || Selectors.contains(Variable))
+      distrustVariable(*Variable);
+  if (Value->isPRValue() && Value->getType()->isIntegralOrEnumerationType())
+    return vary(Result, Certainty::PerBuild);
+  if (Result == NoRegister)
+    return Result;
+  if (!Value->getType()->isFunctionType() &&
+      !Value->getType()->isFunctionPointerType())
+    escape(Result);
+  return produce(Op::Either, {Result, NoRegister});
+}
+
 /// A local escapes where it is declared.
 void Lowering::distrustContested() {
   SaveAndRestore Live(NextRegister);
+  if (isUnsettled(*Current, Source)) {
+    cause(Event::Unrecognised,
+          "a function that another build may declare otherwise");
+    for (const ParmVarDecl *Each : Current->parameters())
+      distrustVariable(*Each);
+  }
   for (const NamedDecl *Named : code().contested())
     if (const auto *Variable = dyn_cast<VarDecl>(Named))
-      escape(Variable->isTemplated() ||
-                     (Variable->hasLocalStorage() &&
-                      !Slots.contains(Variable) && !Captures.contains(Variable))
-                 ? NoRegister
-                 : variableAddress(*Variable));
+      distrustVariable(*Variable);
     else if (isa<FieldDecl>(Named))
       escape(thisPointer());
 }
@@ -229,9 +276,7 @@ void Lowering::lowerOpenCall(const Call &Made, Certainty Closed) {
       if (const Expr *Written = Argument->IgnoreUnlessSpelledInSource();
           Written->isLValue() && !Written->getType().isConstQualified())
         for (const VarDecl *Variable : namedVariables(Written))
-          if (Variable->hasGlobalStorage() || Slots.contains(Variable) ||
-              Captures.contains(Variable))
-            escape(variableAddress(*Variable));
+          distrustVariable(*Variable);
     cause(Event::Unrecognised, "this call in " + Where.str());
   });
 }
@@ -243,6 +288,19 @@ bool Lowering::mayBeOtherText(SourceRange Tokens) const {
   return !Source.Inactive.fragmentsIn(Range).empty() ||
          llvm::any_of(Source.Inactive.mentionsIn(Range),
                       [](const Mention &Named) { return !Named.Harmless; });
+}
+
+bool Lowering::mayOperateOtherwise(const Stmt *Node) {
+  if (Fragments.empty() || Node->getSourceRange().isInvalid())
+    return false;
+  Span Own = Source.extent(Node->getSourceRange());
+  return llvm::any_of(Fragments, [&](const Fragment &Each) {
+    bool Joins = Each.Operates && !Each.Governs &&
+                 Each.Joined.Begin < Own.End && Own.Begin < Each.Joined.End;
+    if (Joins)
+      LastSkipped = Each.Where;
+    return Joins;
+  });
 }
 
 bool Lowering::isGoverned(const Stmt *Node) const {

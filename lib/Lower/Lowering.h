@@ -204,6 +204,8 @@ private:
   void lowerOpenCall(const Call &Made, Certainty Closed);
   /// Whether another build may put something else in a part of the text.
   bool mayBeOtherText(clang::SourceRange Tokens) const;
+  /// Whether another build may have other operators in the statement.
+  bool mayOperateOtherwise(const clang::Stmt *Node);
   /// Whether another build may run the statement any number of times.
   bool isGoverned(const clang::Stmt *Node) const;
   /// Whether another build may leave the statement out.
@@ -211,6 +213,9 @@ private:
   bool startsParallelRegion(const clang::Stmt *Node);
   void distrustVariablesOf(const clang::Stmt *Node);
   void distrustContested();
+  /// What stands for an expression that another build may read otherwise.
+  Register distrustValue(const clang::Expr *Value, Register Result);
+  void distrustVariable(const clang::VarDecl &Variable);
   /// For an object of a class that may behave otherwise in another build.
   void distrustObject(Register Address, clang::QualType Type);
   /// For callers in other files, which do not see the text that may replace it.

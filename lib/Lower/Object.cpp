@@ -1,6 +1,7 @@
 // Making, copying and destroying objects.
-#include "Analysis/Alternatives.h"
 #include "Analysis/Constants.h"
+#include "Analysis/Instances.h"
+#include "Analysis/Unsettled.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -21,8 +22,11 @@ Register Lowering::temporary(const Expr *Value, bool Extended) {
 }
 
 void Lowering::initialize(Register Address, const Expr *Value, QualType Type) {
-  if (isAggregate(Type))
-    return initializeAggregate(Address, Value);
+  if (isAggregate(Type)) {
+    initializeAggregate(Address, Value);
+    distrustValue(Value->IgnoreImplicit(), Address);
+    return;
+  }
   Register Scalar = evaluate(Value);
   if (!Type->isVoidType())
     emit(Op::Store, {Address, Scalar}, size(Type));
@@ -210,7 +214,9 @@ void Lowering::construct(Register Address, const CXXConstructExpr &Construct) {
   Made.Arguments.assign(Construct.arg_begin(), Construct.arg_end());
   Made.Values = evaluateUnordered(
       Made.Arguments, [&](const Expr *Each) { return evaluate(Each); });
-  if (Builder.mayBehaveOtherwise(Type) || mayRunOtherCode(*Constructor, Source))
+  if (Builder.mayBehaveOtherwise(Type) ||
+      (!Trusted &&
+       (isOpenByBuild(Construct, Source) || isUnsettled(&Construct, Source))))
     lowerOpenCall(Made, Certainty::PerBuild);
   invoke(Made);
 }

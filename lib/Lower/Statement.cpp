@@ -76,7 +76,7 @@ void Lowering::statement(const Stmt *Node) {
   SaveAndRestore Place(Here, Node->getBeginLoc());
   lowerMentions(Node->getBeginLoc());
   if (isa<Expr, DeclStmt, ReturnStmt, AsmStmt>(Node) &&
-      lowerMentions(Node->getEndLoc()))
+      (lowerMentions(Node->getEndLoc()) || mayOperateOtherwise(Node)))
     distrustVariablesOf(Node);
   size_t Depth = Cleanups.size();
   bool Optional = isOptional(Node);

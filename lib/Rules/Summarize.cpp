@@ -199,8 +199,12 @@ private:
     for (const Rule &Row : allRules()) {
       RuleContext Context{contextFor(Row, Code.Source, Declared), Code};
       Row.Propose(Context);
-      for (const Proposal &Offer : Context.Proposals)
+      for (Proposal &Offer : Context.Proposals) {
+        if (std::optional<Reason> Why = Code.findUnsettled();
+            Why && !Offer.get<Refusal>() && !Offer.get<Fault>())
+          Offer.Content = Refusal{*Why};
         Merger.add(Offer);
+      }
     }
   }
 

@@ -3,8 +3,6 @@
 //
 // RUN: not cuahead check %s --rules=restrict --no-verify --explain -- -arch=sm_90 | FileCheck %s
 
-#define BODY { out[0] = 1, out[1] = in[0]; }
-
 static float *fresh() {
   float *p = nullptr;
   cudaMalloc(&p, 64);
@@ -13,7 +11,7 @@ static float *fresh() {
 
 namespace skipped_specialisation {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 template <class T> T *target(T *) { return fresh(); }
 #ifdef IN_PLACE
 template <> float *target<float>(float *given) { return given; }
@@ -26,7 +24,7 @@ void run() {
 
 namespace compiled_specialisation {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 template <class T> T *result(T *given) { return given; }
 #ifndef IN_PLACE
 template <> float *result<float>(float *) { return fresh(); }
@@ -39,7 +37,7 @@ void run() {
 
 namespace compiled_overload {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 float *spare(const float *given) { return const_cast<float *>(given); }
 #ifndef IN_PLACE
 float *spare(float *) { return fresh(); }
@@ -52,7 +50,7 @@ void run() {
 
 namespace other_parameter_names {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 #ifdef IN_PLACE
 void prepare(float **first, float **second) { *second = *first; }
 #else
@@ -67,7 +65,7 @@ void run() {
 
 namespace reference_parameter {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}this launch may pass the same buffer
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 #ifdef IN_PLACE
 void adjust(int &which) { which = 0; }
 #else
@@ -83,7 +81,7 @@ void run() {
 
 namespace reference_by_macro {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 #ifdef IN_PLACE
 #define PASSED &
 #else
@@ -99,7 +97,7 @@ void run() {
 
 namespace renamed_function {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 float *same(float *given) { return given; }
 float *another(float *) { return fresh(); }
 #ifdef IN_PLACE
@@ -113,7 +111,7 @@ void run() {
 
 namespace macro_for_a_function {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 float *itself(float *given) { return given; }
 float *scratch(float *) { return fresh(); }
 #ifdef IN_PLACE
@@ -129,7 +127,7 @@ void run() {
 
 namespace skipped_using {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 namespace fast {
 float *sink(float *given) { return given; }
 }
@@ -145,7 +143,7 @@ void run() {
 
 namespace other_base {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 struct Reuses { float *output(float *given) { return given; } };
 struct Allocates { float *output(float *) { return fresh(); } };
 #ifdef IN_PLACE
@@ -162,7 +160,7 @@ void run() {
 
 namespace skipped_class_specialisation {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 struct Keeps { static float *get(float *given) { return given; } };
 template <class T> struct Traits { static T *get(T *) { return fresh(); } };
 #ifdef IN_PLACE
@@ -176,7 +174,7 @@ void run() {
 
 namespace compiled_class_specialisation {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 template <class T> struct Choice { static T *pick(T *given) { return given; } };
 #ifndef IN_PLACE
 template <> struct Choice<float> { static float *pick(float *) { return fresh(); } };
@@ -189,7 +187,7 @@ void run() {
 
 namespace compiled_copy_constructor {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 struct Deep {
   float *data = fresh();
   Deep() = default;
@@ -205,7 +203,7 @@ void run() {
 
 namespace compiled_assignment {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 struct Owner {
   float *data = fresh();
 #ifndef IN_PLACE
@@ -221,7 +219,7 @@ void run() {
 
 namespace skipped_destructor {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 struct Guard {
   float **slot, *value;
 #ifdef IN_PLACE
@@ -237,7 +235,7 @@ void run() {
 
 namespace compiled_override {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 struct Stage { virtual float *next(float *given) { return given; } };
 struct Buffered : Stage {
 #ifndef IN_PLACE
@@ -254,7 +252,7 @@ void run() {
 
 namespace compiled_hiding_method {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 struct Plain { float *space(float *given) { return given; } };
 struct Padded : Plain {
 #ifndef IN_PLACE
@@ -269,7 +267,7 @@ void run() {
 
 namespace member_order {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 struct Three {
   float *from;
 #ifndef IN_PLACE
@@ -289,7 +287,7 @@ void run() {
 
 namespace leading_member {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 struct Arguments {
 #ifdef IN_PLACE
   float *halo;
@@ -305,7 +303,7 @@ void run() {
 
 namespace union_by_macro {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 #ifdef IN_PLACE
 #define STORAGE union
 #else
@@ -322,7 +320,7 @@ void run() {
 
 namespace static_by_macro {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 #ifdef IN_PLACE
 #define CACHED static
 #else
@@ -337,7 +335,7 @@ void run() { k<<<1, 1>>>(workspace(), workspace()); }
 
 namespace local_reference_by_macro {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}this launch may pass the same buffer
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 #ifdef IN_PLACE
 #define SAVED(T) T &
 #else
@@ -353,7 +351,7 @@ void run() {
 
 namespace hiding_local {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 void run() {
   float *a = fresh(), *b = a;
   {
@@ -367,7 +365,7 @@ void run() {
 
 namespace pasted_name {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}mentioned in an inactive #if branch
-__global__ void step_1(float *in, float *out) BODY
+__global__ void step_1(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 #define STEP(n) step_##n
 void run() {
   float *a = fresh();
@@ -380,7 +378,7 @@ void run() {
 
 namespace pasted_from_a_flag {
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}mentioned in an inactive #if branch
-__global__ void sweep_1(float *in, float *out) BODY
+__global__ void sweep_1(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 #ifndef VERSION
 #define VERSION 2
 #endif
@@ -396,7 +394,7 @@ void run() {
 
 namespace apart {
 // CHECK: [[@LINE+1]]:{{.*}} rewrite: make 'in'
-__global__ void k(float *in, float *out) BODY
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
 #ifdef IN_PLACE
 #define EXPORTED __attribute__((visibility("default")))
 #define RESTRICT __restrict__

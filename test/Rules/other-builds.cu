@@ -134,7 +134,7 @@ __global__ void floating_bound(const float *a, float *out) {
 struct Taps { float w[64]; };
 TABLE Taps taps[4];
 __global__ void maybe_constant(float *out, int j) {
-  // CHECK: [[@LINE+1]]:8: left alone: variable own: it may not be global memory
+  // CHECK: [[@LINE+1]]:8: left alone: variable own: the function uses a name or a type that another build may declare otherwise
   Taps own = taps[1];
   *out = own.w[j];
 }
@@ -202,16 +202,17 @@ __device__ SPECIFIER int maybe_constexpr(int j) {
 }
 
 __device__ int maybe_variable(int j) {
-  // CHECK: [[@LINE+1]]:13: rewrite: keep 'steps' in registers by selecting
+  // CHECK: [[@LINE+1]]:13: left alone: variable steps: the function uses a name or a type that another build
   const int steps[] = {-width, -1, 1, width};
   return steps[j];
 }
 
 // TEXT: return cuahead::read_only(v.out[j]);
 static CALLERS int maybe_host(View v, int j) { return v.out[j]; }
+__global__ void callers(View v, int *out, int j) { *out = maybe_host(v, j); }
 SPACE int weights_anywhere[64];
-// TEXT: *out = weights_anywhere[j] +
-__global__ void spaces(View v, int *out, int j) { *out = weights_anywhere[j] + maybe_host(v, j); }
+// TEXT: *out = weights_anywhere[j];
+__global__ void spaces(int *out, int j) { *out = weights_anywhere[j]; }
 
 #ifdef OTHER
 __device__ int visit(int &at) { return at++; }

@@ -62,6 +62,7 @@ private:
   std::optional<Address> object(const Expr *Object, QualType Element) const;
   std::optional<Address> variable(const VarDecl *Alias, const Expr *Value);
   std::optional<int64_t> largest(const Expr *Value, unsigned Depth = 0) const;
+  bool mayCountOtherwise(const Address &Place, const Expr *Cast) const;
 
   const Body &Code;
   Variables Open;
@@ -85,6 +86,21 @@ std::optional<Address> Resolver::access(const Expr *Access) {
   return Place;
 }
 
+/// Only a view of a whole variable as another type is spelled with `sizeof`,
+/// and so suits a build or an instance in which the two types have other sizes.
+bool Resolver::mayCountOtherwise(const Address &Place, const Expr *Cast) const {
+  QualType Viewed = Cast->getType()->getPointeeType();
+  if (Viewed.getTypePtr() == Place.Element.getTypePtr() &&
+      Viewed->getAs<SubstTemplateTypeParmType>())
+    return false;
+  return !holdsEverywhere(certaintyOfType(Cast, Code.Source),
+                          Code.InstancesKnown) &&
+         (namedVariable(Place.Object) != Place.Root ||
+          Code.Context.hasSameUnqualifiedType(
+              Code.Context.getBaseElementType(Viewed),
+              Code.Context.getBaseElementType(Place.Object->getType())));
+}
+
 std::optional<Address> Resolver::pointer(const Expr *Pointer) {
   PointerStep Step = stepBack(Pointer);
   QualType Type = Step.Self->getType();
@@ -95,7 +111,7 @@ std::optional<Address> Resolver::pointer(const Expr *Pointer) {
                   Code.Context.getAsArrayType(Type)->getElementType());
   case PointerStep::Cast:
     Place = pointer(Step.From);
-    if (!Place || !Place->Terms.empty())
+    if (!Place || !Place->Terms.empty() || mayCountOtherwise(*Place, Step.Self))
       return std::nullopt;
     Place->Element = Type->getPointeeType();
     Place->Cast = cast<ExplicitCastExpr>(Step.Self);

@@ -20,6 +20,23 @@ static bool isTable(const VarDecl &Variable) {
          Values->isCXX11ConstantExpr(Context);
 }
 
+/// Whether each of the user's functions that it calls is `constexpr`
+/// everywhere.
+static bool callsStayConstant(const Stmt *Value, const Body &Code) {
+  const SourceText &Source = Code.Source;
+  return !findFirst<CallExpr>(Value, [&](const CallExpr *Call) {
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    return !Callee || (!Source.isPlatform(*Callee) &&
+                       (!holdsEverywhere(certaintyOf(Call->getCallee(), Source),
+                                         Code.InstancesKnown) ||
+                        Source.Inactive.specifiersMayDiffer(
+                            Source.locate(Callee->getLocation()),
+                            /*IsParameter=*/false, [](const Word &Token) {
+                              return Token.Spelling == "constexpr";
+                            })));
+  });
+}
+
 /// One that is only `const` may take a run-time value elsewhere.
 static bool staysConstant(const VarDecl &Named, const Body &Code) {
   // `warpSize` is a constant to Clang alone.
@@ -31,7 +48,7 @@ static bool staysConstant(const VarDecl &Named, const Body &Code) {
     return true;
   const Expr *Value =
       isa<ParmVarDecl>(Named) ? nullptr : Named.getAnyInitializer();
-  return Value &&
+  return Value && callsStayConstant(Value, Code) &&
          (!Named.hasLocalStorage() ||
           holdsEverywhere(certaintyOf(Value, Code.Source),
                           Code.InstancesKnown)) &&
@@ -83,7 +100,8 @@ std::optional<Remedy> makeTableStatic(const Suspect &Found) {
         return Named.Acts || !Found.Code.variablesMeantBy(Named).empty();
       }))
     return Found.reason("its values depend on the preprocessor");
-  if (!llvm::all_of(namedVariables(Group), [&](const VarDecl *Named) {
+  if (!callsStayConstant(Group, Found.Code) ||
+      !llvm::all_of(namedVariables(Group), [&](const VarDecl *Named) {
         return staysConstant(*Named, Found.Code);
       }))
     return Found.reason(

@@ -134,6 +134,7 @@ private:
         Callee->isTemplateInstantiation() ||
         Callee->hasAttr<CUDAGlobalAttr>() ||
         Code.isOpen(Passed.Call, *Callee) ||
+        Source.Inactive.mayTakeAddressOf(Callee->getNameAsString()) ||
         (Callee->isExternallyVisible() && !Callee->isInlined() &&
          (runsOnHost(*Callee) || Context.Declared.Relocatable)))
       return stop(Argument->getBeginLoc());

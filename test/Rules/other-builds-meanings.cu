@@ -1,0 +1,95 @@
+// Another build gives a name or a type in these kernels another meaning.
+//
+// RUN: rm -rf %t && mkdir %t && cp %s %t/kernels.cu
+// RUN: cuahead fix %t --rules=restrict,prefetch,local-memory --prefetch-loops=all --prefetch-into=registers --assume-no-alias --no-verify --explain -- -arch=sm_90 | FileCheck %s
+// RUN: nvcc -arch=sm_90 -DOTHER -ptx %t/kernels.cu -o %t/kernels.ptx
+
+#ifdef OTHER
+typedef short lane;
+using input = float;
+#define PACKED __attribute__((packed))
+#define PARAMETER __constant__
+#define FOLDED inline
+#define AND &
+__device__ int pitch = 32;
+#else
+typedef int lane;
+using input = const float;
+#define PACKED
+#define PARAMETER constexpr
+#define FOLDED constexpr
+#define AND &&
+const int pitch = 32;
+#endif
+
+__device__ int viewed(int j, int x) {
+  // CHECK: [[@LINE+1]]:7: left alone: variable words: {{.*}} cannot be traced to one array or vector
+  int words[4] = {};
+  ((lane *)words)[j] = x;
+  return words[0] + words[3];
+}
+
+__device__ float head(input *p) { return *p; }
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: the function uses a name or a type that another build may declare otherwise
+__global__ void sink(float *in, float *out) { *out = head(in); }
+
+__device__ float tail(float *p) { return p[1]; }
+#ifdef OTHER
+__device__ float (*readers[])(float *) = {tail};
+#endif
+// CHECK: [[@LINE+1]]:{{.*}} rewrite: make 'in' __restrict__
+__global__ void addressed(float *in, float *out) { *out = tail(in); }
+
+struct Row { float cell[16]; };
+struct PACKED Tagged { char tag; Row row; };
+#ifdef OTHER
+#pragma pack(push, 1)
+#endif
+struct Marked { char mark; Row row; };
+#ifdef OTHER
+#pragma pack(pop)
+#endif
+__constant__ Tagged tagged[4];
+__constant__ Marked marked[4];
+
+__device__ float by_attribute(int j) {
+  // CHECK: [[@LINE+1]]:7: left alone: variable row: the function uses a name or a type that another build
+  Row row = tagged[j & 3].row;
+  return row.cell[j & 15];
+}
+
+__device__ float by_pragma(int j) {
+  // CHECK: [[@LINE+1]]:7: left alone: variable row: the function uses a name or a type that another build
+  Row row = marked[j & 3].row;
+  return row.cell[j & 15];
+}
+
+PARAMETER float gain = 1;
+__device__ float by_variable(int j) {
+  // CHECK: [[@LINE+1]]:15: left alone: variable gains: the function uses a name or a type that another build
+  const float gains[] = {gain, 2, 3, 4};
+  return gains[j];
+}
+
+__device__ FOLDED float inverse(int x) { return 1.f / x; }
+__device__ float by_function(int j) {
+  // CHECK: [[@LINE+1]]:15: rewrite: keep 'inverses' in registers by selecting
+  const float inverses[] = {inverse(1), inverse(2), inverse(3), inverse(4)};
+  return inverses[j];
+}
+
+__global__ void pitched(const float *a, float *out, int n) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: left alone: loop not prefetched: the function uses a name or a type that another build
+  for (int i = 0; i < n; i++)
+    s += a[i * pitch];
+  *out = s;
+}
+
+__global__ void guarded(const float *a, float *out, int n) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: left alone: loop not prefetched: the preprocessor puts a statement together
+  for (int i = 0; i < n; i++)
+    s += i < n - 1 AND a[i * 32] > 0;
+  *out = s;
+}
