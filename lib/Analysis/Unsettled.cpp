@@ -45,12 +45,12 @@ static bool matters(const Word &Token, bool OfFunction,
                                             "__align__",
                                             "_Pragma",
                                             "static_cast",
-                                            "__device__"};
+                                            "__device__",
+                                            "__constant__"};
   static const llvm::StringSet<> NeutralOfFunction = {
       "static", "constexpr", "explicit", "__host__", "__global__"};
   static const llvm::StringSet<> Attributes = {
-      "packed",       "__packed__", "pack",       "cleanup",
-      "__constant__", "__shared__", "__managed__"};
+      "packed", "__packed__", "pack", "cleanup", "__shared__", "__managed__"};
   StringRef Word = Token.Spelling;
   if (Token.Kind != tok::raw_identifier)
     return Word.starts_with("\"pack");

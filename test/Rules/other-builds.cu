@@ -134,7 +134,7 @@ __global__ void floating_bound(const float *a, float *out) {
 struct Taps { float w[64]; };
 TABLE Taps taps[4];
 __global__ void maybe_constant(float *out, int j) {
-  // CHECK: [[@LINE+1]]:8: left alone: variable own: the function uses a name or a type that another build may declare otherwise
+  // CHECK: [[@LINE+1]]:8: left alone: variable own: it may not be global memory
   Taps own = taps[1];
   *out = own.w[j];
 }
