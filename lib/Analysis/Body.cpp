@@ -49,8 +49,10 @@ Body::Body(const FunctionDecl &Function, Bodies &Others)
   llvm::sort(Uncompiled, actsEarlier);
   if (!Trusted)
     findContested();
-  if (!InstancesKnown)
+  if (!InstancesKnown) {
     OpenCalls = findOpenCalls(Function, Source);
+    OpenText = findOpenText(Function, Source);
+  }
 }
 
 const Stmt *Body::parent(const Stmt *Node) const {
@@ -209,6 +211,10 @@ std::optional<Reason> Body::findFragment(const Stmt *Node,
 }
 
 std::optional<Reason> Body::findUnsettled() const {
+  if (OpenText)
+    return Source.reason(OpenText->getBeginLoc(),
+                         "the function has an expression that may reach other "
+                         "memory in an instance that was not seen");
   if (Unsettled.isInvalid())
     return std::nullopt;
   return Source.reason(Unsettled, "the function uses a name or a type that "

@@ -75,7 +75,8 @@ public:
   /// end, otherwise.
   std::optional<Reason> findFragment(const clang::Stmt *Node,
                                      clang::SourceLocation From = {}) const;
-  /// Why no edit of this function can be shown to suit every build.
+  /// Why no edit of this function can be shown to suit every build and
+  /// instance.
   std::optional<Reason> findUnsettled() const;
   /// The variables and members whose names or storage another build may bind
   /// otherwise, so that anything may change them.
@@ -109,6 +110,7 @@ private:
   /// In the order in which they would act.
   Mentions Uncompiled;
   clang::SourceLocation Unsettled;
+  const clang::Stmt *OpenText = nullptr;
   llvm::DenseSet<const clang::Expr *> OpenCalls;
   llvm::SetVector<const clang::NamedDecl *> Contested;
   mutable std::map<const clang::VarDecl *, Changes> Changed;

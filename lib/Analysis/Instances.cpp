@@ -39,20 +39,81 @@ static bool hasSpecialisations(ClassTemplateDecl *Generic) {
   return !Partial.empty() || isSpecialised(Generic);
 }
 
-/// Whether every instance of the type has the same text for its members.
-static bool hasOneDefinition(QualType Type, const SourceText &Source) {
+static bool isOverloaded(const FunctionDecl &Callee) {
+  return isSpecialised(Callee.getPrimaryTemplate()) ||
+         llvm::count_if(Callee.getDeclContext()->getRedeclContext()->lookup(
+                            Callee.getDeclName()),
+                        [](const NamedDecl *Each) {
+                          const auto *Constructor =
+                              dyn_cast<CXXConstructorDecl>(Each);
+                          return !Constructor ||
+                                 !(Constructor->isCopyOrMoveConstructor() ||
+                                   Constructor->getNumParams() == 0);
+                        }) > 1;
+}
+
+/// Whether the arguments of another instance could find a function of its name
+/// in another namespace.
+static bool hasNamesakeElsewhere(const FunctionDecl &Callee,
+                                 const SourceText &Source) {
+  return llvm::any_of(Source.userScopes(), [&](const DeclContext *Scope) {
+    return !Scope->Equals(Callee.getDeclContext()->getRedeclContext()) &&
+           llvm::any_of(Scope->lookup(Callee.getDeclName()),
+                        [&](const NamedDecl *Each) {
+                          return !Source.isPlatform(*Each) &&
+                                 !Each->getDeclContext()->Equals(
+                                     Callee.getDeclContext());
+                        });
+  });
+}
+
+static bool hasSpecialisedMethods(ClassTemplateDecl *Generic) {
+  return llvm::any_of(
+      Generic->specializations(),
+      [](const ClassTemplateSpecializationDecl *Each) {
+        return !Each->isExplicitSpecialization() &&
+               llvm::any_of(Each->methods(), [](const CXXMethodDecl *Method) {
+                 return Method->getMostRecentDecl()
+                            ->getTemplateSpecializationKind() ==
+                        TSK_ExplicitSpecialization;
+               });
+      });
+}
+
+/// Whether another instance of the class may have other text for a method or,
+/// if `Whole`, for anything.
+static bool hasOtherText(const DeclContext *Class, bool Whole) {
+  const auto *Instance =
+      dyn_cast_or_null<ClassTemplateSpecializationDecl>(Class);
+  ClassTemplateDecl *Generic =
+      Instance ? Instance->getSpecializedTemplate() : nullptr;
+  return Generic && (hasSpecialisedMethods(Generic) ||
+                     (Whole && hasSpecialisations(Generic)));
+}
+
+/// Whether the member comes from the same text in every instance of the type.
+static bool hasOneDefinition(QualType Type, const NamedDecl &Member,
+                             const SourceText &Source) {
   if (Type.isNull())
     return false;
-  if (Type->isPointerType())
-    Type = Type->getPointeeType();
-  if (isa<InjectedClassNameType>(Type.getCanonicalType()))
-    return true;
-  const auto *Named =
-      dyn_cast<TemplateSpecializationType>(Type.getCanonicalType());
+  Type = (Type->isPointerType() ? Type->getPointeeType() : Type)
+             .getCanonicalType();
+  const auto *Owner = dyn_cast<CXXRecordDecl>(Member.getDeclContext());
+  const CXXRecordDecl *Written =
+      Owner ? Owner->getTemplateInstantiationPattern() : nullptr;
+  const auto *Named = dyn_cast<TemplateSpecializationType>(Type);
   auto *Generic = dyn_cast_or_null<ClassTemplateDecl>(
       Named ? Named->getTemplateName().getAsTemplateDecl() : nullptr);
-  return Generic &&
-         (Source.isPlatform(*Generic) || !hasSpecialisations(Generic));
+  if (Generic && Source.isPlatform(*Generic))
+    return true;
+  const auto *Method = dyn_cast<FunctionDecl>(&Member);
+  if (Method && !mapsValues(*Method) && isOverloaded(*Method))
+    return false;
+  if (const auto *Own = dyn_cast<InjectedClassNameType>(Type))
+    return declaresSameEntity(Own->getDecl(), Written) &&
+           !hasOtherText(Owner, /*Whole=*/false);
+  return Generic && !hasOtherText(Owner, /*Whole=*/true) &&
+         declaresSameEntity(Generic->getTemplatedDecl(), Written);
 }
 
 /// `Named` is the callee as the template writes it.
@@ -64,23 +125,111 @@ static bool isOpen(const Expr *Named, const FunctionDecl *Callee,
       &outermost(*Callee) == &outermost(Instance))
     return false;
   if (const auto *Member = dyn_cast<CXXDependentScopeMemberExpr>(Named))
-    return !hasOneDefinition(Member->getBaseType(), Source);
+    return !hasOneDefinition(Member->getBaseType(), *Callee, Source);
   if (const auto *Scoped = dyn_cast<DependentScopeDeclRefExpr>(Named))
     return Scoped->getQualifier().getKind() !=
                NestedNameSpecifier::Kind::Type ||
            !hasOneDefinition(QualType(Scoped->getQualifier().getAsType(), 0),
-                             Source);
+                             *Callee, Source);
   const auto *Set = dyn_cast<OverloadExpr>(Named);
   if (!Set)
-    return !isa<MemberExpr>(Named) &&
-           !isa_and_nonnull<FunctionDecl>(Named->getReferencedDeclOfCallee());
+    return isa<MemberExpr>(Named)
+               ? hasOtherText(Callee->getDeclContext(), /*Whole=*/false)
+               : !isa_and_nonnull<FunctionDecl>(
+                     Named->getReferencedDeclOfCallee());
   if (mapsValues(*Callee))
     return false;
   if (Source.isPlatform(*Callee))
     return llvm::any_of(Set->decls(), [&](const NamedDecl *Each) {
       return !Source.isPlatform(*Each);
     });
-  return Set->getNumDecls() != 1 || isSpecialised(Callee->getPrimaryTemplate());
+  const auto *Free = dyn_cast<UnresolvedLookupExpr>(Set);
+  return Set->getNumDecls() != 1 || isOverloaded(*Callee) ||
+         hasOtherText(Callee->getDeclContext(), /*Whole=*/false) ||
+         (Free && Free->requiresADL() && hasNamesakeElsewhere(*Callee, Source));
+}
+
+static bool isGivenPointers(const Expr *Made) {
+  return llvm::any_of(Made->children(), [](const Stmt *Operand) {
+    const auto *Value = cast<Expr>(Operand);
+    return holdsPointers(Value->getType()) ||
+           (Value->isLValue() && !Value->getType().isConstQualified());
+  });
+}
+
+/// Of what runs without a function's name: constructors, destructors,
+/// operators.
+static bool runsOtherMembers(const Expr *Node, const SourceText &Source) {
+  if (const auto *Operator = dyn_cast<CXXOperatorCallExpr>(Node)) {
+    const FunctionDecl *Callee = Operator->getDirectCallee();
+    return Callee && !Source.isPlatform(*Callee) && !Callee->isTrivial() &&
+           !mapsValues(*Callee) && !isArithmeticOnObjects(*Callee) &&
+           (hasOtherText(Callee->getDeclContext(), /*Whole=*/true) ||
+            (!isa<CXXMethodDecl>(Callee) && isOverloaded(*Callee)));
+  }
+  const auto *Construct = dyn_cast<CXXConstructExpr>(Node);
+  const CXXRecordDecl *Class = Construct || isa<InitListExpr>(Node)
+                                   ? Node->getType()->getAsCXXRecordDecl()
+                                   : nullptr;
+  if (!Class || Source.isPlatform(*Class) || Class->isLambda() ||
+      (Construct && Construct->getConstructor()->isCopyOrMoveConstructor()))
+    return false;
+  bool Given = isGivenPointers(Node);
+  if (!hasOtherText(Class, /*Whole=*/true))
+    return Given && (Node->getType()->getAs<SubstTemplateTypeParmType>() ||
+                     (Construct && isOverloaded(*Construct->getConstructor()) &&
+                      !isArithmeticOnObjects(*Construct->getConstructor())));
+  // An empty object is made for what its constructor or its destructor does.
+  return Given || holdsPointers(Node->getType()) || Class->isEmpty();
+}
+
+static bool hasEmptyPack(const FunctionDecl &Instance) {
+  for (const DeclContext *Scope = &Instance; Scope;
+       Scope = Scope->getParent()) {
+    const auto *Function = dyn_cast<FunctionDecl>(Scope);
+    const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(Scope);
+    const TemplateArgumentList *Arguments =
+        Function ? Function->getTemplateSpecializationArgs()
+        : Class  ? &Class->getTemplateInstantiationArgs()
+                 : nullptr;
+    if (Arguments &&
+        llvm::any_of(Arguments->asArray(), [](const TemplateArgument &Each) {
+          return Each.getKind() == TemplateArgument::Pack &&
+                 Each.pack_size() == 0;
+        }))
+      return true;
+  }
+  return false;
+}
+
+const Stmt *findOpenText(const FunctionDecl &Instance,
+                         const SourceText &Source) {
+  const FunctionDecl &Outer = outermost(Instance),
+                     &Written = writtenFunction(Outer);
+  if (&Written == &Outer || Source.isPlatform(Written) ||
+      SourceText::isHelper(Written))
+    return nullptr;
+  if (hasEmptyPack(Instance))
+    if (const Expr *Hidden = findFirst<Expr>(
+            Written.getBody(), llvm::IsaPred<PackExpansionExpr, CXXFoldExpr>))
+      return Hidden;
+  llvm::DenseMap<SourceLocation, QualType> Owners;
+  forEach<CXXDependentScopeMemberExpr>(
+      Written.getBody(), [&](const auto *Member) {
+        Owners[Member->getMemberLoc()] = Member->getBaseType();
+      });
+  return findFirst<Expr>(Instance.getBody(), [&](const Expr *Value) {
+    if (const auto *Argument = dyn_cast<SubstNonTypeTemplateParmExpr>(Value))
+      return Argument->isGLValue() ? !Value->getType()->isFunctionType()
+                                   : Value->getType()->isObjectPointerType();
+    // An array here may be a pointer there, and the reverse.
+    const auto *Element = dyn_cast<ArraySubscriptExpr>(Value);
+    const auto *Member = dyn_cast_or_null<MemberExpr>(
+        Element ? Element->getBase()->IgnoreParenImpCasts() : nullptr);
+    return Member && Owners.contains(Member->getMemberLoc()) &&
+           !hasOneDefinition(Owners[Member->getMemberLoc()],
+                             *Member->getMemberDecl(), Source);
+  });
 }
 
 llvm::DenseSet<const Expr *> findOpenCalls(const FunctionDecl &Instance,
@@ -102,6 +251,11 @@ llvm::DenseSet<const Expr *> findOpenCalls(const FunctionDecl &Instance,
             Named && isOpen(Named, Call->getDirectCallee(), Instance, Source))
           Open.insert(Call);
       });
+  if (!SourceText::isHelper(Written))
+    forEachOutsideLambdas<Expr>(Instance.getBody(), [&](const Expr *Node) {
+      if (runsOtherMembers(Node, Source))
+        Open.insert(Node);
+    });
   return Open;
 }
 
@@ -153,19 +307,6 @@ static bool hasScopeChosenByBuild(const CallExpr &Call,
   NestedNameSpecifier Scope = Named->getQualifier();
   return Scope.getKind() == NestedNameSpecifier::Kind::Type &&
          isChosenByBuild(QualType(Scope.getAsType(), 0), Source);
-}
-
-static bool isOverloaded(const FunctionDecl &Callee) {
-  return isSpecialised(Callee.getPrimaryTemplate()) ||
-         llvm::count_if(Callee.getDeclContext()->getRedeclContext()->lookup(
-                            Callee.getDeclName()),
-                        [](const NamedDecl *Each) {
-                          const auto *Constructor =
-                              dyn_cast<CXXConstructorDecl>(Each);
-                          return !Constructor ||
-                                 !(Constructor->isCopyOrMoveConstructor() ||
-                                   Constructor->getNumParams() == 0);
-                        }) > 1;
 }
 
 static bool hasTypeChosenByBuild(const Expr *Argument,

@@ -12,9 +12,13 @@ namespace cuahead {
 Reach instantiatorsOf(const clang::FunctionDecl &Function,
                       const SourceText &Source);
 
-/// The calls of an instance that may reach other code in another instance.
-/// Operators, and overloads that only map values to a value, are trusted to
-/// touch nothing but their operands.
+/// Text that may reach other objects in another instance, with no call.
+const clang::Stmt *findOpenText(const clang::FunctionDecl &Instance,
+                                const SourceText &Source);
+
+/// The calls and constructions of an instance that may run other code in
+/// another. A parameter's operators, and overloads that only map values to a
+/// value, are trusted to touch nothing but their operands.
 llvm::DenseSet<const clang::Expr *>
 findOpenCalls(const clang::FunctionDecl &Instance, const SourceText &Source);
 

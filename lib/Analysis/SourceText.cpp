@@ -38,6 +38,18 @@ bool SourceText::isPlatform(const Decl &Declaration) const {
   return !Read.UserFiles.contains(File) && !Read.Libraries.contains(File);
 }
 
+ArrayRef<const DeclContext *> SourceText::userScopes() const {
+  if (!Scopes.empty())
+    return Scopes;
+  Scopes = {Context.getTranslationUnitDecl()};
+  for (size_t Index = 0; Index < Scopes.size(); ++Index)
+    for (const Decl *Each : Scopes[Index]->noload_decls())
+      if (const auto *Space = dyn_cast<NamespaceDecl>(Each);
+          Space && !isPlatform(*Space))
+        Scopes.push_back(Space);
+  return Scopes;
+}
+
 bool SourceText::isHelper(const Decl &Declaration) {
   for (const DeclContext *Scope = Declaration.getDeclContext(); Scope;
        Scope = Scope->getParent())

@@ -30,6 +30,8 @@ public:
   bool isLibrary(Name File) const { return Read.Libraries.contains(File); }
   /// Whether another build may declare it otherwise.
   bool hasAlternative(const clang::NamedDecl &Declaration) const;
+  /// The global namespace and those that the user opens.
+  llvm::ArrayRef<const clang::DeclContext *> userScopes() const;
   /// Whether it belongs to the helper header that cuahead writes.
   static bool isHelper(const clang::Decl &Declaration);
 
@@ -74,6 +76,7 @@ private:
   Name fileName(clang::FileID File) const;
 
   const PassRecord &Read;
+  mutable std::vector<const clang::DeclContext *> Scopes;
   mutable llvm::DenseMap<clang::FileID, Name> Names;
   mutable std::map<Name, clang::FileID> Identifiers;
 };

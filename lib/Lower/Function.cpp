@@ -209,6 +209,7 @@ void Lowering::lowerFunction(const FunctionDecl &Definition) {
     Pending = Source.Inactive.mentionsIn(Whole);
     Marks = Source.Inactive.parallelMarksIn(Whole);
     OpenCalls = findOpenCalls(Definition, Source);
+    lowerOpenText();
     distrustContested();
     lowerReplacement(Definition);
     // A user's function of the same name is more likely another than an

@@ -2,6 +2,8 @@
 // around it.
 #include "Analysis/Alternatives.h"
 #include "Analysis/Constants.h"
+#include "Analysis/Functions.h"
+#include "Analysis/Instances.h"
 #include "Analysis/Unsettled.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -199,6 +201,23 @@ Register Lowering::distrustValue(const Expr *Value, Register Result) {
       !Value->getType()->isFunctionPointerType())
     escape(Result);
   return produce(Op::Either, {Result, NoRegister});
+}
+
+void Lowering::lowerOpenText() {
+  const Stmt *Open = findOpenText(*Current, Source);
+  if (!Open)
+    return;
+  SaveAndRestore Place(Here, Open->getBeginLoc());
+  perhapsUnless(Certainty::PerInstance, [&] {
+    for (const VarDecl *Variable :
+         namedVariables(writtenFunction(*Current).getBody()))
+      if (Variable->hasGlobalStorage() && !Variable->isTemplated())
+        distrustVariable(*Variable);
+    for (const ParmVarDecl *Each : Current->parameters())
+      distrustVariable(*Each);
+    cause(Event::Unrecognised,
+          "this expression in an instance that was not seen");
+  });
 }
 
 /// A local escapes where it is declared.

@@ -212,6 +212,7 @@ private:
   bool isOptional(const clang::Stmt *Node) const;
   bool startsParallelRegion(const clang::Stmt *Node);
   void distrustVariablesOf(const clang::Stmt *Node);
+  void lowerOpenText();
   void distrustContested();
   /// What stands for an expression that another build may read otherwise.
   Register distrustValue(const clang::Expr *Value, Register Result);

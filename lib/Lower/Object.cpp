@@ -115,6 +115,8 @@ void Lowering::initializeAggregate(Register Address, const Expr *Value) {
       return initializeAggregate(Address, List->getInit(0));
     initializeList(Address, Type, List->inits(),
                    List->getInitializedFieldInUnion(), List->getArrayFiller());
+    if (OpenCalls.contains(List))
+      lowerOpenCall({.This = Address}, Certainty::PerInstance);
   } else if (const auto *Parens = dyn_cast<CXXParenListInitExpr>(Value)) {
     initializeList(Address, Type, Parens->getInitExprs(),
                    Parens->getInitializedFieldInUnion(),
@@ -207,6 +209,8 @@ void Lowering::construct(Register Address, const CXXConstructExpr &Construct) {
     if (Constructor->isCopyOrMoveConstructor())
       copyObject(Address, evaluate(Construct.getArg(0)), Construct.getArg(0),
                  Type);
+    if (OpenCalls.contains(&Construct))
+      lowerOpenCall({.This = Address}, Certainty::PerInstance);
     return distrustObject(Address, Type);
   }
   SaveAndRestore Whole(Initialized, NoRegister);
@@ -218,6 +222,8 @@ void Lowering::construct(Register Address, const CXXConstructExpr &Construct) {
       (!Trusted &&
        (isOpenByBuild(Construct, Source) || isUnsettled(&Construct, Source))))
     lowerOpenCall(Made, Certainty::PerBuild);
+  else if (OpenCalls.contains(&Construct))
+    lowerOpenCall(Made, Certainty::PerInstance);
   invoke(Made);
 }
 

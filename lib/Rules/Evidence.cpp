@@ -22,9 +22,17 @@ Evidence::Evidence(std::vector<const Summary *> Given, bool WholeProgram,
         return (Written && Written->Comments.AssumeNoAlias) ||
                PolicyFor(Kernel.Where.File, Kernel.Spelling).AssumeNoAlias;
       }) {
+  // The rules do not read the instances that the host's compiler makes.
+  std::set<Location> MadeForHost;
+  for (const Summary *Unit : Units)
+    if (Unit->Compile.Dialect != Language::Cuda)
+      for (const Module &Pass : Unit->Modules)
+        for (const Function &Code : Pass.Functions)
+          if (Code.Instantiators != Reach::Internal)
+            MadeForHost.insert(Code.Where);
   ProposalMerger Merger;
   for (const Summary *Unit : Units) {
-    std::set<Location> Open;
+    std::set<Location> Open = MadeForHost;
     for (const DeviceFunction &Function : Unit->DeviceFunctions) {
       Merger.addReading(Function.Where);
       auto HasUnseenInstances = [&](const Entry *Runner) {

@@ -106,10 +106,16 @@ std::optional<Remedy> makeTableStatic(const Suspect &Found) {
       }))
     return Found.reason(
         "its values may not be constants to nvcc, in this build or another");
+  auto MayVary = [&](QualType Type) {
+    return !holdsEverywhere(certaintyOf(Type, Found.Source),
+                            Found.Code.InstancesKnown);
+  };
   if (QualType Element =
           Found.Code.Context.getBaseElementType(Found.Variable.getType());
-      !holdsEverywhere(certaintyOf(Element, Found.Source),
-                       Found.Code.InstancesKnown))
+      MayVary(Element) ||
+      findFirst<ExplicitCastExpr>(Group, [&](const auto *Cast) {
+        return MayVary(Cast->getTypeAsWritten());
+      }))
     return Found.reason(
         "its type may need a constructor in another build or instance");
 

@@ -11,6 +11,7 @@
 // `i != n && i < 8`, and the old one runs as often as before.
 
 #include "Analysis/Callees.h"
+#include "Analysis/Constants.h"
 #include "Analysis/Control.h"
 #include "Analysis/Dependence.h"
 #include "Analysis/Precedence.h"
@@ -156,6 +157,13 @@ static bool testCanGuard(const Body &Code, const ForStmt *Loop,
       Code.declaration(Count.Variable) != Loop->getInit() ||
       bare(Loop->getInc()) != Count.Update || Count.Step > MaxUnrolledTrips ||
       Code.fixedConstant(Count.Start) < 0)
+    return false;
+  // A narrow counter may never reach the array's length.
+  if (QualType Type = Count.Variable->getType();
+      certaintyOf(Type, Code.Source) != Certainty::Fixed ||
+      Code.Source.mayDiffer(Code.Source.extent(
+          {Count.Variable->getBeginLoc(), Count.Variable->getLocation()})) ||
+      Code.Context.isPromotableIntegerType(Type))
     return false;
   const Expr *Smaller = Test->getLHS(), *Larger = Test->getRHS();
   if (Test->getOpcode() == BO_GT || Test->getOpcode() == BO_GE)
