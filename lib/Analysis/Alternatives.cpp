@@ -10,16 +10,36 @@ using namespace clang;
 
 namespace cuahead {
 
+/// The place, and each `#include` that leads to it.
+static SmallVector<Location> withIncluders(SourceLocation Place,
+                                           const SourceText &Source) {
+  SmallVector<Location> Found;
+  for (const SourceManager &Sources = Source.Sources; Place.isValid();
+       Place =
+           Sources.getIncludeLoc(Sources.getFileID(Sources.getFileLoc(Place))))
+    Found.push_back(Source.locate(Place));
+  return Found;
+}
+
+static bool isMadeByMacro(const Decl &Declared, SourceLocation Other,
+                          const SourceText &Source) {
+  SourceLocation End = Declared.getEndLoc();
+  return End.isMacroID() && Declared.getLocation().isMacroID() &&
+         comesFromConfigurableMacro(End, Source) &&
+         !Source.extent(End).contains(Source.locate(Other));
+}
+
 /// Whether a build may have what is at `Other` and lack the declaration.
 static bool mayBeAbsent(const Decl &Declared, SourceLocation Other,
                         const SourceText &Source) {
-  std::optional<Span> Branch =
-      Source.Inactive.branchAround(Source.locate(Declared.getLocation()));
-  SourceLocation End = Declared.getEndLoc();
-  return (Branch && !Branch->contains(Source.locate(Other))) ||
-         (End.isMacroID() && Declared.getLocation().isMacroID() &&
-          comesFromConfigurableMacro(End, Source) &&
-          !Source.extent(End).contains(Source.locate(Other)));
+  for (const Location &Place : withIncluders(Declared.getLocation(), Source))
+    if (std::optional<Span> Branch = Source.Inactive.branchAround(Place))
+      return llvm::none_of(withIncluders(Other, Source),
+                           [&](const Location &Each) {
+                             return Branch->contains(Each);
+                           }) ||
+             isMadeByMacro(Declared, Other, Source);
+  return isMadeByMacro(Declared, Other, Source);
 }
 
 static void lookUp(DeclarationName Sought, const DeclContext &Scope,

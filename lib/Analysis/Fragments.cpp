@@ -41,6 +41,21 @@ bool isOperand(Words Text) {
                               Text.front().Spelling)));
 }
 
+/// As `3 - 1` is, which the operators around it may take apart.
+bool isLoose(Words Text) {
+  for (size_t Index = 0; Index < Text.size(); ++Index)
+    if (Text[Index].Kind == tok::l_paren)
+      Index = skipGroup(Text, Index, tok::r_paren) - 1;
+    else if (Text[Index].Kind == tok::l_square)
+      Index = skipGroup(Text, Index, tok::r_square) - 1;
+    else if (Index > 0 && Index + 1 < Text.size() &&
+             llvm::is_contained({"+", "-", "*", "/", "%", "<<", ">>", "&", "|",
+                                 "^", "?", "&&", "||", "==", "!=", "<=", ">="},
+                                Text[Index].Spelling))
+      return true;
+  return false;
+}
+
 class Finder {
 public:
   explicit Finder(Words Compiled) : Compiled(Compiled) {}
@@ -58,6 +73,11 @@ public:
     }
     Words Code = Own.empty() ? Words(Skipped) : Own;
     size_t Before = indexAt(Branch.Begin), After = indexAt(Branch.End);
+    // A skipped pragma would govern the loop that follows.
+    if (Code.empty() && llvm::any_of(All, [](const Word &Token) {
+          return Token.Directive == "pragma" && Token.Spelling == "unroll";
+        }))
+      add(All.front().Where, {}, Before, Before);
     if (Code.empty() || (areStatements(Code) && followsStatement(Before)))
       return;
     // Between its two ends, a compiled branch is as certain as any code.
@@ -79,6 +99,9 @@ public:
         !(followsStatement(Index) && llvm::all_of(Bodies, areStatements)))
       for (Words Body : Bodies)
         add(Compiled[Index].Where, Body, Index, End);
+    else if (!StandsAlone && Bodies.size() > 1 &&
+             llvm::all_of(Bodies, isOperand) && llvm::any_of(Bodies, isLoose))
+      add(Compiled[Index].Where, {}, Index, End);
   }
 
   std::vector<Fragment> Found;

@@ -1,4 +1,6 @@
 #include "Analysis/Inactive.h"
+#include "Analysis/Api.h"
+#include "llvm/Support/Path.h"
 
 using namespace clang;
 
@@ -6,8 +8,31 @@ namespace cuahead {
 
 /// Whether the word is the name of a directive.
 static bool startsDirective(Words Text, size_t Index) {
-  return Index > 0 && Text[Index - 1].Directive == "#" &&
+  return Index > 0 && Index < Text.size() && Text[Index - 1].Directive == "#" &&
          !Text[Index].StartsLine;
+}
+
+static std::vector<Span> branchesOf(Words Text) {
+  std::vector<Span> Branches;
+  std::vector<size_t> Open;
+  for (auto [Index, Token] : llvm::enumerate(Text)) {
+    if (!startsDirective(Text, Index))
+      continue;
+    bool Switches = Token.Directive.starts_with("el");
+    if ((Switches || Token.Directive == "endif") && !Open.empty()) {
+      Branches[Open.back()].End = Token.Where.Offset;
+      Open.pop_back();
+    }
+    if (Switches || Token.Directive.starts_with("if")) {
+      Open.push_back(Branches.size());
+      Branches.push_back({Token.Where.File, Token.Where.Offset, ~0U});
+    }
+  }
+  // An include guard is no condition.
+  if (!Branches.empty() && Text.size() > 5 && Text[1].Spelling == "ifndef" &&
+      Text[4].Spelling == "define" && Text[5].Spelling == Text[2].Spelling)
+    Branches.erase(Branches.begin());
+  return Branches;
 }
 
 static std::string directivesFor(ArrayRef<std::string> Flags) {
@@ -48,8 +73,50 @@ InactiveText::InactiveText(std::map<Name, const SourceFile *> Given,
     for (const Declarator &Each : DeclaredIn[File])
       DeclaredAs[Each.Identifier].push_back(Each);
   }
+  findMaskingMacros(Lexed);
   for (Words Text : llvm::make_second_range(Lexed))
     readNames(Text);
+}
+
+void InactiveText::findMaskingMacros(
+    const std::map<Name, std::vector<Word>> &Lexed) {
+  llvm::StringSet<> Declared, OptionalHeaders;
+  std::map<Name, std::vector<Span>> Branches;
+  auto IsOptional = [&](const Word &Token) {
+    return llvm::any_of(Branches[Token.Where.File], [&](const Span &Branch) {
+      return Branch.contains(Token.Where);
+    });
+  };
+  for (const auto &[File, Text] : Lexed) {
+    Branches[File] = branchesOf(Text);
+    for (const Declarator &Each : findSkippedDeclarators(
+             Text, Macros(), [](const Location &) { return true; }))
+      // A macro's own use, outside a function, has no type before it.
+      if (!Each.Head.empty() && Each.Head.front().Where != Each.Where)
+        Declared.insert(Each.Identifier.text());
+    for (const Word &Token : Text)
+      if (Token.Directive == "include" && Token.Kind == tok::string_literal &&
+          IsOptional(Token))
+        OptionalHeaders.insert(
+            llvm::sys::path::filename(Token.Spelling.trim('"')));
+  }
+  for (const auto &[File, Text] : Lexed)
+    for (auto [Index, Token] : llvm::enumerate(Text)) {
+      StringRef Macro = Token.Spelling;
+      if (!startsDirective(Text, Index - 1) || !Defined.isDefined(Macro) ||
+          (Token.Directive != "define" && Token.Directive != "undef"))
+        continue;
+      bool Skipped = isSkipped(Token.Where),
+           MayLack =
+               Token.Directive == "undef"
+                   ? Skipped
+                   : !Skipped && (IsOptional(Token) ||
+                                  OptionalHeaders.contains(
+                                      llvm::sys::path::filename(File.text())));
+      if (MayLack && (Declared.contains(Macro) ||
+                      !declaratorsOf(Name(Macro)).empty() || apiModel(Macro)))
+        Defined.markAsMasking(Macro);
+    }
 }
 
 bool InactiveText::isSkipped(const Location &Place) const {
@@ -147,29 +214,6 @@ void InactiveText::readSkipped(Words Code) {
           Defined.mentionsOfSkipped(
               Code.slice(Open, skipGroup(Code, Open, tok::r_brace) - Open)));
   }
-}
-
-static std::vector<Span> branchesOf(Words Text) {
-  std::vector<Span> Branches;
-  std::vector<size_t> Open;
-  for (auto [Index, Token] : llvm::enumerate(Text)) {
-    if (!startsDirective(Text, Index))
-      continue;
-    bool Switches = Token.Directive.starts_with("el");
-    if ((Switches || Token.Directive == "endif") && !Open.empty()) {
-      Branches[Open.back()].End = Token.Where.Offset;
-      Open.pop_back();
-    }
-    if (Switches || Token.Directive.starts_with("if")) {
-      Open.push_back(Branches.size());
-      Branches.push_back({Token.Where.File, Token.Where.Offset, ~0U});
-    }
-  }
-  // An include guard is no condition.
-  if (!Branches.empty() && Text.size() > 5 && Text[1].Spelling == "ifndef" &&
-      Text[4].Spelling == "define" && Text[5].Spelling == Text[2].Spelling)
-    Branches.erase(Branches.begin());
-  return Branches;
 }
 
 static std::vector<ParallelMark> parallelMarksOf(Words Text,

@@ -94,6 +94,7 @@ private:
   void readDirectives(Words Text);
   void readSkipped(Words Text);
   void readNames(Words Text);
+  void findMaskingMacros(const std::map<Name, std::vector<Word>> &Lexed);
   /// The runs of code, without directives, that are or are not skipped.
   std::vector<std::vector<Word>> runsOf(Words Text, bool Skipped) const;
   const FileText &textOf(Name File) const;

@@ -34,6 +34,22 @@ void Macros::define(Words Line, bool Active) {
     Configurable.insert(Line[0].Spelling);
 }
 
+void Macros::markAsMasking(StringRef Macro) {
+  if (!Masking.insert(Macro).second)
+    return;
+  static const std::vector<Word> Call = lex({}, "(__VA_ARGS__)");
+  Word Itself{tok::raw_identifier, Macro};
+  Definition Made{.Body = {Itself},
+                  .Active = false,
+                  .TakesArguments = takesArguments(Macro)};
+  if (Made.TakesArguments) {
+    Made.Parameters = {"__VA_ARGS__"};
+    llvm::append_range(Made.Body, Call);
+  }
+  Definitions[Macro].push_back(std::move(Made));
+  Configurable.insert(Macro);
+}
+
 bool Macros::isConfigurable(StringRef Macro) const {
   return Configurable.contains(Macro) && isDefined(Macro);
 }
@@ -76,7 +92,7 @@ std::vector<Words> Macros::bodiesOf(StringRef Macro, unsigned Depth) const {
   std::vector<Words> Bodies;
   for (const Definition &Defined : Definitions.at(Macro)) {
     Words Body = Defined.Body;
-    if (Depth < MaxDepth && !Body.empty() && isDefined(Body[0].Spelling) &&
+    if (Depth < MaxDepth && !Body.empty() && isMacro(Body[0].Spelling) &&
         Body.size() ==
             (isCallee(Body, 0) ? skipGroup(Body, 1, tok::r_paren) : 1))
       llvm::append_range(Bodies, bodiesOf(Body[0].Spelling, Depth + 1));
@@ -144,7 +160,7 @@ Mentions Macros::readTokens(Words Text) const {
       Harmless.push_back(
           isCallee(Text, Index - 1)
               ? keepsNothing(Text[Index - 1].Spelling) &&
-                    !Definitions.contains(Text[Index - 1].Spelling) &&
+                    !isMacro(Text[Index - 1].Spelling) &&
                     llvm::none_of(
                         Text.slice(Index, skipGroup(Text, Index, tok::r_paren) -
                                               Index),
@@ -152,8 +168,7 @@ Mentions Macros::readTokens(Words Text) const {
               : Harmless.back());
     else if (Token.Kind == tok::r_paren && Harmless.size() > 1)
       Harmless.pop_back();
-    bool Called =
-        isCallee(Text, Index) && !Definitions.contains(Token.Spelling);
+    bool Called = isCallee(Text, Index) && !isMacro(Token.Spelling);
     Whole.Acts |=
         modifies(Token) || (Called && !isArithmetic(Token.Spelling)) ||
         llvm::is_contained({tok::semi, tok::l_brace, tok::lesslessless},

@@ -41,6 +41,9 @@ class Macros {
 public:
   /// `Line` follows a `#define`.
   void define(Words Line, bool Active);
+  /// Another build lacks the macro, and its name is a function or a variable
+  /// there.
+  void markAsMasking(llvm::StringRef Macro);
   /// A condition tests it, or a flag sets it.
   void markSettable(llvm::StringRef Macro) {
     Settable.insert(Macro);
@@ -95,6 +98,10 @@ private:
     bool DropsArgument = false;
   };
 
+  /// In every build.
+  bool isMacro(llvm::StringRef Word) const {
+    return isDefined(Word) && !Masking.contains(Word);
+  }
   Mentions readTokens(Words Text) const;
   void addPasted(Words Use, Mentions &Found) const;
   const Alternative &alternativeOf(llvm::StringRef Macro) const;
@@ -103,7 +110,7 @@ private:
                    llvm::function_ref<void(const Definition &)> Visit) const;
 
   llvm::StringMap<std::vector<Definition>> Definitions;
-  llvm::StringSet<> Settable, Configurable, Identifiers;
+  llvm::StringSet<> Settable, Configurable, Masking, Identifiers;
   mutable llvm::StringMap<Alternative> Alternatives;
 };
 

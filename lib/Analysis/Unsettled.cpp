@@ -82,7 +82,7 @@ static bool differs(Words Text, const Location &Anchor, bool OfFunction,
     std::optional<Span> Branch = Source.Inactive.branchAround(Token.Where);
     return macroMatters(Token.Spelling, OfFunction, Source) ||
            (Branch && !Branch->contains(Anchor) &&
-            (llvm::is_contained({"*", "&", "&&", "="}, Token.Spelling) ||
+            (llvm::is_contained({"*", "&", "&&", "=", ":"}, Token.Spelling) ||
              matters(Token, OfFunction, Source)));
   });
 }
@@ -143,8 +143,11 @@ static std::vector<Word> headOf(const NamedDecl &Named,
               .codeIn({Place.File, Source.extent(Type.getRParenLoc()).End,
                        Source.extent(Function->getBody()->getBeginLoc()).Begin})
               .take_until(isDelimiter));
-  } else if (!isa<ValueDecl>(Named))
+  } else if (isa<FieldDecl>(Named)) {
+    llvm::append_range(Head, withoutValues(Rest));
+  } else if (!isa<ValueDecl>(Named)) {
     llvm::append_range(Head, Rest);
+  }
   // Attributes may follow a class.
   if (const auto *Class = dyn_cast<RecordDecl>(&Named);
       Class && Class->getBraceRange().isValid())
@@ -164,17 +167,29 @@ static bool hasOtherTwin(const NamedDecl &Named, Words Head,
     std::multiset<StringRef> Found;
     for (const Word &Token : Text)
       if (Token.Spelling != Own && Token.Spelling != "static" &&
-          (llvm::is_contained({"*", "&", "&&"}, Token.Spelling) ||
+          (llvm::is_contained({"*", "&", "&&", ":"}, Token.Spelling) ||
            matters(Token, false, Source)))
         Found.insert(Token.Spelling == "constexpr" ? "const" : Token.Spelling);
     return Found;
   };
   return llvm::any_of(
       skippedTwinsOf(Named, Source), [&](const Declarator *Twin) {
-        return Essence(Head) != Essence(isa<ValueDecl>(Named)
+        return (!isa<FieldDecl>(Named) ||
+                Source
+                    .extent(cast<FieldDecl>(Named).getParent()->getBraceRange())
+                    .contains(Twin->Where)) &&
+               Essence(Head) != Essence(isa<ValueDecl>(Named)
                                             ? withoutValues(Twin->Head)
                                             : Twin->Head);
       });
+}
+
+/// An enumerator has no type before it.
+static bool isVariable(const Declarator *Twin) {
+  Words Before = Words(Twin->Head).take_while([&](const Word &Token) {
+    return Token.Where != Twin->Where;
+  });
+  return !Before.empty() && Before.back().Kind != tok::comma;
 }
 
 static bool isInChosenNamespace(const NamedDecl &Named,
@@ -235,8 +250,11 @@ static bool isDeclaredOtherwise(const NamedDecl &Named,
     return hasOtherParameters(*Function, Source);
   if (isa<RecordDecl>(Named))
     return Source.Inactive.mayBePacked(Place);
-  return !isa<FieldDecl, TagDecl, EnumConstantDecl>(Named) &&
-         mayBeReplaced(Named, Source) &&
+  if (isa<EnumConstantDecl>(Named))
+    return llvm::any_of(skippedTwinsOf(Named, Source), isVariable);
+  if (isa<FieldDecl>(Named))
+    return hasOtherTwin(Named, Head, Source);
+  return !isa<TagDecl>(Named) && mayBeReplaced(Named, Source) &&
          (skippedTwinsOf(Named, Source).empty() ||
           hasOtherTwin(Named, Head, Source));
 }

@@ -140,7 +140,7 @@ Register Lowering::invoke(const Call &Made, Register Target) {
   Emitted.YieldsAddress = Made.Site && (Made.Site->getType()->isPointerType() ||
                                         Made.Site->isGLValue());
   Emitted.Getter = Method && Method->isConst() && Made.Values.empty();
-  if (Callee && Callee->isNoReturn())
+  if (Callee && Callee->isNoReturn() && !Source.hasAlternative(*Callee))
     emit(Op::Throw);
   return Result;
 }

@@ -1,4 +1,5 @@
 // Instructions, prologues, and the addresses of named things.
+#include "Analysis/Alternatives.h"
 #include "Analysis/Instances.h"
 #include "Lower/Lowering.h"
 #include "clang/AST/ASTLambda.h"
@@ -219,6 +220,11 @@ void Lowering::lowerFunction(const FunctionDecl &Definition) {
       if ((!Output.System && !Source.isLibrary(Found.Where.File)) ||
           Source.hasAlternative(writtenFunction(Definition)))
         lowerMention(Found);
+    // The other definition may lack what this one does, such as never return.
+    if (Definition.getReturnType()->isVoidType() && !Output.Kernel &&
+        llvm::any_of(skippedTwinsOf(writtenFunction(Definition), Source),
+                     std::mem_fn(&Declarator::HasBody)))
+      perhaps([&] { emit(Op::Return); });
   }
 
   const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);

@@ -392,6 +392,50 @@ void run() {
 }
 }
 
+namespace masked_function {
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
+float *aside(float *given) { return given; }
+#ifndef IN_PLACE
+#define aside(given) fresh()
+#endif
+void run() {
+  float *a = fresh();
+  k<<<1, 1>>>(a, aside(a));
+}
+}
+
+namespace stub_that_exits {
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}this launch may pass the same buffer
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
+#ifdef IN_PLACE
+void enable() {}
+#else
+void enable() { exit(1); }
+#endif
+void run() {
+  float *a = fresh(), *b = fresh();
+  if (rand()) {
+    enable();
+    b = a;
+  }
+  k<<<1, 1>>>(a, b);
+}
+}
+
+namespace optional_header {
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: {{.*}}cannot be traced to an allocation
+__global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
+template <class T> T *beside(T *given) { return given; }
+#ifndef IN_PLACE
+#include "Inputs/overload.h"
+#endif
+void run() {
+  float *a = fresh();
+  k<<<1, 1>>>(a, beside(a));
+}
+}
+
 namespace apart {
 // CHECK: [[@LINE+1]]:{{.*}} rewrite: make 'in'
 __global__ void k(float *in, float *out) { out[0] = 1, out[1] = in[0]; }
@@ -448,5 +492,8 @@ int main() {
   hiding_local::run();
   pasted_name::run();
   pasted_from_a_flag::run();
+  masked_function::run();
+  stub_that_exits::run();
+  optional_header::run();
   apart::run();
 }

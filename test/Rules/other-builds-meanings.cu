@@ -93,3 +93,75 @@ __global__ void guarded(const float *a, float *out, int n) {
     s += i < n - 1 AND a[i * 32] > 0;
   *out = s;
 }
+
+#ifdef OTHER
+__device__ void carry(float *p, int i) { p[i + 1] += p[i]; }
+#define ORDER(i) ((i) % 4 * 4 + (i) / 4)
+#define STEP 3 - 1
+#define ROOT sqrtf(2.f)
+__constant__ int Width;
+struct Flags { int low : 4; int high; };
+#else
+#define carry(p, i) ((void)0)
+#define ORDER(i) (i)
+#define STEP 2
+#define ROOT 1.414f
+enum { Width = 8 };
+struct Flags { int low; int high; };
+#endif
+
+__global__ void stubbed(float *a, float *out, int n) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: left alone: loop not prefetched: code that is not compiled here may change 'i'
+  for (int i = 0; i < n; i++) {
+    s += a[i];
+    carry(a, i);
+  }
+  *out = s;
+}
+
+__global__ void permuted(const float *a, float *out, int n) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: rewrite: prefetch 'a[ORDER(i)]' into registers, {{[0-9]+}} iterations ahead [
+  for (int i = 0; i < n; i++)
+    s = 2 * s + a[ORDER(i)];
+  *out = s;
+}
+
+__global__ void loose(const float *a, float *out, int n) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: left alone: loop not prefetched: the preprocessor puts a statement together
+  for (int i = n; i > 0; i = i - STEP)
+    s += a[i];
+  *out = s;
+}
+
+__global__ void unrolled(const float *a, float *out, int n) {
+  float s = 0;
+#ifdef OTHER
+#pragma unroll 4
+#endif
+  // CHECK: [[@LINE+1]]:3: left alone: loop not prefetched: the preprocessor puts a statement together
+  for (int i = 0; i < n; i++)
+    s += a[i];
+  *out = s;
+}
+
+__device__ float by_call(int j) {
+  // CHECK: [[@LINE+1]]:15: rewrite: keep 'roots' in registers by selecting
+  const float roots[] = {0, 1, ROOT, 2};
+  return roots[j];
+}
+
+__device__ int by_enumerator(int j) {
+  // CHECK: [[@LINE+1]]:13: left alone: variable widths: the function uses a name or a type that another build
+  const int widths[] = {0, 1, Width, 2};
+  return widths[j];
+}
+
+__device__ int bit_field(int j) {
+  // CHECK: [[@LINE+1]]:9: left alone: variable flags: the function uses a name or a type that another build
+  Flags flags[2] = {};
+  flags[j].low = 1;
+  return flags[0].low;
+}

@@ -97,7 +97,12 @@ std::optional<Remedy> makeTableStatic(const Suspect &Found) {
     return Found.reason("its declaration comes from a macro");
   if (Found.Source.holdsDirective(*Found.Source.span(Group)) ||
       llvm::any_of(Found.Code.uncompiledIn(Group), [&](const Mention &Named) {
-        return Named.Acts || !Found.Code.variablesMeantBy(Named).empty();
+        StringRef Word = Named.Identifier.text();
+        return Named.Acts || Named.Called ||
+               !(Found.Source.Inactive.macros().isDefined(Word) ||
+                 Found.Source.Context.Idents.get(Word).isKeyword(
+                     Found.Code.Context.getLangOpts())) ||
+               !Found.Source.Inactive.declaratorsOf(Named.Identifier).empty();
       }))
     return Found.reason("its values depend on the preprocessor");
   if (!callsStayConstant(Group, Found.Code) ||

@@ -126,6 +126,18 @@ private:
                                 }));
   }
 
+  /// The helper tests only the ends of a batch, which another order may keep.
+  bool mayIndexOtherwise() const {
+    return llvm::any_of(
+        Code.uncompiledIn(Context.Counted.Body), [&](const Mention &Named) {
+          return !Named.Harmless &&
+                 llvm::any_of(Code.variablesMeantBy(Named),
+                              [](const VarDecl *Variable) {
+                                return !Variable->getType()->isFloatingType();
+                              });
+        });
+  }
+
   bool isSameLoad(const Expr *First, const Expr *Second) const {
     if (Context.Rule.Guarded)
       return areSame(First, Second, Source);
@@ -345,9 +357,10 @@ private:
              !(Each.Is == Factor::Kind::Counter && Each.Varies);
     });
     // The helper tests for an index that wraps, which a narrow one often does.
+
     Found.Contiguous =
-        !Found.Guarded && From.Walkers.empty() && Found.Size <= 8 &&
-        llvm::isPowerOf2_64(Found.Size) &&
+        !Found.Guarded && !mayIndexOtherwise() && From.Walkers.empty() &&
+        Found.Size <= 8 && llvm::isPowerOf2_64(Found.Size) &&
         Source.Context.getTypeAlignInChars(Load->getType()).getQuantity() ==
             Found.Size &&
         sizeOf(Counted.Counter.Variable->getType(), Source.Context) >= 4 &&

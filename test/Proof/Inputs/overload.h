@@ -1,0 +1,1 @@
+inline float *beside(float *) { return fresh(); }
