@@ -1,10 +1,9 @@
 #include "Analysis/Alternatives.h"
-#include "Analysis/Api.h"
 #include "Analysis/Constants.h"
 #include "Analysis/Functions.h"
+#include "Analysis/Overloads.h"
 #include "Analysis/Syntax.h"
 #include "clang/AST/DeclTemplate.h"
-#include "clang/Lex/Lexer.h"
 
 using namespace clang;
 
@@ -167,33 +166,6 @@ bool hasOtherStorage(const DeclaratorDecl &Named, const SourceText &Source) {
       });
 }
 
-bool mapsValues(const FunctionDecl &Callee) {
-  return !Callee.getReturnType()->isVoidType() &&
-         !holdsPointers(Callee.getReturnType()) &&
-         !Callee.isCXXInstanceMember() &&
-         llvm::none_of(Callee.parameters(), [](const ParmVarDecl *Each) {
-           QualType Type = Each->getType();
-           return holdsPointers(Type.getNonReferenceType().isConstQualified()
-                                    ? Type.getNonReferenceType()
-                                    : Type);
-         });
-}
-
-bool isArithmeticOnObjects(const FunctionDecl &Callee) {
-  auto HoldsPointers = [](QualType Type) {
-    return holdsPointers(Type.getNonReferenceType());
-  };
-  const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
-  return !Callee.getIdentifier() && !isa<CXXDestructorDecl>(Callee) &&
-         Callee.getOverloadedOperator() != OO_Call &&
-         !HoldsPointers(Callee.getReturnType()) &&
-         !(Method && Method->isInstance() &&
-           HoldsPointers(Method->getFunctionObjectParameterType())) &&
-         llvm::none_of(Callee.parameters(), [&](const ParmVarDecl *Each) {
-           return HoldsPointers(Each->getType());
-         });
-}
-
 static std::optional<Span> parametersOf(const FunctionDecl &Function,
                                         const SourceText &Source) {
   FunctionTypeLoc Type = Function.getFunctionTypeLoc();
@@ -239,42 +211,6 @@ bool mayRunOtherCode(const FunctionDecl &Callee, const SourceText &Source) {
           mayBeAbsent(Written, Written.getFirstDecl()->getLocation(), Source));
 }
 
-bool isRenamedByBuild(const FunctionDecl &Callee, SourceLocation Written,
-                      const SourceText &Source) {
-  if (Written.isInvalid() || !Callee.getIdentifier() ||
-      Callee.hasAttr<CUDAGlobalAttr>() || mapsValues(Callee))
-    return false;
-  const Macros &Defined = Source.Inactive.macros();
-  const SourceManager &Sources = Source.Sources;
-  if (!Source.isPlatform(Callee))
-    return (Defined.isConfigurable(Callee.getName()) &&
-            !Defined.takesArguments(Callee.getName())) ||
-           comesFromConfigurableMacro(Written, Source) ||
-           (Sources.isWrittenInScratchSpace(Sources.getSpellingLoc(Written)) &&
-            Source.mayDiffer(Source.extent(Written)));
-  // The platform's names do what the tables say, and so do its ports'.
-  auto NamesAnother = [&](StringRef Macro) {
-    return Defined.isConfigurable(Macro) && !Defined.takesArguments(Macro) &&
-           Defined.mayExpandTo(Macro, [&](const Word &Token) {
-             return Token.Kind == tok::raw_identifier &&
-                    !Defined.isDefined(Token.Spelling) &&
-                    !apiModel(Token.Spelling) &&
-                    (!Source.Inactive.declaratorsOf(Name(Token.Spelling))
-                          .empty() ||
-                     llvm::any_of(
-                         Source.Context.getTranslationUnitDecl()->lookup(
-                             &Source.Context.Idents.get(Token.Spelling)),
-                         [&](const NamedDecl *Each) {
-                           return !Source.isPlatform(*Each);
-                         }));
-           });
-  };
-  return NamesAnother(Callee.getName()) ||
-         (Written.isMacroID() &&
-          NamesAnother(Lexer::getImmediateMacroName(
-              Written, Sources, Source.Context.getLangOpts())));
-}
-
 static bool hasOtherHead(const CXXRecordDecl &Class, const SourceText &Source) {
   SourceLocation Keyword = Class.getInnerLocStart(),
                  Brace = Class.getBraceRange().getBegin();
@@ -302,8 +238,9 @@ static bool actsUnnamed(const Decl &Member, bool HoldsPointers) {
                            isa<IndirectFieldDecl, UsingDecl>(Member));
 }
 
-static bool hasOtherText(const CXXRecordDecl &Class, bool HoldsPointers,
-                         const SourceText &Source) {
+static bool hasOtherSpecialMembers(const CXXRecordDecl &Class,
+                                   bool HoldsPointers,
+                                   const SourceText &Source) {
   if (!Source.Inactive.declaratorsOf(Name("~" + Class.getNameAsString()))
            .empty())
     return true;
@@ -347,9 +284,10 @@ bool mayBehaveOtherwise(const CXXRecordDecl &Class, const SourceText &Source) {
   };
   const CXXRecordDecl *Pattern = Whole->getTemplateInstantiationPattern();
   return (!Source.isPlatform(*Whole) && !Whole->isLambda() &&
-          hasOtherText(Pattern ? *Pattern : *Whole,
-                       holdsPointers(Source.Context.getCanonicalTagType(Whole)),
-                       Source)) ||
+          hasOtherSpecialMembers(
+              Pattern ? *Pattern : *Whole,
+              holdsPointers(Source.Context.getCanonicalTagType(Whole)),
+              Source)) ||
          llvm::any_of(
              Whole->bases(),
              [&](const auto &Base) { return OfPart(Base.getType()); }) ||

@@ -29,20 +29,10 @@ bool hasOtherStorage(const clang::DeclaratorDecl &Named,
 bool mayRunOtherCode(const clang::FunctionDecl &Callee,
                      const SourceText &Source);
 
-/// Whether a macro may put another function's name at `Written`.
-bool isRenamedByBuild(const clang::FunctionDecl &Callee,
-                      clang::SourceLocation Written, const SourceText &Source);
-
 /// Whether another build may make, copy, destroy or lay out its objects in a
 /// way that bears on pointers.
 bool mayBehaveOtherwise(const clang::CXXRecordDecl &Class,
                         const SourceText &Source);
-
-/// Whether it takes and returns no pointer. Its other overloads are trusted to
-/// touch nothing but their operands.
-bool mapsValues(const clang::FunctionDecl &Callee);
-/// The same, of an operator or a constructor of a class of numbers.
-bool isArithmeticOnObjects(const clang::FunctionDecl &Callee);
 
 } // namespace cuahead
 

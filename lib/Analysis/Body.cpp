@@ -1,4 +1,5 @@
 #include "Analysis/Body.h"
+#include "Analysis/Bindings.h"
 #include "Analysis/Constants.h"
 #include "Analysis/Functions.h"
 #include "Analysis/Instances.h"

@@ -1,7 +1,7 @@
 // What changes a variable.
 #include "Analysis/Alternatives.h"
+#include "Analysis/Bindings.h"
 #include "Analysis/Body.h"
-#include "Analysis/Instances.h"
 #include "Analysis/Use.h"
 
 using namespace clang;

@@ -1,39 +1,8 @@
 #include "Analysis/Inactive.h"
-#include "Analysis/Api.h"
-#include "llvm/Support/Path.h"
 
 using namespace clang;
 
 namespace cuahead {
-
-/// Whether the word is the name of a directive.
-static bool startsDirective(Words Text, size_t Index) {
-  return Index > 0 && Index < Text.size() && Text[Index - 1].Directive == "#" &&
-         !Text[Index].StartsLine;
-}
-
-static std::vector<Span> branchesOf(Words Text) {
-  std::vector<Span> Branches;
-  std::vector<size_t> Open;
-  for (auto [Index, Token] : llvm::enumerate(Text)) {
-    if (!startsDirective(Text, Index))
-      continue;
-    bool Switches = Token.Directive.starts_with("el");
-    if ((Switches || Token.Directive == "endif") && !Open.empty()) {
-      Branches[Open.back()].End = Token.Where.Offset;
-      Open.pop_back();
-    }
-    if (Switches || Token.Directive.starts_with("if")) {
-      Open.push_back(Branches.size());
-      Branches.push_back({Token.Where.File, Token.Where.Offset, ~0U});
-    }
-  }
-  // An include guard is no condition.
-  if (!Branches.empty() && Text.size() > 5 && Text[1].Spelling == "ifndef" &&
-      Text[4].Spelling == "define" && Text[5].Spelling == Text[2].Spelling)
-    Branches.erase(Branches.begin());
-  return Branches;
-}
 
 static std::string directivesFor(ArrayRef<std::string> Flags) {
   std::string Text;
@@ -76,47 +45,6 @@ InactiveText::InactiveText(std::map<Name, const SourceFile *> Given,
   findMaskingMacros(Lexed);
   for (Words Text : llvm::make_second_range(Lexed))
     readNames(Text);
-}
-
-void InactiveText::findMaskingMacros(
-    const std::map<Name, std::vector<Word>> &Lexed) {
-  llvm::StringSet<> Declared, OptionalHeaders;
-  std::map<Name, std::vector<Span>> Branches;
-  auto IsOptional = [&](const Word &Token) {
-    return llvm::any_of(Branches[Token.Where.File], [&](const Span &Branch) {
-      return Branch.contains(Token.Where);
-    });
-  };
-  for (const auto &[File, Text] : Lexed) {
-    Branches[File] = branchesOf(Text);
-    for (const Declarator &Each : findSkippedDeclarators(
-             Text, Macros(), [](const Location &) { return true; }))
-      // A macro's own use, outside a function, has no type before it.
-      if (!Each.Head.empty() && Each.Head.front().Where != Each.Where)
-        Declared.insert(Each.Identifier.text());
-    for (const Word &Token : Text)
-      if (Token.Directive == "include" && Token.Kind == tok::string_literal &&
-          IsOptional(Token))
-        OptionalHeaders.insert(
-            llvm::sys::path::filename(Token.Spelling.trim('"')));
-  }
-  for (const auto &[File, Text] : Lexed)
-    for (auto [Index, Token] : llvm::enumerate(Text)) {
-      StringRef Macro = Token.Spelling;
-      if (!startsDirective(Text, Index - 1) || !Defined.isDefined(Macro) ||
-          (Token.Directive != "define" && Token.Directive != "undef"))
-        continue;
-      bool Skipped = isSkipped(Token.Where),
-           MayLack =
-               Token.Directive == "undef"
-                   ? Skipped
-                   : !Skipped && (IsOptional(Token) ||
-                                  OptionalHeaders.contains(
-                                      llvm::sys::path::filename(File.text())));
-      if (MayLack && (Declared.contains(Macro) ||
-                      !declaratorsOf(Name(Macro)).empty() || apiModel(Macro)))
-        Defined.markAsMasking(Macro);
-    }
 }
 
 bool InactiveText::isSkipped(const Location &Place) const {
@@ -214,37 +142,6 @@ void InactiveText::readSkipped(Words Code) {
           Defined.mentionsOfSkipped(
               Code.slice(Open, skipGroup(Code, Open, tok::r_brace) - Open)));
   }
-}
-
-static std::vector<ParallelMark> parallelMarksOf(Words Text,
-                                                 const Macros &Defined) {
-  auto NamesOpenMP = [](const Word &Token) {
-    StringRef First = Token.Spelling.ltrim("\" \t").take_while(llvm::isAlpha);
-    return First == "omp" || First == "acc";
-  };
-  auto IsPragma = [](const Word &Token) { return Token.Spelling == "_Pragma"; };
-  std::vector<ParallelMark> Marks;
-  for (auto [Index, Token] : llvm::enumerate(Text)) {
-    // What a `_Pragma` says may be put together by other macros.
-    bool FromMacro = Token.Directive.empty() &&
-                     Token.Kind == tok::raw_identifier &&
-                     Defined.mayExpandTo(Token.Spelling, IsPragma);
-    bool Marked = false;
-    if (Token.Directive == "pragma")
-      Marked = startsDirective(Text, Index - 1) && NamesOpenMP(Token);
-    else if (Token.Directive.empty() && (FromMacro || IsPragma(Token))) {
-      Marked = llvm::any_of(useAt(Text, Index), [&](const Word &Part) {
-        return NamesOpenMP(Part) ||
-               Defined.mayExpandTo(Part.Spelling, NamesOpenMP);
-      });
-    } else if (Token.Directive.empty())
-      Marked = Token.Spelling == "omp" &&
-               (isKind(Text, Index + 1, tok::coloncolon) ||
-                isKind(Text, Index + 1, tok::colon));
-    if (Marked)
-      Marks.push_back({Token.Where.Offset, FromMacro});
-  }
-  return Marks;
 }
 
 const InactiveText::FileText &InactiveText::textOf(Name File) const {

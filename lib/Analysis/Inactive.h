@@ -5,16 +5,10 @@
 
 #include "Analysis/Declarators.h"
 #include "Analysis/Fragments.h"
+#include "Analysis/Parallel.h"
 #include "Parse/Frontend.h"
 
 namespace cuahead {
-
-/// An OpenMP directive, however it is spelled, compiled or not.
-struct ParallelMark {
-  unsigned Offset;
-  /// A macro brings it, and may bring the statement that it governs too.
-  bool FromMacro;
-};
 
 class InactiveText {
 public:

@@ -1,7 +1,6 @@
 #include "Analysis/Instances.h"
-#include "Analysis/Alternatives.h"
-#include "Analysis/Constants.h"
 #include "Analysis/Functions.h"
+#include "Analysis/Overloads.h"
 #include "Analysis/Syntax.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/DeclTemplate.h"
@@ -23,72 +22,6 @@ Reach instantiatorsOf(const FunctionDecl &Function, const SourceText &Source) {
                  isHeader(Source.locate(Written.getLocation()).File.text())
              ? reachOf(Written, Source)
              : Reach::Internal;
-}
-
-template <class Template> static bool isSpecialised(const Template *Generic) {
-  return Generic &&
-         llvm::any_of(Generic->specializations(), [](const auto *Instance) {
-           return Instance->getTemplateSpecializationKind() ==
-                  TSK_ExplicitSpecialization;
-         });
-}
-
-static bool hasSpecialisations(ClassTemplateDecl *Generic) {
-  SmallVector<ClassTemplatePartialSpecializationDecl *> Partial;
-  Generic->getPartialSpecializations(Partial);
-  return !Partial.empty() || isSpecialised(Generic);
-}
-
-static bool isOverloaded(const FunctionDecl &Callee) {
-  return isSpecialised(Callee.getPrimaryTemplate()) ||
-         llvm::count_if(Callee.getDeclContext()->getRedeclContext()->lookup(
-                            Callee.getDeclName()),
-                        [](const NamedDecl *Each) {
-                          const auto *Constructor =
-                              dyn_cast<CXXConstructorDecl>(Each);
-                          return !Constructor ||
-                                 !(Constructor->isCopyOrMoveConstructor() ||
-                                   Constructor->getNumParams() == 0);
-                        }) > 1;
-}
-
-/// Whether the arguments of another instance could find a function of its name
-/// in another namespace.
-static bool hasNamesakeElsewhere(const FunctionDecl &Callee,
-                                 const SourceText &Source) {
-  return llvm::any_of(Source.userScopes(), [&](const DeclContext *Scope) {
-    return !Scope->Equals(Callee.getDeclContext()->getRedeclContext()) &&
-           llvm::any_of(Scope->lookup(Callee.getDeclName()),
-                        [&](const NamedDecl *Each) {
-                          return !Source.isPlatform(*Each) &&
-                                 !Each->getDeclContext()->Equals(
-                                     Callee.getDeclContext());
-                        });
-  });
-}
-
-static bool hasSpecialisedMethods(ClassTemplateDecl *Generic) {
-  return llvm::any_of(
-      Generic->specializations(),
-      [](const ClassTemplateSpecializationDecl *Each) {
-        return !Each->isExplicitSpecialization() &&
-               llvm::any_of(Each->methods(), [](const CXXMethodDecl *Method) {
-                 return Method->getMostRecentDecl()
-                            ->getTemplateSpecializationKind() ==
-                        TSK_ExplicitSpecialization;
-               });
-      });
-}
-
-/// Whether another instance of the class may have other text for a method or,
-/// if `Whole`, for anything.
-static bool hasOtherText(const DeclContext *Class, bool Whole) {
-  const auto *Instance =
-      dyn_cast_or_null<ClassTemplateSpecializationDecl>(Class);
-  ClassTemplateDecl *Generic =
-      Instance ? Instance->getSpecializedTemplate() : nullptr;
-  return Generic && (hasSpecialisedMethods(Generic) ||
-                     (Whole && hasSpecialisations(Generic)));
 }
 
 /// Whether the member comes from the same text in every instance of the type.
@@ -257,107 +190,6 @@ llvm::DenseSet<const Expr *> findOpenCalls(const FunctionDecl &Instance,
         Open.insert(Node);
     });
   return Open;
-}
-
-bool isChosenByBuild(QualType Type, const SourceText &Source) {
-  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
-  if (!Class || !Class->hasDefinition() || Source.isPlatform(*Class))
-    return false;
-  if (mayBeReplaced(*Class, Source))
-    return true;
-  // Other arguments give the same members, unless they choose other text.
-  const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Class);
-  if ((Instance ? hasSpecialisations(Instance->getSpecializedTemplate())
-                : Type->getAs<TypedefType>() != nullptr) &&
-      certaintyOf(Type, Source) == Certainty::PerBuild)
-    return true;
-  for (; const auto *Alias = Type->getAs<TypedefType>();
-       Type = Alias->desugar())
-    if (const TypedefNameDecl *Named = Alias->getDecl();
-        Source.hasAlternative(*Named) ||
-        comesFromConfigurableMacro(
-            Named->getTypeSourceInfo()->getTypeLoc().getBeginLoc(), Source))
-      return true;
-  return llvm::any_of(Class->bases(), [&](const CXXBaseSpecifier &Base) {
-    return !Source.Inactive.fragmentsIn(Source.extent(Base.getSourceRange()))
-                .empty() ||
-           comesFromConfigurableMacro(Base.getBaseTypeLoc(), Source) ||
-           isChosenByBuild(Base.getType(), Source);
-  });
-}
-
-/// Whether an `#if` or a macro chooses the class to look in.
-static bool hasScopeChosenByBuild(const CallExpr &Call,
-                                  const SourceText &Source) {
-  const Expr *Written = Call.getCallee()->IgnoreParenImpCasts(),
-             *Object = nullptr;
-  if (const auto *Member = dyn_cast<MemberExpr>(Written))
-    Object = Member->getBase();
-  else if (const auto *Operator = dyn_cast<CXXOperatorCallExpr>(&Call);
-           Operator && Operator->getOperator() == OO_Call)
-    Object = Call.getArg(0);
-  if (Object) {
-    QualType Type = Object->IgnoreImpCasts()->getType();
-    return isChosenByBuild(
-        Type->isPointerType() ? Type->getPointeeType() : Type, Source);
-  }
-  const auto *Named = dyn_cast<DeclRefExpr>(Written);
-  if (!Named)
-    return false;
-  NestedNameSpecifier Scope = Named->getQualifier();
-  return Scope.getKind() == NestedNameSpecifier::Kind::Type &&
-         isChosenByBuild(QualType(Scope.getAsType(), 0), Source);
-}
-
-static bool hasTypeChosenByBuild(const Expr *Argument,
-                                 const SourceText &Source) {
-  // A macro for a number is most often an integer in every build.
-  return (Argument->IgnoreImpCasts()->getType()->isIntegerType()
-              ? certaintyOf(Argument->IgnoreImpCasts()->getType(), Source)
-              : certaintyOfType(Argument, Source)) == Certainty::PerBuild;
-}
-
-static bool hasOverloadChosenByBuild(const CallExpr &Call,
-                                     const FunctionDecl &Callee,
-                                     const SourceText &Source) {
-  if (isa<CUDAKernelCallExpr>(Call) || mapsValues(Callee) ||
-      isArithmeticOnObjects(Callee) || !isOverloaded(Callee))
-    return false;
-  const auto *Named =
-      dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts());
-  return (Named && llvm::any_of(Named->template_arguments(),
-                                [&](const TemplateArgumentLoc &Each) {
-                                  return certaintyOf(Each, Source) ==
-                                         Certainty::PerBuild;
-                                })) ||
-         llvm::any_of(Call.arguments(), [&](const Expr *Each) {
-           return hasTypeChosenByBuild(Each, Source);
-         });
-}
-
-bool isOpenByBuild(const CXXConstructExpr &Construct,
-                   const SourceText &Source) {
-  const CXXConstructorDecl &Callee = *Construct.getConstructor();
-  return mayRunOtherCode(Callee, Source) ||
-         (!Source.isPlatform(Callee) && !Callee.isCopyOrMoveConstructor() &&
-          !isArithmeticOnObjects(Callee) && isOverloaded(Callee) &&
-          llvm::any_of(Construct.arguments(), [&](const Expr *Each) {
-            return hasTypeChosenByBuild(Each, Source);
-          }));
-}
-
-bool isOpenByBuild(const CallExpr &Call, const SourceText &Source) {
-  const FunctionDecl *Callee = Call.getDirectCallee();
-  if (!Callee || SourceText::isHelper(*Callee))
-    return false;
-  if (isRenamedByBuild(*Callee,
-                       Call.getCallee()->IgnoreParenImpCasts()->getExprLoc(),
-                       Source))
-    return true;
-  return !Source.isPlatform(*Callee) &&
-         (mayRunOtherCode(*Callee, Source) ||
-          hasScopeChosenByBuild(Call, Source) ||
-          hasOverloadChosenByBuild(Call, *Callee, Source));
 }
 
 std::optional<Span> discardedBranch(const IfStmt &If,

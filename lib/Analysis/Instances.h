@@ -22,15 +22,6 @@ const clang::Stmt *findOpenText(const clang::FunctionDecl &Instance,
 llvm::DenseSet<const clang::Expr *>
 findOpenCalls(const clang::FunctionDecl &Instance, const SourceText &Source);
 
-/// Whether, in another build, the type or a base of it may be another of the
-/// user's classes.
-bool isChosenByBuild(clang::QualType Type, const SourceText &Source);
-
-/// Whether another build may bind the call to another of the user's functions.
-bool isOpenByBuild(const clang::CallExpr &Call, const SourceText &Source);
-bool isOpenByBuild(const clang::CXXConstructExpr &Construct,
-                   const SourceText &Source);
-
 /// The text that an `if constexpr` left out of an instance.
 std::optional<Span> discardedBranch(const clang::IfStmt &If,
                                     const SourceText &Source);

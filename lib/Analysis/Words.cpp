@@ -120,6 +120,34 @@ Words restOfLine(Words Text, size_t Index) {
       [](const Word &Next) { return Next.StartsLine; });
 }
 
+bool startsDirective(Words Text, size_t Index) {
+  return Index > 0 && Index < Text.size() && Text[Index - 1].Directive == "#" &&
+         !Text[Index].StartsLine;
+}
+
+std::vector<Span> branchesOf(Words Text) {
+  std::vector<Span> Branches;
+  std::vector<size_t> Open;
+  for (auto [Index, Token] : llvm::enumerate(Text)) {
+    if (!startsDirective(Text, Index))
+      continue;
+    bool Switches = Token.Directive.starts_with("el");
+    if ((Switches || Token.Directive == "endif") && !Open.empty()) {
+      Branches[Open.back()].End = Token.Where.Offset;
+      Open.pop_back();
+    }
+    if (Switches || Token.Directive.starts_with("if")) {
+      Open.push_back(Branches.size());
+      Branches.push_back({Token.Where.File, Token.Where.Offset, ~0U});
+    }
+  }
+  // An include guard is no condition.
+  if (!Branches.empty() && Text.size() > 5 && Text[1].Spelling == "ifndef" &&
+      Text[4].Spelling == "define" && Text[5].Spelling == Text[2].Spelling)
+    Branches.erase(Branches.begin());
+  return Branches;
+}
+
 void collectIdentifiers(Name File, StringRef Source,
                         std::map<Name, Location> &Identifiers) {
   for (const Word &Current : lex(File, Source))

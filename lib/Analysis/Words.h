@@ -40,6 +40,11 @@ std::vector<Word> withoutValues(Words Declaration);
 /// The words after `Index` on its line.
 Words restOfLine(Words Text, size_t Index);
 
+/// Whether the word is the name of a directive.
+bool startsDirective(Words Text, size_t Index);
+/// Those of a whole file's `#if`s, outer ones first.
+std::vector<Span> branchesOf(Words Text);
+
 /// Every identifier of a file, and where it first stands.
 void collectIdentifiers(Name File, llvm::StringRef Source,
                         std::map<Name, Location> &Identifiers);

@@ -1,5 +1,6 @@
 // Scalar values and addresses.
 #include "Analysis/Alternatives.h"
+#include "Analysis/Bindings.h"
 #include "Analysis/Constants.h"
 #include "Lower/Lowering.h"
 #include "clang/AST/ExprConcepts.h"

@@ -1,6 +1,6 @@
 // Making, copying and destroying objects.
+#include "Analysis/Bindings.h"
 #include "Analysis/Constants.h"
-#include "Analysis/Instances.h"
 #include "Analysis/Unsettled.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -1,7 +1,7 @@
 #include "Rules/LocalMemory/Address.h"
+#include "Analysis/Bindings.h"
 #include "Analysis/Constants.h"
 #include "Analysis/Induction.h"
-#include "Analysis/Instances.h"
 #include "Analysis/Pointer.h"
 #include "Analysis/Precedence.h"
 #include "Analysis/Sameness.h"

@@ -1,0 +1,97 @@
+#include "Analysis/Overloads.h"
+#include "Analysis/Syntax.h"
+
+using namespace clang;
+
+namespace cuahead {
+
+template <class Template> static bool isSpecialised(const Template *Generic) {
+  return Generic &&
+         llvm::any_of(Generic->specializations(), [](const auto *Instance) {
+           return Instance->getTemplateSpecializationKind() ==
+                  TSK_ExplicitSpecialization;
+         });
+}
+
+bool hasSpecialisations(ClassTemplateDecl *Generic) {
+  SmallVector<ClassTemplatePartialSpecializationDecl *> Partial;
+  Generic->getPartialSpecializations(Partial);
+  return !Partial.empty() || isSpecialised(Generic);
+}
+
+bool isOverloaded(const FunctionDecl &Callee) {
+  return isSpecialised(Callee.getPrimaryTemplate()) ||
+         llvm::count_if(Callee.getDeclContext()->getRedeclContext()->lookup(
+                            Callee.getDeclName()),
+                        [](const NamedDecl *Each) {
+                          const auto *Constructor =
+                              dyn_cast<CXXConstructorDecl>(Each);
+                          return !Constructor ||
+                                 !(Constructor->isCopyOrMoveConstructor() ||
+                                   Constructor->getNumParams() == 0);
+                        }) > 1;
+}
+
+bool hasNamesakeElsewhere(const FunctionDecl &Callee,
+                          const SourceText &Source) {
+  return llvm::any_of(Source.userScopes(), [&](const DeclContext *Scope) {
+    return !Scope->Equals(Callee.getDeclContext()->getRedeclContext()) &&
+           llvm::any_of(Scope->lookup(Callee.getDeclName()),
+                        [&](const NamedDecl *Each) {
+                          return !Source.isPlatform(*Each) &&
+                                 !Each->getDeclContext()->Equals(
+                                     Callee.getDeclContext());
+                        });
+  });
+}
+
+static bool hasSpecialisedMethods(ClassTemplateDecl *Generic) {
+  return llvm::any_of(
+      Generic->specializations(),
+      [](const ClassTemplateSpecializationDecl *Each) {
+        return !Each->isExplicitSpecialization() &&
+               llvm::any_of(Each->methods(), [](const CXXMethodDecl *Method) {
+                 return Method->getMostRecentDecl()
+                            ->getTemplateSpecializationKind() ==
+                        TSK_ExplicitSpecialization;
+               });
+      });
+}
+
+bool hasOtherText(const DeclContext *Class, bool Whole) {
+  const auto *Instance =
+      dyn_cast_or_null<ClassTemplateSpecializationDecl>(Class);
+  ClassTemplateDecl *Generic =
+      Instance ? Instance->getSpecializedTemplate() : nullptr;
+  return Generic && (hasSpecialisedMethods(Generic) ||
+                     (Whole && hasSpecialisations(Generic)));
+}
+
+bool mapsValues(const FunctionDecl &Callee) {
+  return !Callee.getReturnType()->isVoidType() &&
+         !holdsPointers(Callee.getReturnType()) &&
+         !Callee.isCXXInstanceMember() &&
+         llvm::none_of(Callee.parameters(), [](const ParmVarDecl *Each) {
+           QualType Type = Each->getType();
+           return holdsPointers(Type.getNonReferenceType().isConstQualified()
+                                    ? Type.getNonReferenceType()
+                                    : Type);
+         });
+}
+
+bool isArithmeticOnObjects(const FunctionDecl &Callee) {
+  auto HoldsPointers = [](QualType Type) {
+    return holdsPointers(Type.getNonReferenceType());
+  };
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
+  return !Callee.getIdentifier() && !isa<CXXDestructorDecl>(Callee) &&
+         Callee.getOverloadedOperator() != OO_Call &&
+         !HoldsPointers(Callee.getReturnType()) &&
+         !(Method && Method->isInstance() &&
+           HoldsPointers(Method->getFunctionObjectParameterType())) &&
+         llvm::none_of(Callee.parameters(), [&](const ParmVarDecl *Each) {
+           return HoldsPointers(Each->getType());
+         });
+}
+
+} // namespace cuahead

@@ -1,0 +1,29 @@
+// What else a call could bind to, given other arguments.
+#ifndef CUAHEAD_ANALYSIS_OVERLOADS_H
+#define CUAHEAD_ANALYSIS_OVERLOADS_H
+
+#include "Analysis/SourceText.h"
+#include "clang/AST/DeclTemplate.h"
+
+namespace cuahead {
+
+bool hasSpecialisations(clang::ClassTemplateDecl *Generic);
+/// Or specialised. Default, copy and move constructors do not count.
+bool isOverloaded(const clang::FunctionDecl &Callee);
+/// Whether other arguments could find a function of its name in another
+/// namespace.
+bool hasNamesakeElsewhere(const clang::FunctionDecl &Callee,
+                          const SourceText &Source);
+/// Whether another instance of the class may have other text for a method or,
+/// if `Whole`, for anything.
+bool hasOtherText(const clang::DeclContext *Class, bool Whole);
+
+/// Whether it takes and returns no pointer. Its other overloads are trusted to
+/// touch nothing but their operands.
+bool mapsValues(const clang::FunctionDecl &Callee);
+/// The same, of an operator or a constructor of a class of numbers.
+bool isArithmeticOnObjects(const clang::FunctionDecl &Callee);
+
+} // namespace cuahead
+
+#endif
