@@ -41,6 +41,12 @@ static bool mayBeAbsent(const Decl &Declared, SourceLocation Other,
   return isMadeByMacro(Declared, Other, Source);
 }
 
+bool isOptional(const NamedDecl &Named, const SourceText &Source) {
+  return mayBeAbsent(Named, {}, Source) ||
+         comesFromConfigurableMacro(Named.getLocation(), Source) ||
+         Source.Inactive.macros().mayDiffer(Named.getNameAsString());
+}
+
 static void lookUp(DeclarationName Sought, const DeclContext &Scope,
                    std::vector<const NamedDecl *> &Found) {
   if (Scope.isFunctionOrMethod()) {

@@ -10,6 +10,9 @@ namespace cuahead {
 std::vector<const Declarator *> skippedTwinsOf(const clang::NamedDecl &Named,
                                                const SourceText &Source);
 
+/// Whether an `#if` or a macro decides that it is there, under that name.
+bool isOptional(const clang::NamedDecl &Named, const SourceText &Source);
+
 /// Whether skipped text declares its name too, or it is under an `#if` and
 /// another declaration would take its place.
 bool mayBeReplaced(const clang::NamedDecl &Named, const SourceText &Source);

@@ -107,8 +107,9 @@ static bool hasTypeChosenByBuild(const Expr *Argument,
 static bool hasOverloadChosenByBuild(const CallExpr &Call,
                                      const FunctionDecl &Callee,
                                      const SourceText &Source) {
-  if (isa<CUDAKernelCallExpr>(Call) || mapsValues(Callee) ||
-      isArithmeticOnObjects(Callee) || !isOverloaded(Callee))
+  if (isa<CUDAKernelCallExpr>(Call) || isArithmeticOnObjects(Callee) ||
+      !isOverloaded(Callee) ||
+      (mapsValues(Callee) && overloadsOnlyCompute(Callee, Source)))
     return false;
   const auto *Named =
       dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts());

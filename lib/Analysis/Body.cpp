@@ -171,12 +171,28 @@ bool Body::mayBeIterator(const Expr *Pointer) const {
   });
 }
 
-bool Body::isOpen(const Expr *Call, const FunctionDecl &Callee) const {
-  const FunctionDecl *Definition = Callee.getDefinition();
+bool Body::mayBePacked(const Expr *Object) const {
+  for (const Expr *Part = Object; Part && !InstancesKnown;
+       Part = enclosingObject(Part))
+    if (const auto *Member = dyn_cast<MemberExpr>(Part->IgnoreParens()))
+      if (QualType Whole = Member->getBase()->IgnoreImpCasts()->getType();
+          (Member->isArrow() ? Whole->getPointeeOrArrayElementType()
+                             : Whole.getTypePtr())
+              ->getAs<SubstTemplateTypeParmType>())
+        return true;
+  return isPackedMember(Object);
+}
+
+bool Body::mayBindOtherwise(const Expr *Call) const {
   return OpenCalls.contains(Call) ||
          (isa<CallExpr>(Call)
               ? isOpenByBuild(*cast<CallExpr>(Call), Source)
-              : isOpenByBuild(*cast<CXXConstructExpr>(Call), Source)) ||
+              : isOpenByBuild(*cast<CXXConstructExpr>(Call), Source));
+}
+
+bool Body::isOpen(const Expr *Call, const FunctionDecl &Callee) const {
+  const FunctionDecl *Definition = Callee.getDefinition();
+  return mayBindOtherwise(Call) ||
          comesFromConfigurableMacro(Call->getBeginLoc(), Source) ||
          (Definition &&
           (Source.hasAlternative(writtenFunction(*Definition)) ||

@@ -67,6 +67,12 @@ public:
   /// Whether a pointer has a template's parameter as its whole type, which an
   /// unseen instance may make an iterator.
   bool mayBeIterator(const clang::Expr *Pointer) const;
+  /// Whether an unseen instance may have the member below its type's alignment,
+  /// or this one has.
+  bool mayBePacked(const clang::Expr *Object) const;
+  /// Whether an unseen build or instance may choose another function for this
+  /// call or construction.
+  bool mayBindOtherwise(const clang::Expr *Call) const;
   /// Whether an unseen build or instance may run other code for this call.
   bool isOpen(const clang::Expr *Call, const clang::FunctionDecl &Callee) const;
   /// What unseen builds and instances may compile within the statement.
@@ -100,7 +106,6 @@ private:
   Span scopeOf(const clang::VarDecl *Variable) const;
   llvm::ArrayRef<Mention> uncompiledIn(const Span &Range) const;
   void findContested();
-  bool mayBePassedByReference(const clang::Expr *Object) const;
   void classify(const clang::Expr *Reference, Changes &Found) const;
 
   clang::ParentMap Parents;

@@ -1,6 +1,5 @@
 // What changes a variable.
 #include "Analysis/Alternatives.h"
-#include "Analysis/Bindings.h"
 #include "Analysis/Body.h"
 #include "Analysis/Use.h"
 
@@ -31,19 +30,6 @@ void Body::findContested() {
   }
 }
 
-/// Whether it is copied for a call that another build or instance may bind to a
-/// function that takes a reference.
-bool Body::mayBePassedByReference(const Expr *Object) const {
-  const Stmt *User = parent(Object);
-  while (
-      isa_and_nonnull<ImplicitCastExpr, CXXBindTemporaryExpr, CXXConstructExpr>(
-          User))
-    User = parent(User);
-  const auto *Call = dyn_cast_or_null<CallExpr>(User);
-  return Call && !Object->getType().isConstQualified() &&
-         (OpenCalls.contains(Call) || isOpenByBuild(*Call, Source));
-}
-
 void Body::classify(const Expr *Reference, Changes &Found) const {
   bool InLambda =
       cast<DeclRefExpr>(Reference)->refersToEnclosingVariableOrCapture();
@@ -51,11 +37,6 @@ void Body::classify(const Expr *Reference, Changes &Found) const {
   for (const Expr *Object = Reference; Object;) {
     Object = outermostPart(Object);
     Use Made = useOf(Object, *this);
-    if (Made.Is == Use::Read && !Found.Escape &&
-        mayBePassedByReference(Object)) {
-      Found.Escape = Reference;
-      Found.OnlyElsewhere = true;
-    }
     if (Made.Is == Use::Ignored || Made.Is == Use::Read ||
         Made.Is == Use::Capture)
       return;
@@ -63,7 +44,7 @@ void Body::classify(const Expr *Reference, Changes &Found) const {
       Found.Writes.push_back(parent(Object));
     } else if (Made.Is != Use::Part || !Made.Next->isGLValue()) {
       Found.Escape = Reference;
-      Found.OnlyElsewhere = false;
+      Found.OnlyElsewhere = Made.OnlyElsewhere;
       return;
     }
     Object = Made.Next;

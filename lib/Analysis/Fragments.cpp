@@ -94,6 +94,11 @@ public:
                      : Index + 1;
     bool StandsAlone = isKind(Compiled, End, tok::semi) &&
                        (followsStatement(Index) || followsHeader(Index));
+    if (isKind(Compiled, Index + 1, tok::l_paren) &&
+        Defined.maySwallowArguments(Compiled[Index].Spelling)) {
+      add(Compiled[Index].Where, {}, Index, End);
+      Found.back().Governs = true;
+    }
     if (!llvm::all_of(Bodies, isOperand) &&
         !(StandsAlone && llvm::all_of(Bodies, isBalanced)) &&
         !(followsStatement(Index) && llvm::all_of(Bodies, areStatements)))

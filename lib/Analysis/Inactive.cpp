@@ -1,4 +1,5 @@
 #include "Analysis/Inactive.h"
+#include "llvm/Support/Path.h"
 
 using namespace clang;
 
@@ -43,8 +44,10 @@ InactiveText::InactiveText(std::map<Name, const SourceFile *> Given,
       DeclaredAs[Each.Identifier].push_back(Each);
   }
   findMaskingMacros(Lexed);
-  for (Words Text : llvm::make_second_range(Lexed))
+  for (Words Text : llvm::make_second_range(Lexed)) {
     readNames(Text);
+    readIncludes(Text);
+  }
 }
 
 bool InactiveText::isSkipped(const Location &Place) const {
@@ -95,6 +98,25 @@ void InactiveText::readNames(Words Text) {
       Defined.mayDifferBy(Part.Spelling, [&](const Word &Inner) {
         return ChosenNamespaces.insert(Inner.Spelling), false;
       });
+    }
+  }
+}
+
+void InactiveText::readIncludes(Words Text) {
+  for (auto [Index, Token] : llvm::enumerate(Text)) {
+    if (Token.Directive != "include" || !startsDirective(Text, Index))
+      continue;
+    Words Named = restOfLine(Text, Index);
+    std::vector<Words> Spellings;
+    if (!Named.empty() && Defined.isDefined(Named.front().Spelling))
+      Spellings = Defined.bodiesOf(Named.front().Spelling);
+    else if (isSkipped(Token.Where))
+      Spellings = {Named};
+    for (Words Each : Spellings) {
+      std::string Path;
+      for (const Word &Part : Each)
+        Path += Part.Spelling.trim("\"<>");
+      OtherIncludes.emplace(Name(llvm::sys::path::filename(Path)), Token.Where);
     }
   }
 }

@@ -36,6 +36,10 @@ public:
   llvm::ArrayRef<std::vector<Word>> skippedUsingDirectives() const {
     return UsedNamespaces;
   }
+  /// The last name of each file that a skipped `#include` or a macro names.
+  const std::map<Name, Location> &otherIncludes() const {
+    return OtherIncludes;
+  }
   /// Compiled or not, without directives.
   Words codeIn(const Span &Range) const;
   bool isInCode(llvm::StringRef Identifier) const {
@@ -88,6 +92,7 @@ private:
   void readDirectives(Words Text);
   void readSkipped(Words Text);
   void readNames(Words Text);
+  void readIncludes(Words Text);
   void findMaskingMacros(const std::map<Name, std::vector<Word>> &Lexed);
   /// The runs of code, without directives, that are or are not skipped.
   std::vector<std::vector<Word>> runsOf(Words Text, bool Skipped) const;
@@ -103,6 +108,7 @@ private:
   llvm::StringSet<> SkippedNames, SkippedFunctions, ThreadPrivate, InCode,
       Uncalled, ChosenNamespaces;
   std::vector<Location> Packings;
+  std::map<Name, Location> OtherIncludes;
   /// Most of a library's files are never asked for.
   mutable std::map<Name, FileText> Texts;
 };

@@ -12,16 +12,23 @@ namespace cuahead {
 static const FunctionDecl &outermost(const FunctionDecl &Function) {
   const auto *Outer =
       dyn_cast_or_null<FunctionDecl>(Function.getParentFunctionOrMethod());
-  return Outer ? outermost(*Outer) : Function;
+  if (!Outer)
+    return Function;
+  const FunctionDecl &Found = outermost(*Outer);
+  // Whoever is handed a generic lambda makes its instances.
+  bool HandsOut = Outer->getDeclaredReturnType()->getContainedAutoType() &&
+                  !Found.isTemplateInstantiation();
+  return HandsOut && Function.isTemplateInstantiation() ? Function : Found;
 }
 
 Reach instantiatorsOf(const FunctionDecl &Function, const SourceText &Source) {
   const FunctionDecl &Outer = outermost(Function),
                      &Written = writtenFunction(Outer);
-  return &Written != &Outer &&
-                 isHeader(Source.locate(Written.getLocation()).File.text())
-             ? reachOf(Written, Source)
-             : Reach::Internal;
+  if (&Written == &Outer ||
+      !isHeader(Source.locate(Written.getLocation()).File.text()))
+    return Reach::Internal;
+  return Written.getParentFunctionOrMethod() ? Reach::StaticInHeader
+                                             : reachOf(Written, Source);
 }
 
 /// Whether the member comes from the same text in every instance of the type.
@@ -40,7 +47,8 @@ static bool hasOneDefinition(QualType Type, const NamedDecl &Member,
   if (Generic && Source.isPlatform(*Generic))
     return true;
   const auto *Method = dyn_cast<FunctionDecl>(&Member);
-  if (Method && !mapsValues(*Method) && isOverloaded(*Method))
+  if (Method && isOverloaded(*Method) &&
+      !(mapsValues(*Method) && overloadsOnlyCompute(*Method, Source)))
     return false;
   if (const auto *Own = dyn_cast<InjectedClassNameType>(Type))
     return declaresSameEntity(Own->getDecl(), Written) &&
@@ -70,7 +78,7 @@ static bool isOpen(const Expr *Named, const FunctionDecl *Callee,
                ? hasOtherText(Callee->getDeclContext(), /*Whole=*/false)
                : !isa_and_nonnull<FunctionDecl>(
                      Named->getReferencedDeclOfCallee());
-  if (mapsValues(*Callee))
+  if (mapsValues(*Callee) && overloadsOnlyCompute(*Callee, Source))
     return false;
   if (Source.isPlatform(*Callee))
     return llvm::any_of(Set->decls(), [&](const NamedDecl *Each) {
@@ -82,12 +90,38 @@ static bool isOpen(const Expr *Named, const FunctionDecl *Callee,
          (Free && Free->requiresADL() && hasNamesakeElsewhere(*Callee, Source));
 }
 
+static bool givesAccess(const Expr *Value) {
+  return holdsPointers(Value->getType()) ||
+         (Value->isLValue() && !Value->getType().isConstQualified());
+}
+
 static bool isGivenPointers(const Expr *Made) {
   return llvm::any_of(Made->children(), [](const Stmt *Operand) {
-    const auto *Value = cast<Expr>(Operand);
-    return holdsPointers(Value->getType()) ||
-           (Value->isLValue() && !Value->getType().isConstQualified());
+    return Operand && givesAccess(cast<Expr>(Operand));
   });
+}
+
+/// Whether a template of the platform's may call a parameter's object with
+/// something that it can change.
+static bool lendsFunctor(const CallExpr &Call, const SourceText &Source) {
+  auto IsFunctor = [&](const Expr *Argument) {
+    QualType Type = Argument->IgnoreImplicit()->getType();
+    if (const Expr *Copied = Argument->IgnoreUnlessSpelledInSource();
+        Copied->isLValue())
+      Type = Copied->getType();
+    const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+    return Type->getAs<SubstTemplateTypeParmType>() &&
+           (Type->isFunctionPointerType() ||
+            (Class && Class->hasDefinition() &&
+             Class->hasMemberName(
+                 Source.Context.DeclarationNames.getCXXOperatorName(OO_Call))));
+  };
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  return Callee && Source.isPlatform(*Callee) &&
+         llvm::any_of(Call.arguments(), IsFunctor) &&
+         llvm::any_of(Call.arguments(), [&](const Expr *Each) {
+           return !IsFunctor(Each) && givesAccess(Each);
+         });
 }
 
 /// Of what runs without a function's name: constructors, destructors,
@@ -178,15 +212,16 @@ llvm::DenseSet<const Expr *> findOpenCalls(const FunctionDecl &Instance,
         !isa<CXXOperatorCallExpr, CUDAKernelCallExpr>(Call))
       Callees[Call->getRParenLoc()] = Call->getCallee()->IgnoreParenImpCasts();
   });
-  forEachOutsideLambdas<CallExpr>(
-      Instance.getBody(), [&](const CallExpr *Call) {
-        if (const Expr *Named = Callees.lookup(Call->getRParenLoc());
-            Named && isOpen(Named, Call->getDirectCallee(), Instance, Source))
-          Open.insert(Call);
-      });
+  forEach<CallExpr>(Instance.getBody(), [&](const CallExpr *Call) {
+    if (const Expr *Named = Callees.lookup(Call->getRParenLoc());
+        Named && !Call->isInstantiationDependent() &&
+        (isOpen(Named, Call->getDirectCallee(), Instance, Source) ||
+         lendsFunctor(*Call, Source)))
+      Open.insert(Call);
+  });
   if (!SourceText::isHelper(Written))
-    forEachOutsideLambdas<Expr>(Instance.getBody(), [&](const Expr *Node) {
-      if (runsOtherMembers(Node, Source))
+    forEach<Expr>(Instance.getBody(), [&](const Expr *Node) {
+      if (!Node->isInstantiationDependent() && runsOtherMembers(Node, Source))
         Open.insert(Node);
     });
   return Open;

@@ -87,6 +87,31 @@ bool Macros::takesArguments(StringRef Macro) const {
                       std::mem_fn(&Definition::TakesArguments));
 }
 
+bool Macros::maySwallowArguments(StringRef Macro) const {
+  if (!Masking.contains(Macro) &&
+      llvm::any_of(Definitions.at(Macro), [](const Definition &Each) {
+        return Each.Active && Each.TakesArguments;
+      }))
+    return false;
+  bool Found = false;
+  llvm::StringSet<> Seen;
+  forEachExpansion(
+      Word{tok::raw_identifier, Macro}, Seen, [&](const Definition &Defined) {
+        Words Certain = Words(Defined.Body).take_until([](const Word &Token) {
+          return llvm::is_contained(
+              {"if", "for", "while", "?", "&&", "||", "sizeof", "#"},
+              Token.Spelling);
+        });
+        Found |=
+            !Defined.Active &&
+            llvm::any_of(Defined.Parameters, [&](StringRef Each) {
+              return !llvm::is_contained(
+                  llvm::map_range(Certain, std::mem_fn(&Word::Spelling)), Each);
+            });
+      });
+  return Found;
+}
+
 std::vector<Words> Macros::bodiesOf(StringRef Macro, unsigned Depth) const {
   constexpr unsigned MaxDepth = 4;
   std::vector<Words> Bodies;

@@ -69,6 +69,9 @@ public:
                    llvm::function_ref<bool(const Word &)> Matches) const;
   bool hasSeveralDefinitions(llvm::StringRef Macro) const;
   bool takesArguments(llvm::StringRef Macro) const;
+  /// Whether parentheses after it hold plain code here, and in another build
+  /// arguments that a macro need not evaluate.
+  bool maySwallowArguments(llvm::StringRef Macro) const;
   /// Of each definition. One that only uses another macro gives that one's.
   std::vector<Words> bodiesOf(llvm::StringRef Macro, unsigned Depth = 0) const;
   /// Whether the word is in some expansion of the macro.

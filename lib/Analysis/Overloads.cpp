@@ -79,6 +79,51 @@ bool mapsValues(const FunctionDecl &Callee) {
          });
 }
 
+static bool onlyComputes(const NamedDecl &Named, const SourceText &Source,
+                         llvm::DenseSet<const Decl *> &Seen) {
+  const FunctionDecl *Function = Named.getUnderlyingDecl()->getAsFunction();
+  if (const auto *Variable = dyn_cast<VarDecl>(&Named))
+    return Source.isPlatform(Named) || Variable->getType().isConstQualified() ||
+           (Variable->hasLocalStorage() &&
+            !Variable->hasAttr<CUDASharedAttr>());
+  if (!Function || !Seen.insert(Function).second)
+    return true;
+  if (Source.isPlatform(*Function))
+    return !Function->getReturnType()->isVoidType() &&
+           !Function->getNameAsString().starts_with("__syncthreads");
+  if (!Function->isDefined())
+    return false;
+  auto Computes = [&](const NamedDecl *Each) {
+    return onlyComputes(*Each, Source, Seen);
+  };
+  if (const FunctionTemplateDecl *Generic =
+          Function->getDescribedFunctionTemplate();
+      Generic && !llvm::all_of(Generic->specializations(), Computes))
+    return false;
+  return !findFirst(Function->getBody(), [&](const Stmt *Node) {
+    if (const auto *Asm = dyn_cast<GCCAsmStmt>(Node))
+      return Asm->getNumOutputs() == 0 || Asm->getNumClobbers() > 0;
+    if (const auto *Set = dyn_cast<OverloadExpr>(Node))
+      return !llvm::all_of(Set->decls(), Computes);
+    const auto *Use = dyn_cast<Expr>(Node);
+    const auto *Used = dyn_cast_or_null<NamedDecl>(
+        isa<DeclRefExpr, MemberExpr>(Node) ? Use->getReferencedDeclOfCallee()
+                                           : nullptr);
+    return Used && !Computes(Used);
+  });
+}
+
+bool overloadsOnlyCompute(const FunctionDecl &Callee,
+                          const SourceText &Source) {
+  llvm::DenseSet<const Decl *> Seen;
+  return Source.isPlatform(Callee) ||
+         llvm::all_of(Callee.getDeclContext()->getRedeclContext()->lookup(
+                          Callee.getDeclName()),
+                      [&](const NamedDecl *Each) {
+                        return onlyComputes(*Each, Source, Seen);
+                      });
+}
+
 bool isArithmeticOnObjects(const FunctionDecl &Callee) {
   auto HoldsPointers = [](QualType Type) {
     return holdsPointers(Type.getNonReferenceType());

@@ -18,10 +18,12 @@ bool hasNamesakeElsewhere(const clang::FunctionDecl &Callee,
 /// if `Whole`, for anything.
 bool hasOtherText(const clang::DeclContext *Class, bool Whole);
 
-/// Whether it takes and returns no pointer. Its other overloads are trusted to
-/// touch nothing but their operands.
+/// Whether it takes and returns no pointer.
 bool mapsValues(const clang::FunctionDecl &Callee);
-/// The same, of an operator or a constructor of a class of numbers.
+/// Whether none of those in sight synchronises, or names memory of its own.
+bool overloadsOnlyCompute(const clang::FunctionDecl &Callee,
+                          const SourceText &Source);
+/// As mapsValues, of an operator or a constructor of a class of numbers.
 bool isArithmeticOnObjects(const clang::FunctionDecl &Callee);
 
 } // namespace cuahead

@@ -144,8 +144,7 @@ static Use byDependentOperator(const Expr *Value, const Expr *User) {
              : Use();
 }
 
-Use useOf(const Expr *Value, const Body &Code) {
-  Value = cast<Expr>(bare(Value));
+static Use useInThisBuild(const Expr *Value, const Body &Code) {
   const Stmt *Parent = Code.parent(Value);
   if (!Parent)
     return {};
@@ -183,6 +182,31 @@ Use useOf(const Expr *Value, const Body &Code) {
   const auto *Unary = dyn_cast<UnaryOperator>(User);
   return Unary && Unary->getOpcode() == UO_AddrOf ? Use{Use::Part, Unary}
                                                   : Use();
+}
+
+/// Whether it is copied for a call that another build or instance may bind to a
+/// function that takes a reference.
+static bool mayBePassedByReference(const Expr *Object, const Body &Code) {
+  const Stmt *User = Code.parent(Object);
+  bool Copied = false;
+  for (; isa_and_nonnull<ImplicitCastExpr, CXXBindTemporaryExpr,
+                         CXXConstructExpr, MaterializeTemporaryExpr>(User);
+       User = Code.parent(User))
+    Copied |=
+        isa<CXXConstructExpr>(User) && Code.mayBindOtherwise(cast<Expr>(User));
+  return !Object->getType().isConstQualified() &&
+         (Copied || (isa_and_nonnull<CallExpr>(User) &&
+                     Code.mayBindOtherwise(cast<Expr>(User))));
+}
+
+Use useOf(const Expr *Value, const Body &Code) {
+  Value = cast<Expr>(bare(Value));
+  Use Made = useInThisBuild(Value, Code);
+  const auto *Cast = dyn_cast_or_null<ImplicitCastExpr>(Made.Next);
+  bool Reads = Made.Is == Use::Read || (Cast && Cast->getCastKind() == CK_NoOp);
+  return Reads && Value->isGLValue() && mayBePassedByReference(Value, Code)
+             ? Use{.OnlyElsewhere = true}
+             : Made;
 }
 
 bool isRead(const Expr *Object, const Body &Code) {

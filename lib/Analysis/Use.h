@@ -28,6 +28,8 @@ struct Use {
   const clang::FunctionDecl *Callee = nullptr;
   /// That of a parameter, or nothing for `this`.
   std::optional<unsigned> Position;
+  /// It is unknown only because of another build or instance.
+  bool OnlyElsewhere = false;
 
   /// The value is loaded at once, not by a callee.
   bool loadsValue() const { return Is == Read && Next; }

@@ -73,8 +73,10 @@ Function ModuleBuilder::describe(const FunctionDecl &Definition) const {
     Described.Visibility = reachOf(writtenFunction(Definition), Source);
     Described.Instantiators = instantiatorsOf(Definition, Source);
     Described.Instance = linkageSymbol(Definition);
-    if (Definition.isExternallyVisible())
+    if (Definition.isExternallyVisible()) {
       Described.Symbol = Described.Instance;
+      Described.Optional = isOptional(Definition, Source);
+    }
   }
   const ASTContext &Context = Source.Context;
   if (Method && Method->isInstance())

@@ -205,6 +205,8 @@ struct Function {
   bool Exposed = false;
   /// It destroys a global when the program ends.
   bool AtExit = false;
+  /// Another build may lack this definition.
+  bool Optional = false;
   std::vector<Parameter> Parameters;
   std::vector<Root> Roots;
   std::vector<CodeRange> Loops;
@@ -215,8 +217,8 @@ struct Function {
 
   CUAHEAD_FIELDS(Spelling, Identifier, Symbol, Instance, Slot, Where,
                  Visibility, Instantiators, Kernel, OnHost, OnDevice, System,
-                 Exposed, AtExit, Parameters, Roots, Loops, Parallel, Body,
-                 Registers, Labels)
+                 Exposed, AtExit, Optional, Parameters, Roots, Loops, Parallel,
+                 Body, Registers, Labels)
 };
 
 struct Variable {

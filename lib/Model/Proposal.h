@@ -33,7 +33,10 @@ struct Rewrite {
   bool KeptIfNamed = false;
   /// As `Finding::Title`.
   std::string Title;
-  CUAHEAD_FIELDS(Message, Changes, Claims, MustShow, KeptIfNamed, Title)
+  /// The function whose declarations must all take the edit, if any.
+  Name Redeclared;
+  CUAHEAD_FIELDS(Message, Changes, Claims, MustShow, KeptIfNamed, Title,
+                 Redeclared)
 };
 
 /// A record of a type that only its rule knows. The half of the rule that reads

@@ -56,6 +56,8 @@ struct Summary {
   /// Identifiers in text that was not analysed: inactive `#if` branches or,
   /// after an error, the whole unit.
   std::map<Name, Location> Mentions;
+  /// The files that another build may include, by their last name.
+  std::map<Name, Location> OtherIncludes;
   std::vector<Proposal> Proposals;
   std::vector<Remark> Remarks;
   std::vector<DeviceFunction> DeviceFunctions;
@@ -66,9 +68,13 @@ struct Summary {
   std::vector<Reason> Warnings;
 
   bool failed() const { return !Errors.empty(); }
+  bool reads(Name File) const {
+    return llvm::is_contained(
+        llvm::map_range(Dependencies, std::mem_fn(&Dependency::File)), File);
+  }
   CUAHEAD_FIELDS(Compile, Errors, Dependencies, SystemHeaders, Tried, Modules,
-                 Mentions, Proposals, Remarks, DeviceFunctions, Relocatable,
-                 DependsOnPass, Warnings)
+                 Mentions, OtherIncludes, Proposals, Remarks, DeviceFunctions,
+                 Relocatable, DependsOnPass, Warnings)
 };
 
 } // namespace cuahead

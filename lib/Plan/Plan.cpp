@@ -107,6 +107,9 @@ private:
         }))
       return Each.leave(
           "a file that may not be changed would need an edit too");
+    if (std::optional<Reason> Why = Known.Prover.links().mentionByReaders(
+            Ready.Redeclared, Ready.Changes))
+      return Each.leave(*Why);
     bool Named = Each.Asked.Rules.has_value();
     Each.Report.AwaitsNvcc =
         Ready.MustShow == Benefit::LessLocalMemory && !Request.Verify && !Named;

@@ -244,15 +244,17 @@ Value Interpreter::functionValue(const Instruction &Step) {
   if (Step.Callee >= 0)
     return Address(Links.moduleOf(*Stack.back().Code).Functions[Step.Callee]);
   Value Result;
-
+  bool Replaceable = false;
   for (const Function *Code : Links.resolve(
-           Step.Symbol, Step.Kind == Op::LookUp ? nullptr : Main, OnDevice))
+           Step.Symbol, Step.Kind == Op::LookUp ? nullptr : Main, OnDevice)) {
     Result.join(Address(*Code));
-  if (!Result.Targets.empty())
-    return Result;
-  return Value::address(
-      Objects.intern({ObjectKind::Function, 0, 0, Step.Symbol.text().data()},
-                     {}, Step.Symbol));
+    Replaceable |= Links.mayBeReplaced(*Code);
+  }
+  if (Result.Targets.empty() || Replaceable)
+    Result.join(Value::address(
+        Objects.intern({ObjectKind::Function, 0, 0, Step.Symbol.text().data()},
+                       {}, Step.Symbol)));
+  return Result;
 }
 
 Value Interpreter::evaluate(const Instruction &Step, State &Now) {

@@ -1,6 +1,8 @@
 #include "Proof/Linker.h"
+#include "Support/Path.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -16,6 +18,7 @@ Linker::Linker(ArrayRef<const Summary *> Units, bool WholeProgram)
   for (const Summary *Unit : Units)
     index(*Unit);
   findPrograms(Units);
+  findOtherIncluders(Units);
 }
 
 void Linker::index(const Summary &Unit) {
@@ -59,7 +62,7 @@ void Linker::findPrograms(ArrayRef<const Summary *> Units) {
     Linked.insert(Start);
     for (size_t Index = 0; Index < Linked.size(); ++Index) {
       for (const Summary *Next : Needs.lookup(Linked[Index]))
-        if (!mainOf(*Next))
+        if (!ownsProgram(*Next))
           Linked.insert(Next);
       // A unit that nothing calls may still be linked, and run initialisers.
       for (const Summary *Next : NeededBy.lookup(Linked[Index]))
@@ -85,6 +88,28 @@ void Linker::findPrograms(ArrayRef<const Summary *> Units) {
   Programs.push_back(std::move(Library));
 }
 
+void Linker::findOtherIncluders(ArrayRef<const Summary *> Units) {
+  std::multimap<Name, std::pair<const Summary *, Name>> Readers;
+  for (const Summary *Unit : Units)
+    for (const Dependency &Read : Unit->Dependencies)
+      Readers.insert(
+          {Name(sys::path::filename(Read.File.text())), {Unit, Read.File}});
+  for (const Summary *Other : Units)
+    for (const auto &[Last, Where] : Other->OtherIncludes)
+      for (auto [Reader, File] : all(Readers, Last)) {
+        if (Other->reads(File))
+          continue;
+        // Which of its reader's headers the file brings along is not on record.
+        for (const Dependency &Read : Reader->Dependencies)
+          if (Read.File == File ||
+              (isHeader(Read.File.text()) && !Other->reads(Read.File)))
+            OtherIncluders.emplace(
+                Read.File,
+                Reason{Where, formatv("another build may include '{0}' here",
+                                      Last.text())});
+      }
+}
+
 const Module &Linker::moduleOf(const Function &Code) const {
   return *Owners.at(&Code).second;
 }
@@ -102,6 +127,10 @@ const Function *Linker::mainOf(const Summary &Unit) const {
   return Mains.lookup(&Unit);
 }
 
+bool Linker::ownsProgram(const Summary &Unit) const {
+  return mainOf(Unit) && !mainOf(Unit)->Optional;
+}
+
 std::vector<const Function *> Linker::resolve(Name Symbol, const Function *Main,
                                               bool OnDevice) const {
   std::vector<const Function *> Found, BesideMain;
@@ -112,7 +141,7 @@ std::vector<const Function *> Linker::resolve(Name Symbol, const Function *Main,
       continue;
     if (Main && mainOf(Unit) == Main)
       BesideMain.push_back(Code);
-    else if (!Main || !mainOf(Unit))
+    else if (!Main || !ownsProgram(Unit))
       Found.push_back(Code);
   }
   return BesideMain.empty() ? Found : BesideMain;
@@ -136,37 +165,60 @@ std::vector<const Function *> Linker::versionsOf(const Function &Code) const {
   return {Found.begin(), Found.end()};
 }
 
+static Reason mentionIn(const Summary &Unit, Name Identifier) {
+  return {Unit.Mentions.at(Identifier),
+          formatv("'{0}' is mentioned in {1}", Identifier.text(),
+                  Unit.failed() ? "a file that did not parse"
+                                : "an inactive #if branch")};
+}
+
 std::optional<Reason> Linker::mention(Name Identifier, Reach Visibility,
-                                      const Summary &Unit) const {
+                                      const Summary &Unit, Name File) const {
   static const Name Main("main");
   for (const Summary *Other : all(Mentioners, Identifier)) {
-    bool OwnsMain = Other->failed() ? Other->Mentions.contains(Main)
-                                    : mainOf(*Other) != nullptr;
-    if (Other != &Unit &&
-        (Visibility == Reach::Internal || Visibility == Reach::StaticInHeader ||
-         (OwnsMain && mainOf(Unit))))
-      continue;
-    return Reason{Other->Mentions.at(Identifier),
-                  formatv("'{0}' is mentioned in {1}", Identifier.text(),
-                          Other->failed() ? "a file that did not parse"
-                                          : "an inactive #if branch")};
+    bool OwnsMain =
+        Other->failed() ? Other->Mentions.contains(Main) : ownsProgram(*Other);
+    bool Links = Visibility != Reach::Internal &&
+                 Visibility != Reach::StaticInHeader &&
+                 !(OwnsMain && ownsProgram(Unit));
+    if (Other == &Unit || Links || Other->reads(File))
+      return mentionIn(*Other, Identifier);
   }
+  auto Found = OtherIncluders.find(File);
+  return Found == OtherIncluders.end() ? std::nullopt
+                                       : std::optional(Found->second);
+}
+
+std::optional<Reason> Linker::mentionByReaders(Name Identifier,
+                                               const Edits &Changes) const {
+  for (const Summary *Other : all(Mentioners, Identifier))
+    for (const Edit &Change : Changes)
+      if (Name File = Change.Range.File;
+          isHeader(File.text()) &&
+          (Other->reads(File) || OtherIncluders.contains(File)))
+        return mentionIn(*Other, Identifier);
   return std::nullopt;
+}
+
+bool Linker::mayBeReplaced(const Function &Code) const {
+  return Code.Optional && (!WholeProgram || mentionOf(Code));
 }
 
 bool Linker::isVisible(Reach Visibility, const Summary &Unit) const {
   return !WholeProgram && Visibility != Reach::Internal &&
-         (Visibility == Reach::Header || !mainOf(Unit));
+         (Visibility != Reach::External || !ownsProgram(Unit));
 }
 
 bool Linker::knowsInstances(const Function &Code) const {
   return Code.Instantiators == Reach::Internal ||
          (!isVisible(Code.Instantiators, unitOf(Code)) &&
-          !mention(Code.Identifier, Reach::Header, unitOf(Code)));
+          !mention(Code.Identifier, Reach::Header, unitOf(Code),
+                   Code.Where.File));
 }
 
 std::optional<Reason> Linker::mentionOf(const Function &Code) const {
-  return mention(Code.Identifier, Code.Visibility, unitOf(Code));
+  return mention(Code.Identifier, Code.Visibility, unitOf(Code),
+                 Code.Where.File);
 }
 
 std::optional<Reason> Linker::openness(const Function &Code) const {

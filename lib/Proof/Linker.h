@@ -45,9 +45,20 @@ public:
   /// Where text that was not analysed names the function.
   std::optional<Reason> mentionOf(const Function &Code) const;
 
+  /// The same, in the units that read a header which the edits change.
+  std::optional<Reason> mentionByReaders(Name Identifier,
+                                         const Edits &Changes) const;
+  /// Whether another build may link another file's definition in its stead.
+  bool mayBeReplaced(const Function &Code) const;
+
 private:
+  /// `File` is where it is written, if other units could include that.
   std::optional<Reason> mention(Name Identifier, Reach Visibility,
-                                const Summary &Unit) const;
+                                const Summary &Unit, Name File = {}) const;
+  /// Whether it has `main` in every build, and so is linked into no other
+  /// program.
+  bool ownsProgram(const Summary &Unit) const;
+  void findOtherIncluders(llvm::ArrayRef<const Summary *> Units);
 
   void index(const Summary &Unit);
   void findPrograms(llvm::ArrayRef<const Summary *> Units);
@@ -60,6 +71,8 @@ private:
   std::multimap<Name, const Summary *> Definers, Mentioners;
   llvm::DenseMap<const Summary *, const Function *> Mains;
   std::vector<Program> Programs;
+  /// By file, where a unit that does not read it may in another build.
+  std::map<Name, Reason> OtherIncluders;
 };
 
 } // namespace cuahead

@@ -127,6 +127,7 @@ private:
       addFiles(runPass(input(Pass)));
     }
     Inactive = inactiveIn(Read, Flags);
+    Result.OtherIncludes = Inactive->otherIncludes();
     if (Result.DependsOnPass)
       InactiveOnDevice = inactiveIn(ReadForDevice, Flags);
     for (const auto &[File, Seen] : Read.UserFiles)

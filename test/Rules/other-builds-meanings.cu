@@ -3,6 +3,7 @@
 // RUN: rm -rf %t && mkdir %t && cp %s %t/kernels.cu
 // RUN: cuahead fix %t --rules=restrict,prefetch,local-memory --prefetch-loops=all --prefetch-into=registers --assume-no-alias --no-verify --explain -- -arch=sm_90 | FileCheck %s
 // RUN: nvcc -arch=sm_90 -DOTHER -ptx %t/kernels.cu -o %t/kernels.ptx
+#include <cstdio>
 
 #ifdef OTHER
 typedef short lane;
@@ -164,4 +165,24 @@ __device__ int bit_field(int j) {
   Flags flags[2] = {};
   flags[j].low = 1;
   return flags[0].low;
+}
+
+#ifdef OTHER
+#define LOG(...)
+#else
+#define LOG printf
+#endif
+
+__global__ void logged(const float *a, int n) {
+  // CHECK: [[@LINE+1]]:3: left alone: loop not prefetched: the preprocessor puts a statement together
+  for (int i = 0; i < n; i++)
+    LOG("%f", a[i]);
+}
+
+__device__ float logged_cursor(float x, int n) {
+  // CHECK: [[@LINE+1]]:9: left alone: variable own: the preprocessor puts a statement together
+  float own[4] = {x, 2, 3, 4}, *cursor = own;
+  for (int i = 0; i < n; i++)
+    LOG("%f", *cursor++);
+  return own[0];
 }

@@ -28,6 +28,18 @@ static const FunctionDecl *explicitInstance(const FunctionDecl &Kernel) {
   return nullptr;
 }
 
+static bool mayBeNoKernel(const FunctionDecl &Kernel,
+                          const SourceText &Source) {
+  return Source.Inactive.macros().mayDiffer("__global__") ||
+         llvm::any_of(Kernel.redecls(), [&](const FunctionDecl *Each) {
+           return Source.Inactive.specifiersMayDiffer(
+               Source.locate(Each->getLocation()), /*IsParameter=*/false,
+               [](const Word &Token) {
+                 return Token.Spelling == "__global__";
+               });
+         });
+}
+
 static std::optional<Edit> annotate(const SourceText &Source,
                                     const ParmVarDecl &Parameter) {
   std::optional<Span> First = Source.firstToken(Parameter.getBeginLoc());
@@ -57,6 +69,9 @@ std::optional<Remedy> markGridConstant(const Suspect &Found) {
     return Found.reason(
         "an inactive #if branch may declare the kernel again, and "
         "__grid_constant__ would have to be repeated there");
+  if (mayBeNoKernel(writtenFunction(Kernel), Found.Source))
+    return Found.reason(
+        "a macro makes the function a kernel, and may not in another build");
   if (const FunctionDecl *Instance = explicitInstance(Kernel)) {
     SourceLocation Place = Instance->getPointOfInstantiation();
     return Found.Source.reason(
@@ -66,6 +81,7 @@ std::optional<Remedy> markGridConstant(const Suspect &Found) {
   }
 
   Remedy Result;
+  Result.Redeclared = Name(Kernel.getNameAsString());
   Result.Message = "mark '" + Parameter->getNameAsString() +
                    "' const __grid_constant__, so that threads do not copy it";
   for (const FunctionDecl *Written : writtenFunction(Kernel).redecls()) {

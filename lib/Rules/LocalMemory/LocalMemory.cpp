@@ -207,7 +207,8 @@ void cuahead::proposeLocalMemory(RuleContext &Context) {
                   .Changes = {Distinct.begin(), Distinct.end()},
                   .Claims = Chosen->Claims,
                   .MustShow = Benefit::LessLocalMemory,
-                  .Title = "Remove this local memory: " + Chosen->Message};
+                  .Title = "Remove this local memory: " + Chosen->Message,
+                  .Redeclared = Chosen->Redeclared};
   }
   if (Code.Others.InstancesKnown &&
       !(Causes.Calls.empty() && Causes.Variables.empty()))

@@ -34,6 +34,7 @@ struct Remedy {
   std::string Message;
   Edits Changes;
   std::vector<Claim> Claims;
+  Name Redeclared;
   std::optional<Reason> Refusal;
 };
 

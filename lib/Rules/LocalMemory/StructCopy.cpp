@@ -59,10 +59,13 @@ std::optional<Remedy> referToOriginal(const Suspect &Found) {
     return std::nullopt;
   if (std::optional<Reason> Why = whyNotConst(Found))
     return *Why;
-  if (isPackedMember(Original))
+  if (Found.Code.mayBePacked(Original))
     return Found.reason(
         Original,
-        "what it copies is packed, and a reference to it would be misaligned");
+        isPackedMember(Original)
+            ? "what it copies is packed, and a reference to it would be "
+              "misaligned"
+            : "what it copies may be packed in an instance that was not seen");
   if (const ASTContext &Types = Found.Code.Context;
       Types.getTypeAlign(Copy.getType()) >
       Types.getTypeAlign(Original->getType()))

@@ -194,7 +194,7 @@ private:
     const auto *Class = Type->getAsCXXRecordDecl();
     if (Type.isVolatileQualified())
       return Source.reason(Load->getBeginLoc(), "it is volatile");
-    if (Load->refersToBitField() || isPackedMember(Load) ||
+    if (Load->refersToBitField() || Code.mayBePacked(Load) ||
         (Class &&
          (!Class->hasDefaultConstructor() || Class->hasMutableFields() ||
           Type->castAs<RecordType>()->hasConstFields() ||

@@ -148,6 +148,7 @@ private:
       add(qualifyDeclaration(Source,
                              *Declaration->getParamDecl(*Passed.Position)));
     }
+    Result.Callees.emplace(Callee->getNameAsString());
     followVariable(*Callee->getParamDecl(*Passed.Position),
                    Code.Others.of(*Callee));
   }

@@ -9,6 +9,7 @@ namespace cuahead {
 struct ConstEdits {
   Edits Changes;
   std::optional<Reason> Obstacle;
+  std::set<Name> Callees;
 };
 
 /// Adds `const` to what one declaration points or refers to.

@@ -95,6 +95,9 @@ void decideParameter(Candidate &Parameter, const Circumstances &Given) {
     Const.insert(Declared.Const.begin(), Declared.Const.end());
     if (Declared.NoConst)
       NoConst = Declared.NoConst;
+    for (Name Callee : Declared.Callees)
+      keepFirst(NoConst,
+                Prover.links().mentionByReaders(Callee, Declared.Const));
   }
   if (any_of(Const, [&](const Edit &Change) {
         return !Given.Editable(Change.Range.File);

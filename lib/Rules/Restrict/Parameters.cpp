@@ -189,6 +189,7 @@ static ParameterDraft draftFor(const RuleContext &Context, unsigned Position) {
                         "another file or build may make an instance that needs "
                         "its present type"};
   llvm::append_range(Own.Const, Carried.Changes);
+  Own.Callees = Carried.Callees;
   if (!Own.NoConst)
     Own.NoConst = Carried.Obstacle;
   ParameterDraft Made{Name(Parameter.getName()), Position, {std::move(Own)}};

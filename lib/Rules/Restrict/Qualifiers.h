@@ -13,7 +13,9 @@ struct Qualifiers {
   Edits Restrict, Const;
   /// Why `const` cannot be added.
   std::optional<Reason> NoConst;
-  CUAHEAD_FIELDS(Declaration, Restrict, Const, NoConst)
+  /// The functions that `const` is carried into.
+  std::set<Name> Callees;
+  CUAHEAD_FIELDS(Declaration, Restrict, Const, NoConst, Callees)
 };
 
 struct ParameterDraft {

@@ -114,7 +114,7 @@ void proposeReadOnlyLoads(RuleContext &Context) {
             !isRead(Load, Context.Code) || Type.isVolatileQualified() ||
             Type->isArrayType() || holdsPointers(Type) ||
             !Type.isTriviallyCopyableType(Source.Context) ||
-            Load->refersToBitField() || isPackedMember(Load) ||
+            Load->refersToBitField() || Context.Code.mayBePacked(Load) ||
             isHelperArgument(Context, Load) ||
             isa<ConditionalOperator>(Context.Code.parent(Load)) ||
             !Covered.insert(Load).second)
