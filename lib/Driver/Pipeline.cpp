@@ -131,8 +131,10 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
                ? Configuration().policyFor(Function.text(), Given)
                : Own->second->policyFor(Function.text(), Given);
   };
+  Outsiders Beyond =
+      Given.EditsEverything ? Outsiders::Call : Outsiders::CallAndInclude;
   Request.Known = std::make_shared<Evidence>(
-      std::move(Units), Settings->WholeProgram, Request.PolicyFor);
+      std::move(Units), Settings->WholeProgram ? Outsiders::None : Beyond, Request.PolicyFor);
   return Request;
 }
 

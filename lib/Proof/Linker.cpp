@@ -13,8 +13,7 @@ static auto all(const Map &Entries, Key Sought) {
   return make_second_range(make_range(Entries.equal_range(Sought)));
 }
 
-Linker::Linker(ArrayRef<const Summary *> Units, bool WholeProgram)
-    : WholeProgram(WholeProgram) {
+Linker::Linker(ArrayRef<const Summary *> Units, Outsiders Beyond) : Beyond(Beyond) {
   for (const Summary *Unit : Units)
     index(*Unit);
   findPrograms(Units);
@@ -201,11 +200,13 @@ std::optional<Reason> Linker::mentionByReaders(Name Identifier,
 }
 
 bool Linker::mayBeReplaced(const Function &Code) const {
-  return Code.Optional && (!WholeProgram || mentionOf(Code));
+  return Code.Optional && (Beyond != Outsiders::None || mentionOf(Code));
 }
 
 bool Linker::isVisible(Reach Visibility, const Summary &Unit) const {
-  return !WholeProgram && Visibility != Reach::Internal &&
+  if (Visibility == Reach::StaticInHeader)
+    return Beyond == Outsiders::CallAndInclude;
+  return Beyond != Outsiders::None && Visibility != Reach::Internal &&
          (Visibility != Reach::External || !ownsProgram(Unit));
 }
 

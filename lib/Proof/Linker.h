@@ -14,9 +14,19 @@ struct Program {
   std::vector<const Summary *> Units;
 };
 
+/// What code beyond the units could do with an edit.
+enum class Outsiders : uint8_t {
+  /// Call the edited functions, and include the edited headers.
+  CallAndInclude,
+  /// Only call them, as the edits are made in a build's own copies.
+  Call,
+  /// The units are the whole program.
+  None,
+};
+
 class Linker {
 public:
-  Linker(llvm::ArrayRef<const Summary *> Units, bool WholeProgram);
+  Linker(llvm::ArrayRef<const Summary *> Units, Outsiders Beyond);
 
   const std::vector<Program> &programs() const { return Programs; }
   const Module &moduleOf(const Function &Code) const;
@@ -63,7 +73,7 @@ private:
   void index(const Summary &Unit);
   void findPrograms(llvm::ArrayRef<const Summary *> Units);
 
-  bool WholeProgram;
+  Outsiders Beyond;
   llvm::DenseMap<const Function *, std::pair<const Summary *, const Module *>>
       Owners;
   std::multimap<Name, const Function *> Definitions;

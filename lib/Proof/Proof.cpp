@@ -22,9 +22,9 @@ lookup(const std::map<Location, std::vector<const Entry *>> &Index,
                               : ArrayRef(Found->second);
 }
 
-Proof::Proof(ArrayRef<const Summary *> Units, bool WholeProgram,
+Proof::Proof(ArrayRef<const Summary *> Units, Outsiders Beyond,
              function_ref<bool(const Function &)> IsPromised)
-    : Links(Units, WholeProgram), Kernels(Links) {
+    : Links(Units, Beyond), Kernels(Links) {
   for (const Program &Linked : Links.programs())
     findLaunches(Linked, Links, Kernels);
   addDeviceEntries(Units);

@@ -32,7 +32,7 @@ struct BrokenPromise {
 class Proof {
 public:
   /// `IsPromised` says whether the user vouches for a kernel's unseen launches.
-  Proof(llvm::ArrayRef<const Summary *> Units, bool WholeProgram,
+  Proof(llvm::ArrayRef<const Summary *> Units, Outsiders Beyond,
         llvm::function_ref<bool(const Function &)> IsPromised);
 
   Answer decide(const Claim &Asked) const;

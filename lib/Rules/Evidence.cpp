@@ -14,10 +14,10 @@ indexFunctions(ArrayRef<const Summary *> Units) {
   return Index;
 }
 
-Evidence::Evidence(std::vector<const Summary *> Given, bool WholeProgram,
+Evidence::Evidence(std::vector<const Summary *> Given, Outsiders Beyond,
                    const Policies &PolicyFor)
     : Units(std::move(Given)), Functions(indexFunctions(Units)),
-      Prover(Units, WholeProgram, [&](const Function &Kernel) {
+      Prover(Units, Beyond, [&](const Function &Kernel) {
         const DeviceFunction *Written = functionAt(Kernel.Where);
         return (Written && Written->Comments.AssumeNoAlias) ||
                PolicyFor(Kernel.Where.File, Kernel.Spelling).AssumeNoAlias;

@@ -15,7 +15,7 @@ class Evidence {
 public:
   /// `PolicyFor` says which kernels the user vouches for. The units must
   /// outlive this.
-  Evidence(std::vector<const Summary *> Units, bool WholeProgram,
+  Evidence(std::vector<const Summary *> Units, Outsiders Beyond,
            const Policies &PolicyFor);
 
   struct Remarked {
