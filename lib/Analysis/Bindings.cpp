@@ -104,6 +104,19 @@ static bool hasTypeChosenByBuild(const Expr *Argument,
               : certaintyOfType(Argument, Source)) == Certainty::PerBuild;
 }
 
+static bool hasInstanceChosenByBuild(const CallExpr &Call,
+                                     const SourceText &Source) {
+  const Expr *Written = Call.getCallee()->IgnoreParenImpCasts();
+  const auto *Named = dyn_cast<DeclRefExpr>(Written);
+  const auto *Member = dyn_cast<MemberExpr>(Written);
+  return llvm::any_of(Named    ? Named->template_arguments()
+                      : Member ? Member->template_arguments()
+                               : ArrayRef<TemplateArgumentLoc>(),
+                      [&](const TemplateArgumentLoc &Each) {
+                        return certaintyOf(Each, Source) == Certainty::PerBuild;
+                      });
+}
+
 static bool hasOverloadChosenByBuild(const CallExpr &Call,
                                      const FunctionDecl &Callee,
                                      const SourceText &Source) {
@@ -111,13 +124,7 @@ static bool hasOverloadChosenByBuild(const CallExpr &Call,
       !isOverloaded(Callee) ||
       (mapsValues(Callee) && overloadsOnlyCompute(Callee, Source)))
     return false;
-  const auto *Named =
-      dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts());
-  return (Named && llvm::any_of(Named->template_arguments(),
-                                [&](const TemplateArgumentLoc &Each) {
-                                  return certaintyOf(Each, Source) ==
-                                         Certainty::PerBuild;
-                                })) ||
+  return hasInstanceChosenByBuild(Call, Source) ||
          llvm::any_of(Call.arguments(), [&](const Expr *Each) {
            return hasTypeChosenByBuild(Each, Source);
          });
@@ -142,10 +149,11 @@ bool isOpenByBuild(const CallExpr &Call, const SourceText &Source) {
                        Call.getCallee()->IgnoreParenImpCasts()->getExprLoc(),
                        Source))
     return true;
-  return !Source.isPlatform(*Callee) &&
-         (mayRunOtherCode(*Callee, Source) ||
-          hasScopeChosenByBuild(Call, Source) ||
-          hasOverloadChosenByBuild(Call, *Callee, Source));
+  if (Source.isPlatform(*Callee))
+    return picksElement(*Callee) && hasInstanceChosenByBuild(Call, Source);
+  return mayRunOtherCode(*Callee, Source) ||
+         hasScopeChosenByBuild(Call, Source) ||
+         hasOverloadChosenByBuild(Call, *Callee, Source);
 }
 
 } // namespace cuahead

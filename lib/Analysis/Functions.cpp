@@ -40,9 +40,11 @@ public:
   }
 
   bool VisitVarDecl(const VarDecl *Variable) override {
-    if (Variable->hasGlobalStorage() && !Variable->isTemplated() &&
-        Variable->isThisDeclarationADefinition() &&
-        Seen.insert(Variable).second)
+    if (!Variable->hasGlobalStorage() || Variable->isTemplated() ||
+        !Seen.insert(Variable).second)
+      return true;
+    Found.GlobalsNamed.emplace(Name(Variable->getNameAsString()), Variable);
+    if (Variable->isThisDeclarationADefinition())
       Found.Globals.push_back(Variable);
     return true;
   }

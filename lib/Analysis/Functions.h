@@ -12,10 +12,11 @@ struct UserDeclarations {
   /// Definitions that depend on no template parameter. Lambdas are included.
   std::vector<const clang::FunctionDecl *> Functions;
   /// Every declaration of a kernel, or of a kernel template, as written. In C
-  /// and
-  /// C++, each that could be one.
+  /// and C++, each that could be one.
   std::vector<const clang::FunctionDecl *> Kernels;
   std::vector<const clang::VarDecl *> Globals;
+  /// The same by identifier, with those that are defined elsewhere.
+  std::multimap<Name, const clang::VarDecl *> GlobalsNamed;
   /// Functions as written, and where one's address is kept with its type.
   llvm::DenseMap<const clang::Decl *, clang::SourceLocation> TypedAddresses;
   /// Other translation units may call its device functions.

@@ -81,9 +81,14 @@ static bool isOpen(const Expr *Named, const FunctionDecl *Callee,
   if (mapsValues(*Callee) && overloadsOnlyCompute(*Callee, Source))
     return false;
   if (Source.isPlatform(*Callee))
-    return llvm::any_of(Set->decls(), [&](const NamedDecl *Each) {
-      return !Source.isPlatform(*Each);
-    });
+    return (picksElement(*Callee) &&
+            llvm::any_of(Set->template_arguments(),
+                         [](const TemplateArgumentLoc &Each) {
+                           return Each.getArgument().isDependent();
+                         })) ||
+           llvm::any_of(Set->decls(), [&](const NamedDecl *Each) {
+             return !Source.isPlatform(*Each);
+           });
   const auto *Free = dyn_cast<UnresolvedLookupExpr>(Set);
   return Set->getNumDecls() != 1 || isOverloaded(*Callee) ||
          hasOtherText(Callee->getDeclContext(), /*Whole=*/false) ||

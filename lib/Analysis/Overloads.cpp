@@ -67,6 +67,11 @@ bool hasOtherText(const DeclContext *Class, bool Whole) {
                      (Whole && hasSpecialisations(Generic)));
 }
 
+bool picksElement(const FunctionDecl &Callee) {
+  return Callee.getPrimaryTemplate() && Callee.getIdentifier() &&
+         (Callee.getName() == "get" || Callee.getName() == "get_if");
+}
+
 bool mapsValues(const FunctionDecl &Callee) {
   return !Callee.getReturnType()->isVoidType() &&
          !holdsPointers(Callee.getReturnType()) &&

@@ -18,6 +18,8 @@ bool hasNamesakeElsewhere(const clang::FunctionDecl &Callee,
 /// if `Whole`, for anything.
 bool hasOtherText(const clang::DeclContext *Class, bool Whole);
 
+/// Whether its template argument picks a part of an object, as in `std::get`.
+bool picksElement(const clang::FunctionDecl &Callee);
 /// Whether it takes and returns no pointer.
 bool mapsValues(const clang::FunctionDecl &Callee);
 /// Whether none of those in sight synchronises, or names memory of its own.

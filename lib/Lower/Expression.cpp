@@ -51,7 +51,8 @@ Register Lowering::evaluate(const Expr *Value) {
   SaveAndRestore Poll(Polling, Polling || Polled.contains(Value));
   if (Value->isPRValue() && isAggregate(Value->getType()))
     return temporary(Value);
-  Register Result = distrustValue(Value, lowerExpression(Value));
+  Register Result =
+      distrustValue(Value, widenChoice(Value, lowerExpression(Value)));
   if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(Value);
       Default && !Source.isPlatform(*Default->getParam()) &&
       mayBeOtherText(Default->getParam()->getDefaultArgRange()))

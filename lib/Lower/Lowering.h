@@ -216,6 +216,8 @@ private:
   void distrustContested();
   /// What stands for an expression that another build may read otherwise.
   Register distrustValue(const clang::Expr *Value, Register Result);
+  /// Adds the objects that the same text means in other builds and instances.
+  Register widenChoice(const clang::Expr *Value, Register Address);
   void distrustVariable(const clang::VarDecl &Variable);
   /// For an object of a class that may behave otherwise in another build.
   void distrustObject(Register Address, clang::QualType Type);

@@ -226,6 +226,7 @@ void ModuleBuilder::lowerGlobals(ArrayRef<const VarDecl *> Globals) {
 
 Module ModuleBuilder::build(const UserDeclarations &Declared) {
   Functions.resize(2, {.OnHost = true});
+  GlobalsNamed = Declared.GlobalsNamed;
   for (const FunctionDecl *Definition : Declared.Functions)
     Named.emplace(Name(Definition->getNameAsString()), Definition);
   // Device code comes first, so that the library code that it shares with the

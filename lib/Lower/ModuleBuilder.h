@@ -36,6 +36,7 @@ public:
   Bodies Indexed;
   /// The user's functions, by identifier.
   std::multimap<Name, const clang::FunctionDecl *> Named;
+  std::multimap<Name, const clang::VarDecl *> GlobalsNamed;
 
 private:
   Function describe(const clang::FunctionDecl &Definition) const;
