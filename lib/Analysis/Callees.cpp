@@ -62,6 +62,17 @@ static bool callMayChangeMemory(const CallExpr &Call, const Body &Code) {
          });
 }
 
+/// Destructors and the like, for which the tree has no call.
+static bool runsHiddenCode(const Stmt *Node) {
+  if (isa<DeclStmt>(Node))
+    return llvm::any_of(writesOf(Node), [](const Write &Declared) {
+      return Declared.Variable->getType().isDestructedType() ||
+             Declared.Variable->hasAttr<CleanupAttr>();
+    });
+  return isa<CXXNewExpr, CXXDeleteExpr, CXXBindTemporaryExpr,
+             CXXInheritedCtorInitExpr>(Node);
+}
+
 bool mayChangeMemory(const Stmt *Root, const Body &Code) {
   bool Found =
       llvm::any_of(Code.uncompiledIn(Root), std::mem_fn(&Mention::Acts));
@@ -72,15 +83,9 @@ bool mayChangeMemory(const Stmt *Root, const Body &Code) {
       Found |= callMayChangeMemory(*Call, Code);
     else if (const auto *Construct = dyn_cast<CXXConstructExpr>(Node))
       Found |= !Construct->getConstructor()->isTrivial();
-    else if (isa<DeclStmt>(Node))
-      Found |= llvm::any_of(writesOf(Node), [](const Write &Declared) {
-        return Declared.Variable->getType().isDestructedType() ||
-               Declared.Variable->hasAttr<CleanupAttr>();
-      });
     else
       Found |=
-          isa<AsmStmt, AtomicExpr, CXXNewExpr, CXXDeleteExpr,
-              CXXBindTemporaryExpr, CXXInheritedCtorInitExpr, VAArgExpr>(Node);
+          runsHiddenCode(Node) || isa<AsmStmt, AtomicExpr, VAArgExpr>(Node);
   });
   return Found;
 }
@@ -91,7 +96,7 @@ static bool mayStop(const Stmt *Node, const Body &Code,
     std::optional<Event> Causes = asmModel(Asm->getAsmString()).Causes;
     return Causes == Event::Exit || Causes == Event::Unrecognised;
   }
-  if (isa<CXXThrowExpr>(Node))
+  if (isa<CXXThrowExpr>(Node) || runsHiddenCode(Node))
     return true;
   const auto *Call = dyn_cast<CallExpr>(Node);
   const auto *Construct = dyn_cast<CXXConstructExpr>(Node);

@@ -19,7 +19,6 @@ Dependence &Dependence::operator|=(const Dependence &Other) {
   return *this;
 }
 
-/// The object that `Part` is directly a part of, or null.
 /// A lambda that is not mutable cannot change what it captured by copy.
 static bool isCapturedCopy(const DeclRefExpr *Named, const Body &Code) {
   return Named->refersToEnclosingVariableOrCapture() &&
@@ -210,8 +209,7 @@ Dependence LoopValues::valueIn(const Expr *Value) const {
       !Binary->isPtrMemOp() && !Binary->getType()->isFloatingType()) {
     Dependence All = ofOperands(Binary);
     if (Binary->getOpcode() == BO_Div || Binary->getOpcode() == BO_Rem)
-      All.MayFault |=
-          constantValue(Binary->getRHS(), Code.Context).value_or(0) <= 0;
+      All.MayFault |= Code.fixedConstant(Binary->getRHS()).value_or(0) <= 0;
     return All;
   }
   if (Value->isPRValue() &&

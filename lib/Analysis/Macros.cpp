@@ -10,6 +10,7 @@ Conduct &Conduct::operator|=(const Conduct &Other) {
   Acts |= Other.Acts;
   TakesAddresses |= Other.TakesAddresses;
   Dereferences |= Other.Dereferences;
+  Casts |= Other.Casts;
   return *this;
 }
 
@@ -199,6 +200,7 @@ Mentions Macros::readTokens(Words Text) const {
         llvm::is_contained({tok::semi, tok::l_brace, tok::lesslessless},
                            Token.Kind);
     Whole.TakesAddresses |= Token.Kind == tok::amp;
+    Whole.Casts |= Token.Spelling.ends_with("_cast");
     Whole.Dereferences |= Token.Kind == tok::l_square ||
                           Token.Kind == tok::arrow ||
                           (Token.Kind == tok::star && mayBeUnary(Text, Index));

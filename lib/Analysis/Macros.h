@@ -15,6 +15,8 @@ struct Conduct {
   /// More than compute a value: it assigns, calls or holds a statement.
   bool Acts = false;
   bool TakesAddresses = false, Dereferences = false;
+  /// With a named cast, which cannot drop `const`.
+  bool Casts = false;
   Conduct &operator|=(const Conduct &Other);
 };
 

@@ -137,7 +137,11 @@ private:
         Before = Named;
     return Before && Outer.sameVariable(*Before, After) &&
            onlyComputes(Before->getInit(), Code) &&
-           isKnownAhead(Values.ofValue(Before->getInit()));
+           isKnownAhead(Values.ofValue(Before->getInit())) &&
+           (runsInEveryIteration(Code.declaration(Before), Counted.Node,
+                                 Code) ||
+            Outer.differ(Before->getInit(),
+                         "would be evaluated in other iterations"));
   }
 
   bool isKnownAhead(const Dependence &From) {

@@ -41,6 +41,20 @@ __device__ float (*readers[])(float *) = {tail};
 // CHECK: [[@LINE+1]]:{{.*}} rewrite: make 'in' __restrict__
 __global__ void addressed(float *in, float *out) { *out = tail(in); }
 
+struct Triple { float at[3]; __device__ float operator[](int i) { return at[i]; } };
+// CHECK: [[@LINE+3]]:{{.*}} rewrite: make 'cast' __restrict__
+// CHECK: [[@LINE+2]]:{{.*}} rewrite: make 'indexed' __restrict__
+// CHECK: [[@LINE+1]]:{{.*}} rewrite: make 'plain' const __restrict__
+__global__ void printed(float *cast, Triple *indexed, float *plain, float *out) {
+#ifdef OTHER
+  printf("%p", static_cast<void *>(cast));
+#endif
+  *out = *cast + indexed->at[0] + *plain;
+#ifdef OTHER
+  printf("%f %f", indexed[0][1], plain[0]);
+#endif
+}
+
 struct Row { float cell[16]; };
 struct PACKED Tagged { char tag; Row row; };
 #ifdef OTHER

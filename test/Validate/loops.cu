@@ -25,11 +25,11 @@ struct Image {
   int w;
   __device__ float sum(int n) const {
     float s = 0;
-    // RULE: [[@LINE+3]]:5: rewrite: prefetch 'data[i * w]' into
+    // RULE: [[@LINE+3]]:5: rewrite: prefetch 'data[i - w]' into
     // ALONE: [[@LINE+2]]:5: left alone: {{.*}} would change the meaning: 'w' would become another expression
-    // TEXT: return cuahead::values(data[i * w]);
+    // TEXT: return cuahead::values(data[i - w]);
     for (int i = 0; i < n; ++i) {
-      if (i > 3) {
+      {
         const int w = i / 50;
         s += data[i - w];
       }
@@ -42,10 +42,10 @@ __global__ void member(Image image, float *out, int n) { *out = image.sum(n); }
 
 __global__ void hidden(const float *a, float *out, int n, int w) {
   float s = 0;
-  // RULE: [[@LINE+2]]:3: rewrite: prefetch 'a[i * w]' into
+  // RULE: [[@LINE+2]]:3: rewrite: prefetch 'a[i - w]' into
   // ALONE: [[@LINE+1]]:3: left alone: {{.*}} would change the meaning: 'w' would name another declaration
   for (int i = 0; i < n; ++i) {
-    if (i > 3) {
+    {
       const int w = i / 50;
       s += a[i - w];
     }
@@ -112,5 +112,17 @@ __global__ void mutable_bound(const float *a, float *out, int n) {
     s += a[i];
     budget.spend();
   }
+  *out = s;
+}
+
+__global__ void guarded_local(const float *a, float *out, int n, int levels) {
+  float s = 0;
+  // RULE: [[@LINE+2]]:3: left alone: {{.*}} 'k' is computed only under a condition
+  // ALONE: [[@LINE+1]]:3: left alone: {{.*}} would change the meaning: '1 << i' would be evaluated in other iterations
+  for (int i = 0; i < n; ++i)
+    if (i < levels) {
+      int k = 1 << i;
+      s += a[k];
+    }
   *out = s;
 }

@@ -323,6 +323,14 @@ private:
     Found.Unmovable = Conditions
                           ? spellGuard(*Conditions, Found, From, Named)
                           : Because("whether it is loaded is not known ahead");
+    // Ahead of its condition, it could overflow or read what was never set.
+    for (const VarDecl *Local : From.Locals)
+      if (!Found.Unmovable && Context.Rule.Guarded &&
+          !runsInEveryIteration(Values.declarationOf(Local),
+                                Context.Counted.Node, Code))
+        Found.Unmovable = Source.reason(
+            Local->getLocation(),
+            "'" + Local->getName() + "' is computed only under a condition");
     for (const VarDecl *Walking : From.Walkers)
       addNames(Values.walkOf(Walking)->Update, {}, Named);
     // `skipped()` converts to anything, and so may the class from anything.

@@ -87,8 +87,17 @@ public:
       return;
     if (Context.Guarded)
       add({{}, findTypeQuery(Variable, Source)});
-    if (!llvm::all_of(Code.uncompiledMentionsOf(&Variable),
-                      std::mem_fn(&Mention::Harmless)))
+    // The operators of a user's class may need an object that is not const.
+    const CXXRecordDecl *Class = Variable.getType()
+                                     .getNonReferenceType()
+                                     ->getPointeeOrArrayElementType()
+                                     ->getBaseElementTypeUnsafe()
+                                     ->getAsCXXRecordDecl();
+    if (llvm::any_of(Code.uncompiledMentionsOf(&Variable),
+                     [&](const Mention &Named) {
+                       return !Named.Harmless || Named.Casts ||
+                              (Class && !Source.isPlatform(*Class));
+                     }))
       return stop(Variable.getLocation());
     std::optional<Expressions> Values = Variable.getType()->isReferenceType()
                                             ? Code.references(&Variable)

@@ -152,6 +152,21 @@ __global__ void asserted(const double *in, double *out, int n) {
   *out = a[0] + a[3];
 }
 
+struct Required {
+  bool holds;
+  __device__ ~Required() { if (!holds) __trap(); }
+};
+// CHECK-LABEL: void destroyed(
+__global__ void destroyed(const double *in, double *out, int n) {
+  double a[4] = {};
+  // CHECK: for (int i = 0; i < n; ++i) {
+  for (int i = 0; i < n; ++i) {
+    { Required inside{i < 4}; }
+    a[i] = in[i];
+  }
+  *out = a[0] + a[3];
+}
+
 // A parameter that is written cannot be a grid constant.
 struct Four {
   double w[4];
