@@ -13,7 +13,8 @@ static auto all(const Map &Entries, Key Sought) {
   return make_second_range(make_range(Entries.equal_range(Sought)));
 }
 
-Linker::Linker(ArrayRef<const Summary *> Units, Outsiders Beyond) : Beyond(Beyond) {
+Linker::Linker(ArrayRef<const Summary *> Units, Outsiders Beyond)
+    : Beyond(Beyond) {
   for (const Summary *Unit : Units)
     index(*Unit);
   findPrograms(Units);
@@ -235,7 +236,12 @@ std::optional<Reason> Linker::openness(const Function &Code) const {
   if (Code.OnDevice && !Code.OnHost && !Code.Kernel && !Unit.Relocatable &&
       Code.Visibility == Reach::External)
     return std::nullopt;
-  if (!isVisible(Code.Visibility, Unit))
+  // A header beside a program's `main` is taken as that program's own.
+  bool IsPrivate = Code.Visibility == Reach::StaticInHeader &&
+                   ownsProgram(Unit) &&
+                   sys::path::parent_path(Code.Where.File.text()) ==
+                       sys::path::parent_path(mainOf(Unit)->Where.File.text());
+  if (IsPrivate || !isVisible(Code.Visibility, Unit))
     return std::nullopt;
   return Reason{Code.Where,
                 formatv("'{0}' may be {1} from files that were not given (pass "
