@@ -18,19 +18,41 @@ static std::string directivesFor(ArrayRef<std::string> Flags) {
   return Text;
 }
 
+/// As `<nv/target>` does, whose macros then drop the other architectures' code.
+static bool asksForArchitecture(Words Text) {
+  return llvm::any_of(Text, [](const Word &Token) {
+    return Token.Spelling.starts_with("NV_PROVIDES_SM") ||
+           Token.Spelling.starts_with("NV_IS_EXACTLY_SM") ||
+           Token.Spelling.starts_with("NV_HAS_FEATURE_SM");
+  });
+}
+
 InactiveText::InactiveText(std::map<Name, const SourceFile *> Given,
-                           ArrayRef<std::string> Flags)
-    : Files(std::move(Given)), Predefined(directivesFor(Flags)) {
+                           ArrayRef<std::string> Flags, PassReading Pass)
+    : Files(std::move(Given)), Own(std::move(Pass)),
+      Predefined(directivesFor(Flags)) {
   readDirectives(lex({}, Predefined));
   std::map<Name, std::vector<Word>> Lexed;
-  for (const auto &[File, Read] : Files)
-    readDirectives(Lexed[File] = lex(File, Read->Contents));
-  // The one macro of the platform's that a user's flag commonly changes.
+  for (const auto &[File, Read] : Files) {
+    Words Text = Lexed[File] = lex(File, Read->Contents);
+    if (Own.Files.contains(File))
+      ClosedToOwn[File] = branchesClosedTo(Own.Reader, Text);
+    readDirectives(Text);
+  }
+  // The macros of the platform's that a user's flags commonly change.
   if (Defined.isDefined("NDEBUG")) {
     Defined.define(lex({}, "assert(test)"), /*Active=*/true);
     Defined.define(lex({}, "assert(test) __assert_fail(test)"),
                    /*Active=*/false);
   }
+  if (llvm::any_of(llvm::make_second_range(Lexed), asksForArchitecture))
+    for (StringRef Keeping : {"NV_IF_TARGET(...) {__VA_ARGS__;}",
+                              "NV_IF_ELSE_TARGET(...) {__VA_ARGS__;}",
+                              "NV_DISPATCH_TARGET(...) {__VA_ARGS__;}"}) {
+      std::vector<Word> Line = lex({}, Keeping);
+      Defined.define(useAt(Line, 0), /*Active=*/true);
+      Defined.define(Line, /*Active=*/false);
+    }
   for (const auto &[File, Text] : Lexed) {
     for (Words Run : runsOf(Text, /*Skipped=*/true))
       readSkipped(Run);
@@ -50,7 +72,8 @@ InactiveText::InactiveText(std::map<Name, const SourceFile *> Given,
   }
 }
 
-bool InactiveText::isSkipped(const Location &Place) const {
+static bool isSkippedIn(const std::map<Name, const SourceFile *> &Files,
+                        const Location &Place) {
   auto Read = Files.find(Place.File);
   return Read != Files.end() &&
          llvm::all_of(Read->second->Skipped, [&](ArrayRef<Span> Ranges) {
@@ -60,6 +83,14 @@ bool InactiveText::isSkipped(const Location &Place) const {
                });
            return Next != Ranges.end() && Next->contains(Place);
          });
+}
+
+bool InactiveText::isSkipped(const Location &Place) const {
+  return isSkippedIn(Files, Place) ||
+         (isSkippedIn(Own.Files, Place) &&
+          llvm::none_of(ClosedToOwn.at(Place.File), [&](const Span &Branch) {
+            return Branch.contains(Place);
+          }));
 }
 
 void InactiveText::readDirectives(Words Text) {

@@ -6,18 +6,26 @@
 #include "Analysis/Declarators.h"
 #include "Analysis/Fragments.h"
 #include "Analysis/Parallel.h"
+#include "Analysis/Sides.h"
 #include "Parse/Frontend.h"
 
 namespace cuahead {
+
+/// What one of several passes read.
+struct PassReading {
+  Side Reader = Side::Device;
+  std::map<Name, const SourceFile *> Files;
+};
 
 class InactiveText {
 public:
   /// Nothing is inactive.
   InactiveText() = default;
-  /// Text is inactive if every inclusion skipped it. The files must outlive
-  /// this. `Flags` are Clang's.
+  /// Text is inactive if every inclusion skipped it, or if those of `Own` did
+  /// and another build may open it to that side. The files must outlive this.
+  /// `Flags` are Clang's.
   InactiveText(std::map<Name, const SourceFile *> Files,
-               llvm::ArrayRef<std::string> Flags);
+               llvm::ArrayRef<std::string> Flags, PassReading Own = {});
   InactiveText(const InactiveText &) = delete;
 
   /// Those that would act in the range, in order.
@@ -99,6 +107,8 @@ private:
   const FileText &textOf(Name File) const;
 
   std::map<Name, const SourceFile *> Files;
+  PassReading Own;
+  std::map<Name, std::vector<Span>> ClosedToOwn;
   /// The flags' macros and `assert`, as directives.
   std::string Predefined;
   Macros Defined;

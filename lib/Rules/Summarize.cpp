@@ -34,15 +34,13 @@ bool isRewrittenLoop(const FunctionDecl &Function) {
          });
 }
 
-/// The text that every pass in `Read` skipped.
-std::unique_ptr<InactiveText> inactiveIn(const PassRecord &Read,
-                                         const Translation &Flags) {
+std::map<Name, const SourceFile *> filesIn(const PassRecord &Read) {
   std::map<Name, const SourceFile *> Files;
   for (const SourceFiles *Kind : {&Read.UserFiles, &Read.Libraries})
     for (const auto &[File, Seen] : *Kind)
       if (!isHelperHeader(File))
         Files[File] = &Seen;
-  return std::make_unique<InactiveText>(std::move(Files), Flags.ClangFlags);
+  return Files;
 }
 
 class Summarizer {
@@ -61,8 +59,8 @@ public:
           runPass(input(Passes[Index]),
                   [&](ASTContext &Context, const PassRecord &Seen) {
                     if (Index == 0)
-                      findInactive(Seen);
-                    analyse(Context);
+                      readPasses(Seen);
+                    analyse(Context, Records[Index]);
                   });
       // A respelled file is on record as it really is.
       for (const auto &[File, Seen] : Record.UserFiles)
@@ -108,8 +106,8 @@ private:
   }
 
   /// One pass does for all unless the user's text can tell them apart.
-  void findInactive(const PassRecord &First) {
-    addFiles(First);
+  void readPasses(const PassRecord &First) {
+    addFiles(Records.emplace_back(First));
     Result.DependsOnPass =
         Result.Compile.Dialect == Language::Cuda &&
         llvm::any_of(Read.UserFiles, [](const auto &Entry) {
@@ -124,22 +122,38 @@ private:
     for (Architecture Pass : llvm::drop_begin(Passes)) {
       if (Pass == HostPass)
         ReadForDevice = Read;
-      addFiles(runPass(input(Pass)));
+      addFiles(Records.emplace_back(runPass(input(Pass))));
     }
-    Inactive = inactiveIn(Read, Flags);
-    Result.OtherIncludes = Inactive->otherIncludes();
-    if (Result.DependsOnPass)
-      InactiveOnDevice = inactiveIn(ReadForDevice, Flags);
+  }
+
+  /// A device function is left to the device's passes.
+  void addMentions(const SourceText &Source, const UserDeclarations &Declared) {
+    llvm::DenseSet<const Mention *> Foreign;
+    for (const FunctionDecl *Each : Declared.Functions)
+      if (const Stmt *Code = Each->getBody();
+          Result.DependsOnPass && !Source.Context.getLangOpts().CUDAIsDevice &&
+          Code && !runsOnHost(*Each))
+        for (const Mention &Found :
+             Source.Inactive.mentionsIn(Source.extent(Code->getSourceRange())))
+          Foreign.insert(&Found);
     for (const auto &[File, Seen] : Read.UserFiles)
-      for (const Mention &Found : Inactive->mentionsIn({File, 0, ~0U}))
-        if (!Found.Harmless)
+      for (const Mention &Found : Source.Inactive.mentionsIn({File, 0, ~0U}))
+        if (!Found.Harmless && !Foreign.contains(&Found))
           Result.Mentions.emplace(Found.Identifier, Found.Where);
   }
 
-  void analyse(ASTContext &Context) {
-    SourceText Source(Context, Read, *Inactive);
+  void analyse(ASTContext &Context, const PassRecord &Record) {
+    PassReading Own;
+    if (Result.DependsOnPass)
+      Own = {Context.getLangOpts().CUDAIsDevice ? Side::Device : Side::Host,
+             filesIn(Record)};
+    InactiveText Inactive(filesIn(Read), Flags.ClangFlags, Own);
+    Result.OtherIncludes.insert(Inactive.otherIncludes().begin(),
+                                Inactive.otherIncludes().end());
+    SourceText Source(Context, Read, Inactive);
     UserDeclarations Declared = findUserDeclarations(Source);
     Declared.Relocatable = Flags.Relocatable;
+    addMentions(Source, Declared);
     VaryingTemplates Varying(Declared, Source, Result.Mentions);
     Result.Modules.push_back(ModuleBuilder(Source, How.UserAllocators, Varying,
                                            realPath(Result.Compile.File))
@@ -151,8 +165,10 @@ private:
       return;
     // Rules see device passes alone, so the host's text is one more build to
     // them.
-    SourceText Shared(Context, Read,
-                      InactiveOnDevice ? *InactiveOnDevice : *Inactive);
+    std::optional<InactiveText> WithHost;
+    if (Result.DependsOnPass)
+      WithHost.emplace(filesIn(ReadForDevice), Flags.ClangFlags, Own);
+    SourceText Shared(Context, Read, WithHost ? *WithHost : Inactive);
     Bodies Indexed[2][2] = {{{Source, false}, {Source, true, Varying}},
                             {{Shared, false}, {Shared, true, Varying}}};
     for (const FunctionDecl *Function : Declared.Functions) {
@@ -214,10 +230,11 @@ private:
   Translation Flags;
   std::vector<Architecture> Passes;
   unsigned LowestArchitecture;
-  /// The files of all passes, and of the device's.
+  /// The files of all passes, of the device's, and of each.
   PassRecord Read, ReadForDevice;
+  std::vector<PassRecord> Records;
   std::map<Name, std::string> Digests;
-  std::unique_ptr<InactiveText> Inactive, InactiveOnDevice;
+
   ProposalMerger ForSeenInstances, ForUnseenInstances;
   std::set<Location> Described;
   std::set<Name> Checked;
