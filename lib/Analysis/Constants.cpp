@@ -26,6 +26,30 @@ bool comesFromConfigurableMacro(SourceLocation Token,
   return false;
 }
 
+bool hasTypeOfBuild(const Expr *Value, const SourceText &Source) {
+  if (Value->getType()->getAs<TypedefType>() &&
+      certaintyOf(Value->getType(), Source) == Certainty::PerBuild)
+    return true;
+  const Expr *Giver = Value->IgnoreParenImpCasts();
+  if (const auto *Call = dyn_cast<CallExpr>(Giver))
+    Giver = Call->getCallee();
+  else if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Giver))
+    Giver = Element->getBase();
+  const auto *Cast = dyn_cast<ExplicitCastExpr>(Giver);
+  const auto *Named =
+      dyn_cast_or_null<DeclaratorDecl>(Giver->getReferencedDeclOfCallee());
+  const TypeSourceInfo *Written = Cast    ? Cast->getTypeInfoAsWritten()
+                                  : Named ? Named->getTypeSourceInfo()
+                                          : nullptr;
+  if (!Written)
+    return false;
+  TypeLoc Innermost = Written->getTypeLoc();
+  while (Innermost.getNextTypeLoc())
+    Innermost = Innermost.getNextTypeLoc();
+  return comesFromConfigurableMacro(Innermost.getBeginLoc(), Source) ||
+         comesFromConfigurableMacro(Innermost.getEndLoc(), Source);
+}
+
 bool hasOtherMembers(const TagDecl &Tag, const SourceText &Source) {
   if (Source.isPlatform(Tag))
     return false;
@@ -118,7 +142,10 @@ private:
   }
 
   void inspect(const Expr *Value) {
-    note(isUnsettled(Value, Source), Certainty::PerBuild);
+    note(isUnsettled(Value, Source) ||
+             (isa<DeclRefExpr>(Value) && Value->getType()->isIntegerType() &&
+              hasTypeOfBuild(Value, Source)),
+         Certainty::PerBuild);
     if (!isa<ImplicitCastExpr>(Value))
       note(comesFromConfigurableMacro(Value->getExprLoc(), Source),
            Certainty::PerBuild);

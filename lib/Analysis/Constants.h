@@ -13,6 +13,9 @@ Certainty certaintyOf(const clang::TemplateArgumentLoc &Argument,
 Certainty certaintyOf(clang::QualType Type, const SourceText &Source);
 /// Of its type, whatever its value is.
 Certainty certaintyOfType(const clang::Expr *Value, const SourceText &Source);
+/// Whether another build may change the type that is written for a cast, or for
+/// the variable, member or function that gives the value.
+bool hasTypeOfBuild(const clang::Expr *Value, const SourceText &Source);
 /// Whether another build may give the type other members or enumerators.
 bool hasOtherMembers(const clang::TagDecl &Tag, const SourceText &Source);
 /// Whether the token comes from a macro that another build may define

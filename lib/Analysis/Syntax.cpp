@@ -171,8 +171,17 @@ bool mayPromoteAsBitField(const Expr *Value) {
 }
 
 bool isPackedMember(const Expr *Object) {
-  return findFirst<MemberExpr>(Object, [](const MemberExpr *Member) {
-    const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
+  return findFirst<Expr>(Object, [](const Expr *Part) {
+    if (const auto *Alias = Part->getType()->getAs<TypedefType>();
+        Alias && !Alias->isIncompleteType() && !Alias->isDependentType()) {
+      const ASTContext &Context = Alias->getDecl()->getASTContext();
+      if (Context.getTypeAlign(Alias) <
+          Context.getTypeAlign(Alias->getCanonicalTypeInternal()))
+        return true;
+    }
+    const auto *Member = dyn_cast<MemberExpr>(Part);
+    const auto *Field =
+        dyn_cast_or_null<FieldDecl>(Member ? Member->getMemberDecl() : nullptr);
     return Field && (Field->hasAttr<PackedAttr>() ||
                      Field->getParent()->hasAttr<PackedAttr>() ||
                      Field->getParent()->hasAttr<MaxFieldAlignmentAttr>());

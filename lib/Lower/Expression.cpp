@@ -62,7 +62,11 @@ Register Lowering::evaluate(const Expr *Value) {
     return Result;
   if (comesFromConfigurableMacro(Value->getExprLoc(), Source))
     return vary(Result, Certainty::PerBuild);
-  return isa<SubstNonTypeTemplateParmExpr>(Value)
+  // In another type, the same number compares, divides and wraps otherwise.
+  if (isa<CastExpr, CallExpr>(Value) && hasTypeOfBuild(Value, Source))
+    return vary(Result, Certainty::PerBuild);
+  return isa<SubstNonTypeTemplateParmExpr>(Value) ||
+                 Value->getType()->getAs<SubstTemplateTypeParmType>()
              ? vary(Result, Certainty::PerInstance)
              : Result;
 }

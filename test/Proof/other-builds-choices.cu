@@ -1,8 +1,11 @@
-// A template argument or a scope picks the buffer, and another build picks another.
+// A template argument, a scope or a type picks the buffer, and another build picks another.
 //
 // RUN: not cuahead check %s --rules=restrict,prefetch --prefetch-loops=all --prefetch-into=registers --no-verify --explain -- -arch=sm_90 | FileCheck %s
 #include <array>
 
+#ifndef SCALAR
+#define SCALAR int
+#endif
 #ifndef OUT
 #define OUT 1
 #endif
@@ -10,9 +13,11 @@ namespace input { float *data; }
 namespace output { float *data; }
 #ifdef OTHER
 typedef double real;
+typedef unsigned slot_t;
 namespace target = input;
 #else
 typedef float real;
+typedef int slot_t;
 namespace target = output;
 #endif
 
@@ -41,6 +46,10 @@ __global__ void by_variable_template(float *in, float *out) { *out = in[1]; }
 __global__ void by_namespace(float *in, float *out) { *out = in[1]; }
 // CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: at this launch {{.*}} cannot be traced
 __global__ void by_base(float *in, float *out) { *out = in[1]; }
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: this launch may pass the same buffer
+__global__ void by_sign(float *in, float *out) { *out = in[1]; }
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: this launch may pass the same buffer
+__global__ void by_division(float *in, float *out) { *out = in[1]; }
 // CHECK: [[@LINE+1]]:{{.*}} rewrite: make 'in' const __restrict__
 __global__ void by_literals(float *in, float *out) { *out = in[1]; }
 
@@ -70,6 +79,12 @@ int main() {
   Whole whole;
   fill(whole.Part<0>::held, whole.Part<1>::held);
   by_base<<<1, 1>>>(whole.Part<0>::held, whole.Part<OUT>::held);
+  float *a, *b;
+  fill(a, b);
+  slot_t none = -1;
+  by_sign<<<1, 1>>>(a, none < 0 ? b : a);
+  const SCALAR one = 1;
+  by_division<<<1, 1>>>(a, one / 2 ? a : b);
   fill(fixed<0>, fixed<1>);
   by_literals<<<1, 1>>>(fixed<0>, fixed<1>);
   scan<<<1, 1>>>(63);

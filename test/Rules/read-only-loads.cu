@@ -29,11 +29,23 @@ __global__ void arrays() { scratch[threadIdx.x] = table[threadIdx.x] + scratch[0
 // PTX-NOT: ld.global.nc
 __global__ void overlaps(Views v) { v.out[threadIdx.x] = v.in[threadIdx.x + 1]; }
 
+// `__ldg` would load all 16 bytes at once, from an address that is not aligned to them.
+typedef float4 __attribute__((aligned(4))) loose4;
+struct Loose { const loose4 *in; float *out; };
+// CHECK: loose4 row = v.in[threadIdx.x];
+// PTX-LABEL: .entry _Z9unaligned
+// PTX-NOT: .v4.f32
+__global__ void unaligned(Loose v) {
+  loose4 row = v.in[threadIdx.x];
+  v.out[threadIdx.x] = row.x + row.y + row.z + row.w;
+}
+
 int main() {
   float *a, *b;
   cudaMalloc(&a, 4096), cudaMalloc(&b, 4096);
   members<<<1, 32>>>({a, b});
   structs<<<1, 32>>>({(Body *)a, (Body *)b});
+  unaligned<<<1, 32>>>({(loose4 *)(a + 1), b});
   arrays<<<1, 32>>>();
   overlaps<<<1, 32>>>({a, a});
 }
