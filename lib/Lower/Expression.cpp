@@ -172,7 +172,14 @@ Register Lowering::lowerExpression(const Expr *Value) {
     if (Delete->isArrayForm())
       Address = produce(Op::Derive, {Address});
     perhaps([&] {
-      destroy(Address, Delete->getDestroyedType(), true);
+      auto Destroy = [&] {
+        destroy(Address, Delete->getDestroyedType(), true);
+      };
+      if (Delete->isArrayForm() &&
+          Delete->getDestroyedType().isDestructedType())
+        repeatedly(Destroy);
+      else
+        Destroy();
       if (const FunctionDecl *Own = Delete->getOperatorDelete();
           Own && !Source.isPlatform(*Own))
         invoke({.Callee = Own, .Values = {Address}});
@@ -195,10 +202,13 @@ Register Lowering::lowerExpression(const Expr *Value) {
   if (const auto *Block = dyn_cast<StmtExpr>(Value)) {
     const CompoundStmt *Body = Block->getSubStmt();
     const auto *Last = dyn_cast_or_null<Expr>(Body->body_back());
+    size_t Depth = Cleanups.size();
     for (const Stmt *Child : Body->body())
       if (Child != Last)
         statement(Child);
-    return Last ? evaluate(Last) : NoRegister;
+    Register Result = Last ? evaluate(Last) : NoRegister;
+    leaveScope(Depth);
+    return Result;
   }
   if (isa<ArrayInitIndexExpr, CXXPseudoDestructorExpr>(Value))
     return NoRegister;

@@ -323,8 +323,17 @@ void Lowering::lowerInitializers(const CXXConstructorDecl &Constructor) {
           Address = baseAddress(ThisRegister, Class, Base);
     }
     size_t Depth = Cleanups.size();
-    initialize(Address, Initializer->getInit(), Type);
-    leaveScope(Depth);
+    auto Initialize = [&] {
+      initialize(Address, Initializer->getInit(), Type);
+      leaveScope(Depth);
+    };
+    // Only the most derived class makes a virtual base.
+    if (Initializer->isBaseInitializer() && Initializer->isBaseVirtual())
+      perhaps(Initialize);
+    else
+      Initialize();
+    if (!Initializer->isAnyMemberInitializer() && !Output.System)
+      mayAbandon(ThisRegister, Type);
     NextRegister = Live;
     // If the constructor throws, the members that it has made are destroyed.
     if (const FieldDecl *Field = Initializer->getMember();
@@ -368,8 +377,13 @@ void Lowering::destroyMembers(const CXXRecordDecl &Class) {
     if (Field->getType().isDestructedType())
       destroy(offset(ThisRegister, fieldOffset(*Field)), Field->getType());
   for (const CXXBaseSpecifier &Base : llvm::reverse(Class.bases()))
-    if (Base.getType().isDestructedType())
+    if (Base.getType().isDestructedType() && !Base.isVirtual())
       destroy(baseAddress(ThisRegister, Class, Base), Base.getType());
+  for (const CXXBaseSpecifier &Base : llvm::reverse(Class.vbases()))
+    if (Base.getType().isDestructedType())
+      perhaps([&] {
+        destroy(produce(Op::Derive, {ThisRegister}), Base.getType());
+      });
 }
 
 Register Lowering::baseAddress(Register Object, const CXXRecordDecl &Class,

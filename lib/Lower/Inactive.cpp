@@ -340,9 +340,12 @@ bool Lowering::isOptional(const Stmt *Node) const {
   Span Outer = Source.extent(Enclosing), Own = Source.extent(Start);
   if (Own.Begin == Outer.Begin)
     return false;
-  return Source.Inactive.isConditional({Own.File, Own.Begin}, Outer.Begin) ||
-         (Start.isMacroID() &&
-          Source.Inactive.macros().mayDiffer(Source.words(Own).front()));
+  if (Source.Inactive.isConditional({Own.File, Own.Begin}, Outer.Begin))
+    return true;
+  if (!Start.isMacroID())
+    return false;
+  std::string Macro(Source.words(Own).front());
+  return Macro == "assert" || Source.Inactive.macros().mayDiffer(Macro);
 }
 
 bool Lowering::startsParallelRegion(const Stmt *Node) {

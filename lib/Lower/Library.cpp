@@ -1,5 +1,6 @@
 // Calls of the functions that Api.cpp describes.
 #include "Lower/Lowering.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -200,6 +201,14 @@ void Lowering::lowerAtomic(const Call &Made) {
   emit(Op::Store, {Address, NoRegister}, size(Made.Callee->getReturnType()));
 }
 
+/// Whether a format may hold `%n`, which writes through its argument.
+static bool mayCountOutput(ArrayRef<const Expr *> Arguments) {
+  static const llvm::Regex Counts("%[^%a-zA-Z]*[hljzt]*n");
+  const auto *Format =
+      dyn_cast<StringLiteral>(Arguments.front()->IgnoreParenImpCasts());
+  return !Format || Counts.match(Format->getBytes());
+}
+
 Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
   if (Model.Causes) {
     cause(*Model.Causes, Made.Callee->getNameAsString());
@@ -217,7 +226,8 @@ Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
       if (FromDevice &&
           (IsText || (!Pointee.isNull() && Pointee->isVoidType())))
         emit(Op::Leak, {Value});
-      if (Model.Formats && !IsText)
+      if (!IsText && (Model.Formats || (!FromDevice && !Pointee.isNull() &&
+                                        mayCountOutput(Made.Arguments))))
         escape(Value);
     }
     return NoRegister;

@@ -148,7 +148,11 @@ private:
   void copyObject(Register To, Register From, const clang::Expr *Original,
                   clang::QualType Type);
   void forEachElement(Register Address, clang::QualType Type,
-                      llvm::function_ref<void(Register)> Lower);
+                      llvm::function_ref<void(Register)> Lower,
+                      bool Backwards = false);
+  /// If making the rest of an object throws, the part that is made is
+  /// destroyed.
+  void mayAbandon(Register Whole, clang::QualType Part);
   Register lowerNew(const clang::CXXNewExpr &New);
 
   // Calls (Call.cpp, Library.cpp, Thrust.cpp, Asm.cpp).

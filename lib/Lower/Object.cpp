@@ -47,7 +47,8 @@ void Lowering::copyObject(Register To, Register From, const Expr *Original,
 }
 
 void Lowering::forEachElement(Register Address, QualType Type,
-                              llvm::function_ref<void(Register)> Lower) {
+                              llvm::function_ref<void(Register)> Lower,
+                              bool Backwards) {
   if (!Type->isArrayType())
     return Lower(Address);
   int64_t Stride = std::max<int64_t>(size(Context.getBaseElementType(Type)), 1);
@@ -55,7 +56,7 @@ void Lowering::forEachElement(Register Address, QualType Type,
   if (Count > 0 && Count <= MaxSeparateElements) {
     for (int64_t Index = 0; Index < Count; ++Index) {
       SaveAndRestore Live(NextRegister);
-      Lower(offset(Address, Index * Stride));
+      Lower(offset(Address, (Backwards ? Count - 1 - Index : Index) * Stride));
     }
     return;
   }
@@ -63,6 +64,19 @@ void Lowering::forEachElement(Register Address, QualType Type,
   place(Again);
   Lower(indexed(Address, NoRegister, Stride, Count));
   branch(Again);
+}
+
+void Lowering::mayAbandon(Register Whole, QualType Part) {
+  const CXXRecordDecl *Class =
+      Context.getBaseElementType(Part)->getAsCXXRecordDecl();
+  if (FromDevice || !Class || !Class->hasNonTrivialDestructor() ||
+      !Class->getDestructor())
+    return;
+  Builder.exposeCallbacks(*Class->getDestructor());
+  perhaps([&] {
+    escape(Whole);
+    emit(Op::Throw);
+  });
 }
 
 void Lowering::initializeAggregate(Register Address, const Expr *Value) {
@@ -92,8 +106,11 @@ void Lowering::initializeAggregate(Register Address, const Expr *Value) {
   } else if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(Value)) {
     initializeAggregate(Address, Literal->getInitializer());
   } else if (const auto *Construct = dyn_cast<CXXConstructExpr>(Value)) {
-    forEachElement(Address, Type,
-                   [&](Register Element) { construct(Element, *Construct); });
+    forEachElement(Address, Type, [&](Register Element) {
+      construct(Element, *Construct);
+      if (Type->isArrayType())
+        mayAbandon(Address, Type);
+    });
   } else if (const auto *Base = dyn_cast<CXXInheritedCtorInitExpr>(Value)) {
     Call Forward{.Callee = Base->getConstructor(), .This = Address};
     for (unsigned Index = 0; Index < Current->getNumParams(); ++Index)
@@ -146,10 +163,14 @@ void Lowering::initializeList(Register Address, QualType Type,
                               ArrayRef<const Expr *> Elements,
                               const FieldDecl *UnionField, const Expr *Filler) {
   SaveAndRestore Whole(Initialized, Address);
-  auto Element = [&](int64_t Offset, const Expr *Value, QualType Part) {
-    SaveAndRestore Live(NextRegister);
-    if (Value)
-      initialize(offset(Address, Offset), Value, Part);
+  // A later element may throw, unless this is the last.
+  const Expr *Last = Filler || Elements.empty() ? nullptr : Elements.back();
+  auto Element = [&](Register At, const Expr *Value, QualType Part) {
+    if (!Value)
+      return;
+    initialize(At, Value, Part);
+    if (Value != Last)
+      mayAbandon(Address, Part);
   };
   if (const ArrayType *Array = Context.getAsArrayType(Type)) {
     QualType Part = Array->getElementType();
@@ -165,13 +186,21 @@ void Lowering::initializeList(Register Address, QualType Type,
     }
     if (isa_and_nonnull<ImplicitValueInitExpr>(Filler))
       emit(Op::Fill, {Address, constant(0)}, size(Type));
-    else if (Filler)
-      forEachElement(Address, Type, [&](Register Each) {
-        initialize(Part->isArrayType() ? produce(Op::Derive, {Each}) : Each,
-                   Filler, Part);
+    int64_t Given = std::ssize(Elements),
+            Stride = std::max<int64_t>(size(Part), 1),
+            Count = size(Type) / Stride;
+    bool Fills = Filler && !isa<ImplicitValueInitExpr>(Filler);
+    bool Unrolls = Fills && Given < Count && Count <= MaxSeparateElements;
+    for (int64_t Index = 0; Index < (Unrolls ? Count : Given); ++Index) {
+      SaveAndRestore Live(NextRegister);
+      Element(offset(Address, Index * Stride),
+              Index < Given ? Elements[Index] : Filler, Part);
+    }
+    if (Fills && !Unrolls)
+      repeatedly([&] {
+        Element(indexed(Address, NoRegister, Stride, Given < Count ? Count : 0),
+                Filler, Part);
       });
-    for (auto [Index, Value] : llvm::enumerate(Elements))
-      Element(static_cast<int64_t>(Index) * size(Part), Value, Part);
     return;
   }
   const RecordDecl *Record = Type->getAsRecordDecl();
@@ -183,13 +212,14 @@ void Lowering::initializeList(Register Address, QualType Type,
   if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
     for (const CXXBaseSpecifier &Base : Class->bases())
       if (!Elements.empty())
-        initializeAggregate(baseAddress(Address, *Class, Base),
-                            Elements.consume_front());
+        Element(baseAddress(Address, *Class, Base), Elements.consume_front(),
+                Base.getType());
   for (const FieldDecl *Field : Record->fields()) {
     if (Elements.empty() || Field->isUnnamedBitField() ||
         (Record->isUnion() && Field != UnionField))
       continue;
-    Element(fieldOffset(*Field), Elements.consume_front(),
+    SaveAndRestore Live(NextRegister);
+    Element(offset(Address, fieldOffset(*Field)), Elements.consume_front(),
             Field->isBitField() ? Context.CharTy : Field->getType());
   }
 }
@@ -236,11 +266,14 @@ void Lowering::destroy(Register Address, QualType Type, bool Virtual) {
   const CXXDestructorDecl *Destructor = Class->getDestructor();
   if (!Destructor)
     return escape(Address);
-  forEachElement(Address, Type, [&](Register Element) {
-    invoke({.Callee = Destructor,
-            .This = Element,
-            .Virtual = Virtual && Destructor->isVirtual()});
-  });
+  forEachElement(
+      Address, Type,
+      [&](Register Element) {
+        invoke({.Callee = Destructor,
+                .This = Element,
+                .Virtual = Virtual && Destructor->isVirtual()});
+      },
+      /*Backwards=*/true);
 }
 
 Register Lowering::lowerNew(const CXXNewExpr &New) {

@@ -362,12 +362,25 @@ void Lowering::lowerElidedReturn(const ReturnStmt &Return) {
   });
 }
 
+/// Whether a caller through a base gets the result moved to one of its bases.
+static bool hasCovariantResult(const CXXMethodDecl &Method) {
+  return llvm::any_of(
+      Method.overridden_methods(), [&](const CXXMethodDecl *Base) {
+        return !ASTContext::hasSameType(Base->getReturnType(),
+                                        Method.getReturnType()) ||
+               hasCovariantResult(*Base);
+      });
+}
+
 void Lowering::lowerReturn(const Expr *Value) {
   Registers Result;
   if (Value && Value->isPRValue() && isAggregate(Value->getType()))
     initializeAggregate(ResultRegister, Value);
   else if (Value)
     Result.push_back(evaluate(Value));
+  if (const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Current);
+      Method && !Result.empty() && hasCovariantResult(*Method))
+    Result = {produce(Op::Derive, Result)};
   runCleanups(0);
   if (const auto *Destructor = dyn_cast_or_null<CXXDestructorDecl>(Current))
     destroyMembers(*Destructor->getParent());
