@@ -125,6 +125,7 @@ static bool hasOverloadChosenByBuild(const CallExpr &Call,
       (mapsValues(Callee) && overloadsOnlyCompute(Callee, Source)))
     return false;
   return hasInstanceChosenByBuild(Call, Source) ||
+         certaintyOfArguments(Callee, Source) == Certainty::PerBuild ||
          llvm::any_of(Call.arguments(), [&](const Expr *Each) {
            return hasTypeChosenByBuild(Each, Source);
          });

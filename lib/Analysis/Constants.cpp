@@ -77,6 +77,7 @@ public:
   }
 
   void visit(QualType Type) { inspect(Type); }
+  void visit(const TemplateArgument &Argument) { inspect(Argument); }
 
   void visitTypes(const Expr *Root) {
     forEach<Expr>(Root, [&](const Expr *Value) {
@@ -122,7 +123,8 @@ private:
     if (!Record || !Record->isCompleteDefinition() ||
         !Typed.insert(Record).second)
       return;
-    note(hasOtherMembers(*Record, Source), Certainty::PerBuild);
+    note(hasOtherMembers(*Record, Source) || isUnsettled(*Record, Source),
+         Certainty::PerBuild);
     if (!Source.isPlatform(*Record))
       inspectTokens(Record->getSourceRange());
     for (const FieldDecl *Field : Record->fields()) {
@@ -154,6 +156,7 @@ private:
     if (Value->children().empty() || isa<ExplicitCastExpr>(Value))
       if (std::optional<Span> Written = Source.span(Value))
         note(Source.mayDiffer(*Written), Certainty::PerBuild);
+    note(isa<CXXNoexceptExpr>(Value), Certainty::PerBuild);
     note(isa<SubstNonTypeTemplateParmExpr, SizeOfPackExpr, TypeTraitExpr,
              ConceptSpecializationExpr, RequiresExpr>(Value),
          Certainty::PerInstance);
@@ -177,8 +180,10 @@ private:
     } else if (const auto *Call = dyn_cast<CallExpr>(Value)) {
       if (Call->getDirectCallee() &&
           Call->getDirectCallee()->isTemplateInstantiation())
-        for (const Expr *Each : Call->arguments())
+        for (const Expr *Each : Call->arguments()) {
           visitTypes(Each);
+          inspectTraits(Each->getType());
+        }
     } else if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Value))
       inspect(Cast->getTypeAsWritten());
     else if (const auto *Use = dyn_cast<DeclRefExpr>(Value))
@@ -191,10 +196,58 @@ private:
   }
 
   void inspect(const TemplateArgument &Argument) {
-    if (Argument.getKind() == TemplateArgument::Type)
+    if (Argument.getKind() == TemplateArgument::Type) {
       inspect(Argument.getAsType());
-    else if (Argument.getKind() == TemplateArgument::Expression)
+      inspectTraits(Argument.getAsType());
+    } else if (Argument.getKind() == TemplateArgument::Expression) {
       visit(Argument.getAsExpr());
+    } else if (Argument.getKind() == TemplateArgument::Pack) {
+      for (const TemplateArgument &Each : Argument.pack_elements())
+        inspect(Each);
+    }
+  }
+
+  /// What a template may ask of a class: its constants, its types and which
+  /// members it has.
+  void inspectTraits(QualType Type) {
+    const CXXRecordDecl *Class = userClassOf(Type);
+    if (!Class || !Asked.insert(Class).second)
+      return;
+    note(hasOtherMembers(*Class, Source), Certainty::PerBuild);
+    for (const Decl *Member : Class->decls())
+      if (const auto *Alias = dyn_cast<TypedefNameDecl>(Member)) {
+        inspectTokens(Alias->getSourceRange());
+        inspect(TemplateArgument(Alias->getUnderlyingType()));
+      } else if (const auto *Constant = dyn_cast<VarDecl>(Member)) {
+        inspectNamed(Constant);
+      } else if (const auto *Method = dyn_cast<CXXMethodDecl>(Member);
+                 Method && Method->isStatic() && Method->isConstexpr()) {
+        inspectNamed(Method);
+      } else if (const auto *Values = dyn_cast<EnumDecl>(Member)) {
+        for (const EnumConstantDecl *Each : Values->enumerators())
+          inspectNamed(Each);
+      }
+    for (const CXXBaseSpecifier &Base : Class->bases())
+      inspect(TemplateArgument(Base.getType()));
+  }
+
+  /// A trait's value most often comes from its base.
+  void inspectBases(QualType Type) {
+    if (const CXXRecordDecl *Class = userClassOf(Type))
+      for (const CXXBaseSpecifier &Base : Class->bases()) {
+        inspect(Base.getType());
+        inspectBases(Base.getType());
+      }
+  }
+
+  const CXXRecordDecl *userClassOf(QualType Type) const {
+    const CXXRecordDecl *Class = Type.getNonReferenceType()
+                                     ->getPointeeOrArrayElementType()
+                                     ->getAsCXXRecordDecl();
+    return Class && Class->hasDefinition() && !Class->isLambda() &&
+                   !Source.isPlatform(*Class)
+               ? Class->getDefinition()
+               : nullptr;
   }
 
   void inspect(QualType Type) {
@@ -242,6 +295,7 @@ private:
         Scope && Scope.getKind() == NestedNameSpecifier::Kind::Type) {
       note(!isa<EnumConstantDecl>(Named), Certainty::PerInstance);
       inspect(QualType(Scope.getAsType(), 0));
+      inspectBases(QualType(Scope.getAsType(), 0));
     }
     inspectNamed(Named);
   }
@@ -281,7 +335,7 @@ private:
   }
 
   const SourceText &Source;
-  llvm::SmallDenseSet<const Decl *> Seen, Typed;
+  llvm::SmallDenseSet<const Decl *> Seen, Typed, Asked;
   llvm::SmallDenseSet<const Type *> Inspected;
 };
 
@@ -302,6 +356,16 @@ Certainty certaintyOf(const TemplateArgumentLoc &Argument,
                       const SourceText &Source) {
   Search Parts(Source);
   Parts.visit(Argument);
+  return Parts.Found;
+}
+
+Certainty certaintyOfArguments(const FunctionDecl &Instance,
+                               const SourceText &Source) {
+  Search Parts(Source);
+  if (const TemplateArgumentList *Arguments =
+          Instance.getTemplateSpecializationArgs())
+    for (const TemplateArgument &Each : Arguments->asArray())
+      Parts.visit(Each);
   return Parts.Found;
 }
 

@@ -11,6 +11,9 @@ Certainty certaintyOf(const clang::Expr *Value, const SourceText &Source);
 Certainty certaintyOf(const clang::TemplateArgumentLoc &Argument,
                       const SourceText &Source);
 Certainty certaintyOf(clang::QualType Type, const SourceText &Source);
+/// Of a function's template arguments, written or deduced.
+Certainty certaintyOfArguments(const clang::FunctionDecl &Instance,
+                               const SourceText &Source);
 /// Of its type, whatever its value is.
 Certainty certaintyOfType(const clang::Expr *Value, const SourceText &Source);
 /// Whether another build may change the type that is written for a cast, or for

@@ -193,12 +193,22 @@ static bool isVariable(const Declarator *Twin) {
   return !Before.empty() && Before.back().Kind != tok::comma;
 }
 
+static bool isInlineByChoice(const NamespaceDecl &Space,
+                             const SourceText &Source) {
+  return Space.isInline() &&
+         (Source.hasAlternative(Space) ||
+          Source.Inactive.specifiersMayDiffer(
+              Source.locate(Space.getLocation()), /*IsParameter=*/false,
+              [](const Word &Token) { return Token.Spelling == "inline"; }));
+}
+
 static bool isInChosenNamespace(const NamedDecl &Named,
                                 const SourceText &Source) {
   for (const DeclContext *Scope = Named.getDeclContext();
        Scope && !Scope->isFunctionOrMethod(); Scope = Scope->getParent())
     if (const auto *Space = dyn_cast<NamespaceDecl>(Scope);
-        Space && Source.Inactive.isUsedByChoice(Space->getName()))
+        Space && (Source.Inactive.isUsedByChoice(Space->getName()) ||
+                  isInlineByChoice(*Space->getFirstDecl(), Source)))
       return true;
   return false;
 }
