@@ -109,6 +109,18 @@ __device__ bool ready(const int *flag) { return __ldcg(flag); }
 __global__ void wait_volatile(float *no_data, int *flag, float *out) { while (!*(volatile int *)flag) {} out[T] = no_data[T]; }
 __global__ void wait_in_callee(float *no_data, int *flag, float *out) { while (!ready(flag)) {} out[T] = no_data[T]; }
 __global__ void wait_on_lock(float *no_data, int *flag, float *out) { while (atomicCAS(flag, 0, 1)) {} out[T] = no_data[T]; }
+__global__ void wait_for_most(float *no_data, int *flag, float *out) { for (int v = 0; v < 3;) v = max(v, __ldcg(flag)); out[T] = no_data[T]; }
+__global__ void wait_for_bits(float *no_data, int *flag, float *out) { for (int v = 0; v != 3;) v |= __ldcg(flag); out[T] = no_data[T]; }
+__global__ void wait_in_member(float *no_data, int *flag, float *out) { int2 v; do v.x = __ldcg(flag); while (!v.x); out[T] = no_data[T]; }
+__global__ void wait_for_all(float *no_data, int *flag, float *out) {
+  int count;
+  do {
+    count = 0;
+    for (int i = 0; i < 4; i++)
+      count += atomicCAS(flag + i, 1, 1);
+  } while (count < 4);
+  out[T] = no_data[T];
+}
 __global__ void wait_by_flag(float *no_data, int *flag, float *out) {
   bool done = false;
   while (!done)
@@ -258,6 +270,7 @@ int main() {
   ALONE(parent)
 
   WAITS(wait_volatile) WAITS(wait_in_callee) WAITS(wait_on_lock) WAITS(wait_by_flag)
+  WAITS(wait_for_most) WAITS(wait_for_bits) WAITS(wait_in_member) WAITS(wait_for_all)
   WAITS(wait_by_goto) WAITS(wait_by_switch) WAITS(wait_by_continue) WAITS(wait_in_asm)
   WAITS(wait_acquire) WAITS(wait_for_grid)
   ALONE(by_warp) ALONE(by_count) ALONE(by_tile) ALONE(by_any_group) ALONE(by_cluster)
