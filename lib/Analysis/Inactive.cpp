@@ -93,10 +93,20 @@ bool InactiveText::isSkipped(const Location &Place) const {
           }));
 }
 
+void InactiveText::readDefinition(Words Line, bool Active) {
+  if (Line.empty())
+    return;
+  if (Active)
+    OtherMacros.erase(Name(Line[0].Spelling));
+  else if (!Defined.isDefined(Line[0].Spelling))
+    OtherMacros.emplace(Name(Line[0].Spelling), Line[0].Where);
+  Defined.define(Line, Active);
+}
+
 void InactiveText::readDirectives(Words Text) {
   for (auto [Index, Token] : llvm::enumerate(Text))
     if (Token.Directive == "define" && startsDirective(Text, Index))
-      Defined.define(restOfLine(Text, Index), !isSkipped(Token.Where));
+      readDefinition(restOfLine(Text, Index), !isSkipped(Token.Where));
     else if (Token.Directive.starts_with("if") ||
              Token.Directive.starts_with("elif"))
       Defined.markSettable(Token.Spelling);

@@ -48,6 +48,8 @@ public:
   const std::map<Name, Location> &otherIncludes() const {
     return OtherIncludes;
   }
+  /// The macros that only skipped text defines.
+  const std::map<Name, Location> &otherMacros() const { return OtherMacros; }
   /// Compiled or not, without directives.
   Words codeIn(const Span &Range) const;
   bool isInCode(llvm::StringRef Identifier) const {
@@ -97,6 +99,7 @@ private:
   };
 
   bool isSkipped(const Location &Place) const;
+  void readDefinition(Words Line, bool Active);
   void readDirectives(Words Text);
   void readSkipped(Words Text);
   void readNames(Words Text);
@@ -118,7 +121,7 @@ private:
   llvm::StringSet<> SkippedNames, SkippedFunctions, ThreadPrivate, InCode,
       Uncalled, ChosenNamespaces;
   std::vector<Location> Packings;
-  std::map<Name, Location> OtherIncludes;
+  std::map<Name, Location> OtherIncludes, OtherMacros;
   /// Most of a library's files are never asked for.
   mutable std::map<Name, FileText> Texts;
 };

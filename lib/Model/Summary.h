@@ -66,6 +66,8 @@ struct Summary {
   /// Its host and device passes read different text.
   bool DependsOnPass = false;
   std::vector<Reason> Warnings;
+  /// Why the helper header might not compile here in another build.
+  std::optional<Reason> HelperClash;
 
   bool failed() const { return !Errors.empty(); }
   bool reads(Name File) const {
@@ -74,7 +76,7 @@ struct Summary {
   }
   CUAHEAD_FIELDS(Compile, Errors, Dependencies, SystemHeaders, Tried, Modules,
                  Mentions, OtherIncludes, Proposals, Remarks, DeviceFunctions,
-                 Relocatable, DependsOnPass, Warnings)
+                 Relocatable, DependsOnPass, Warnings, HelperClash)
 };
 
 } // namespace cuahead

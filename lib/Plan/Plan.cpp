@@ -134,6 +134,10 @@ private:
   void claimText(Candidate &Each) {
     if (Each.Chosen && !Each.Chosen->Apply && Each.active())
       return Each.leave("tuning found no gain in it");
+    if (any_of(Each.Report.Changes, std::mem_fn(&Edit::UsesHelpers)))
+      for (const Summary *Unit : Known.Units)
+        if (Unit->HelperClash && Unit->reads(Each.Offer->Where.File))
+          return Each.leave(*Unit->HelperClash);
     Edits &Others = Taken[Each.Offer->Where.File];
     if (any_of(Each.Report.Changes, [&](const Edit &Mine) {
           return any_of(Others, [&](const Edit &Theirs) {

@@ -1,5 +1,6 @@
 #include "Rules/Summarize.h"
 #include "Analysis/Instances.h"
+#include "Edit/Helpers.h"
 #include "Lower/ModuleBuilder.h"
 #include "Parse/Arguments.h"
 #include "Rules/Context.h"
@@ -15,7 +16,7 @@ namespace cuahead {
 namespace {
 
 bool isHelperHeader(Name File) {
-  return llvm::sys::path::filename(File.text()) == "cuahead.cuh";
+  return llvm::sys::path::filename(File.text()) == HelperHeaderName;
 }
 
 /// Whether it is, or lies in, a lambda that is given to a helper.
@@ -41,6 +42,39 @@ std::map<Name, const SourceFile *> filesIn(const PassRecord &Read) {
       if (!isHelperHeader(File))
         Files[File] = &Seen;
   return Files;
+}
+
+bool saysAny(const SourceFiles &Files,
+             std::initializer_list<StringRef> Phrases) {
+  return llvm::any_of(Files, [&](const auto &Entry) {
+    return !isHelperHeader(Entry.first) &&
+           llvm::any_of(Phrases, [&](StringRef Each) {
+             return StringRef(Entry.second.Contents).contains(Each);
+           });
+  });
+}
+
+/// Where only another build makes a macro of a name in the helper header.
+std::optional<Reason> findHelperClash(const SourceText &Source) {
+  static const llvm::StringSet<> Exposed = [] {
+    std::string Header(helperHeaderText());
+    std::vector<Word> Text = lex({}, Header);
+    llvm::StringSet<> Names;
+    for (const Word &Token : Text)
+      if (Token.Directive.empty() && !Token.Spelling.starts_with("_"))
+        Names.insert(Token.Spelling);
+    for (const Word &Token : Text)
+      if (Token.Directive == "undef")
+        Names.erase(Token.Spelling);
+    return Names;
+  }();
+  for (const auto &[Macro, Where] : Source.Inactive.otherMacros())
+    if (Exposed.contains(Macro.text()) &&
+        !Source.Context.Idents.get(Macro.text())
+             .isKeyword(Source.Context.getLangOpts()))
+      return Reason{Where, "another build makes a macro of '" + Macro.str() +
+                               "', which cuahead.cuh uses"};
+  return std::nullopt;
 }
 
 class Summarizer {
@@ -108,15 +142,13 @@ private:
   /// One pass does for all unless the user's text can tell them apart.
   void readPasses(const PassRecord &First) {
     addFiles(Records.emplace_back(First));
+    // A library's `#if`s are read as tokens, so they need no pass.
     Result.DependsOnPass =
         Result.Compile.Dialect == Language::Cuda &&
-        llvm::any_of(Read.UserFiles, [](const auto &Entry) {
-          StringRef Text = Entry.second.Contents;
-          return !isHelperHeader(Entry.first) &&
-                 (Text.contains("__CUDA_ARCH") || Text.contains("NV_IF_") ||
-                  Text.contains("NV_DISPATCH_TARGET") ||
-                  Text.contains("CUB_PTX_ARCH"));
-        });
+        (saysAny(Read.UserFiles,
+                 {"__CUDA_ARCH", "CUB_PTX_ARCH", "NV_IF_", "NV_DISPATCH_TARGET",
+                  "long double", "LDBL_", "max_align_t"}) ||
+         saysAny(Read.Libraries, {"NV_IF_", "NV_DISPATCH_TARGET"}));
     if (!Result.DependsOnPass)
       Passes.resize(1);
     for (Architecture Pass : llvm::drop_begin(Passes)) {
@@ -163,6 +195,8 @@ private:
         Row.Survey(contextFor(Row, Source, Declared));
     if (!Context.getLangOpts().CUDAIsDevice)
       return;
+    if (!Result.HelperClash)
+      Result.HelperClash = findHelperClash(Source);
     // Rules see device passes alone, so the host's text is one more build to
     // them.
     std::optional<InactiveText> WithHost;
