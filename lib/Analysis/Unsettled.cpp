@@ -1,6 +1,7 @@
 #include "Analysis/Unsettled.h"
 #include "Analysis/Alternatives.h"
 #include "Analysis/Bindings.h"
+#include "Analysis/Constants.h"
 #include "Analysis/Functions.h"
 #include "Analysis/Overloads.h"
 #include "Analysis/Syntax.h"
@@ -316,6 +317,22 @@ static bool isUnsettled(NestedNameSpecifier Scope, const SourceText &Source) {
   return isUnsettled(*Space, Source) || isUnsettled(Prefix, Source);
 }
 
+/// As `std::conditional_t<IN_PLACE, float &, float>` does.
+static bool choosesKindOfVariable(const TemplateSpecializationType &Instance,
+                                  const SourceText &Source) {
+  auto Varies = [&](const TemplateArgument &Each) {
+    return Each.getKind() == TemplateArgument::Expression &&
+           certaintyOf(Each.getAsExpr(), Source) != Certainty::Fixed;
+  };
+  auto IsSpecial = [](const TemplateArgument &Each) {
+    return Each.getKind() == TemplateArgument::Type &&
+           (Each.getAsType()->isReferenceType() ||
+            Each.getAsType().isVolatileQualified());
+  };
+  return llvm::any_of(Instance.template_arguments(), IsSpecial) &&
+         llvm::any_of(Instance.template_arguments(), Varies);
+}
+
 bool isUnsettled(QualType Type, const SourceText &Source) {
   if (Type.isNull())
     return false;
@@ -337,7 +354,8 @@ bool isUnsettled(QualType Type, const SourceText &Source) {
     if (const auto *Instance = dyn_cast<TemplateSpecializationType>(Own)) {
       const TemplateDecl *Generic =
           Instance->getTemplateName().getAsTemplateDecl();
-      if ((isa_and_nonnull<TypeAliasTemplateDecl>(Generic) &&
+      if (choosesKindOfVariable(*Instance, Source) ||
+          (isa_and_nonnull<TypeAliasTemplateDecl>(Generic) &&
            isUnsettled(*Generic->getTemplatedDecl(), Source)) ||
           llvm::any_of(Instance->template_arguments(),
                        [&](const TemplateArgument &Each) {

@@ -4,6 +4,7 @@
 // RUN: cuahead fix %t --rules=restrict,prefetch,local-memory --prefetch-loops=all --prefetch-into=registers --assume-no-alias --no-verify --explain -- -arch=sm_90 | FileCheck %s
 // RUN: nvcc -arch=sm_90 -DOTHER -ptx %t/kernels.cu -o %t/kernels.ptx
 #include <cstdio>
+#include <type_traits>
 
 #ifdef OTHER
 typedef short lane;
@@ -53,6 +54,27 @@ __global__ void printed(float *cast, Triple *indexed, float *plain, float *out) 
 #ifdef OTHER
   printf("%f %f", indexed[0][1], plain[0]);
 #endif
+}
+
+#ifdef OTHER
+#define IN_PLACE true
+#define KEY_BYTES 2
+#else
+#define IN_PLACE false
+#define KEY_BYTES 16
+#endif
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: the function uses a name or a type that another build
+__global__ void referred(float *in, float *out) {
+  std::conditional_t<IN_PLACE, float &, float> x = *in;
+  *out = ++x;
+}
+
+__device__ int keyed(int j, int x) {
+  // CHECK: [[@LINE+1]]:{{.*}} rewrite: keep 'key' in registers
+  alignas(4) unsigned char key[KEY_BYTES] = {};
+  if (KEY_BYTES >= 4)
+    ((unsigned *)key)[j] = x;
+  return key[0] + key[1];
 }
 
 struct Row { float cell[16]; };
