@@ -2,6 +2,7 @@
 #include "Analysis/Alternatives.h"
 #include "Analysis/Api.h"
 #include "Analysis/Constants.h"
+#include "Analysis/Functions.h"
 #include "Analysis/Overloads.h"
 #include "Analysis/Syntax.h"
 #include "clang/Lex/Lexer.h"
@@ -24,12 +25,15 @@ bool isRenamedByBuild(const FunctionDecl &Callee, SourceLocation Written,
            (Sources.isWrittenInScratchSpace(Sources.getSpellingLoc(Written)) &&
             Source.mayDiffer(Source.extent(Written)));
   // The platform's names do what the tables say, and so do its ports'.
+  std::optional<ApiModel> Own = apiModel(plainName(Callee));
   auto NamesAnother = [&](StringRef Macro) {
     return Defined.isConfigurable(Macro) && !Defined.takesArguments(Macro) &&
            Defined.mayExpandTo(Macro, [&](const Word &Token) {
+             if (std::optional<ApiModel> Other = apiModel(Token.Spelling))
+               return !Own || Other->Effect != Own->Effect ||
+                      Other->Causes != Own->Causes;
              return Token.Kind == tok::raw_identifier &&
                     !Defined.isDefined(Token.Spelling) &&
-                    !apiModel(Token.Spelling) &&
                     (!Source.Inactive.declaratorsOf(Name(Token.Spelling))
                           .empty() ||
                      llvm::any_of(

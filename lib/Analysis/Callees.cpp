@@ -93,7 +93,7 @@ bool mayChangeMemory(const Stmt *Root, const Body &Code) {
 static bool mayStop(const Stmt *Node, const Body &Code,
                     llvm::DenseSet<const Decl *> &Seen) {
   if (const auto *Asm = dyn_cast<GCCAsmStmt>(Node)) {
-    std::optional<Event> Causes = asmModel(Asm->getAsmString()).Causes;
+    std::optional<Event> Causes = modelOf(*Asm, Code.Source).Causes;
     return Causes == Event::Exit || Causes == Event::Unrecognised;
   }
   if (isa<CXXThrowExpr>(Node) || runsHiddenCode(Node))

@@ -10,6 +10,8 @@ namespace cuahead {
 /// What the tables say of the function, if it really is the library's.
 std::optional<ApiModel> modelOf(const clang::FunctionDecl &Callee,
                                 const SourceText &Source);
+/// Unrecognised if another build may give it other instructions.
+AsmModel modelOf(const clang::GCCAsmStmt &Asm, const SourceText &Source);
 
 /// Whether the call's result is an integer that depends on its arguments alone.
 bool isPureCall(const clang::CallExpr &Call, const Body &Code);

@@ -66,6 +66,20 @@ bool isLibraryFunction(const FunctionDecl &Callee, const SourceText &Source) {
 
 } // namespace
 
+AsmModel modelOf(const GCCAsmStmt &Asm, const SourceText &Source) {
+  AsmModel Model = asmModel(Asm.getAsmString());
+
+  const Expr *Constraint = Asm.getNumOutputs()  ? Asm.getOutputConstraintExpr(0)
+                           : Asm.getNumInputs() ? Asm.getInputConstraintExpr(0)
+                                                : nullptr;
+  Span Text =
+      Source.extent({Asm.getAsmLoc(), Constraint ? Constraint->getBeginLoc()
+                                                 : Asm.getRParenLoc()});
+  if (Source.mayDiffer(Text) || Source.holdsDirective(Text))
+    Model.Causes = Event::Unrecognised;
+  return Model;
+}
+
 std::optional<ApiModel> modelOf(const FunctionDecl &Callee,
                                 const SourceText &Source) {
   if (!isLibraryFunction(Callee, Source))

@@ -317,9 +317,10 @@ static bool isUnsettled(NestedNameSpecifier Scope, const SourceText &Source) {
   return isUnsettled(*Space, Source) || isUnsettled(Prefix, Source);
 }
 
-/// As `std::conditional_t<IN_PLACE, float &, float>` does.
-static bool choosesKindOfVariable(const TemplateSpecializationType &Instance,
-                                  const SourceText &Source) {
+/// Whether a value that varies decides more than a size, as in
+/// `std::conditional_t<IN_PLACE, float &, float>` or `cuda::barrier<SCOPE>`.
+static bool choosesBehaviour(const TemplateSpecializationType &Instance,
+                             const SourceText &Source) {
   auto Varies = [&](const TemplateArgument &Each) {
     return Each.getKind() == TemplateArgument::Expression &&
            certaintyOf(Each.getAsExpr(), Source) != Certainty::Fixed;
@@ -329,8 +330,17 @@ static bool choosesKindOfVariable(const TemplateSpecializationType &Instance,
            (Each.getAsType()->isReferenceType() ||
             Each.getAsType().isVolatileQualified());
   };
-  return llvm::any_of(Instance.template_arguments(), IsSpecial) &&
-         llvm::any_of(Instance.template_arguments(), Varies);
+  auto IsScope = [](const TemplateArgument &Each) {
+    const TagDecl *Kind = Each.getKind() == TemplateArgument::Expression
+                              ? Each.getAsExpr()->getType()->getAsTagDecl()
+                              : nullptr;
+    return Kind && Kind->getName() == "thread_scope";
+  };
+  bool HasSpecial = llvm::any_of(Instance.template_arguments(), IsSpecial);
+  return llvm::any_of(Instance.template_arguments(),
+                      [&](const TemplateArgument &Each) {
+                        return (HasSpecial || IsScope(Each)) && Varies(Each);
+                      });
 }
 
 bool isUnsettled(QualType Type, const SourceText &Source) {
@@ -354,7 +364,7 @@ bool isUnsettled(QualType Type, const SourceText &Source) {
     if (const auto *Instance = dyn_cast<TemplateSpecializationType>(Own)) {
       const TemplateDecl *Generic =
           Instance->getTemplateName().getAsTemplateDecl();
-      if (choosesKindOfVariable(*Instance, Source) ||
+      if (choosesBehaviour(*Instance, Source) ||
           (isa_and_nonnull<TypeAliasTemplateDecl>(Generic) &&
            isUnsettled(*Generic->getTemplatedDecl(), Source)) ||
           llvm::any_of(Instance->template_arguments(),
@@ -424,6 +434,11 @@ bool isUnsettled(const Stmt *Node, const SourceText &Source) {
   if (isUnsettled(Value->getType(), Source) ||
       differs(writtenTypeOf(Value), Source) || isNamedByFlag(Value, Source))
     return true;
+  // A type's range leaves out the qualifiers before it.
+  if (const auto *Cast = dyn_cast<CStyleCastExpr>(Value))
+    return differs({Cast->getLParenLoc(), Cast->getRParenLoc()}, Source);
+  if (const auto *Cast = dyn_cast<CXXNamedCastExpr>(Value))
+    return differs(Cast->getAngleBrackets(), Source);
   if (const auto *Lambda = dyn_cast<LambdaExpr>(Value))
     return Source.mayDiffer(Source.extent(Lambda->getIntroducerRange())) &&
            Lambda->getBeginLoc().isFileID();

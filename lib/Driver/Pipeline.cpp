@@ -134,7 +134,8 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
   Outsiders Beyond =
       Given.EditsEverything ? Outsiders::Call : Outsiders::CallAndInclude;
   Request.Known = std::make_shared<Evidence>(
-      std::move(Units), Settings->WholeProgram ? Outsiders::None : Beyond, Request.PolicyFor);
+      std::move(Units), Settings->WholeProgram ? Outsiders::None : Beyond,
+      Request.PolicyFor);
   return Request;
 }
 

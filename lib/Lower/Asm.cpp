@@ -35,9 +35,9 @@ OperandUses findOperandUses(StringRef Ptx) {
 } // namespace
 
 void Lowering::lowerAsm(const GCCAsmStmt &Asm) {
-  std::string Ptx = Asm.getAsmString();
-  AsmModel Model = asmModel(Ptx);
-  OperandUses Used = findOperandUses(Ptx);
+  AsmModel Model =
+      Trusted ? asmModel(Asm.getAsmString()) : modelOf(Asm, Source);
+  OperandUses Used = findOperandUses(Asm.getAsmString());
   bool Unknown = Model.Causes == Event::Unrecognised || !FromDevice;
   // Other text may put a value in memory, or in a register for a later
   // statement.

@@ -132,8 +132,10 @@ static std::vector<const StringLiteral *> possibleTexts(const Expr *Text,
 void Lowering::findKernelByName(const Call &Made) {
   auto Texts =
       possibleTexts(Made.Arguments.back(), Current ? &code() : nullptr);
-  if (Texts.empty() || llvm::any_of(Texts, [](const StringLiteral *Text) {
-        return Text->getString().starts_with("_");
+  if (Texts.empty() || llvm::any_of(Texts, [&](const StringLiteral *Text) {
+        Span Written = Source.extent(Text->getSourceRange());
+        return Text->getString().starts_with("_") ||
+               Source.mayDiffer(Written) || Source.holdsDirective(Written);
       })) {
     cause(Event::KernelLookup, Made.Callee->getName());
     borrow(Made, {Behaviour::Borrow});

@@ -78,10 +78,16 @@ template <class T> using Plain = decltype(detail::by_value(any<T &>()));
 /// The type that the built-in operators compute with in place of T.
 template <class T> using Promoted = decltype(+any<T>());
 
-template <size_t Bytes> struct UnsignedOfSize { typedef unsigned type; };
-template <> struct UnsignedOfSize<8> { typedef unsigned long long type; };
+template <size_t Bytes> struct UnsignedOfSize {
+  typedef unsigned type;
+};
+template <> struct UnsignedOfSize<8> {
+  typedef unsigned long long type;
+};
 #ifdef __SIZEOF_INT128__
-template <> struct UnsignedOfSize<16> { typedef __uint128_t type; };
+template <> struct UnsignedOfSize<16> {
+  typedef __uint128_t type;
+};
 #endif
 
 /// Holds the distance between any two values of T.
@@ -272,7 +278,9 @@ struct Skipped {
   template <class T> CUAHEAD_INLINE operator T() const { return T(); }
 };
 
-template <class T> struct Contiguous { const T *address; };
+template <class T> struct Contiguous {
+  const T *address;
+};
 
 template <class T, bool Wide = 8 % sizeof(T) == 0> struct Run {
   typedef Contiguous<T> type;
@@ -324,8 +332,12 @@ template <class Word, int Count> struct alignas(sizeof(Word) * Count) Words {
 template <int Bytes> struct ChunkOfSize {
   typedef Words<unsigned, Bytes / 4> type;
 };
-template <> struct ChunkOfSize<2> { typedef Words<unsigned short, 1> type; };
-template <> struct ChunkOfSize<1> { typedef Words<unsigned char, 1> type; };
+template <> struct ChunkOfSize<2> {
+  typedef Words<unsigned short, 1> type;
+};
+template <> struct ChunkOfSize<1> {
+  typedef Words<unsigned char, 1> type;
+};
 
 /// D neighbouring elements. They stay packed until the body needs them,
 /// because unpacking would wait for the load.
@@ -555,12 +567,22 @@ template <class T> CUAHEAD_INLINE T prefetch_l2(T value, const void *address) {
 
 namespace detail {
 
-template <size_t Bytes> struct WordOfSize { typedef unsigned char type; };
-template <> struct WordOfSize<2> { typedef unsigned short type; };
-template <> struct WordOfSize<4> { typedef unsigned type; };
-template <> struct WordOfSize<8> { typedef unsigned long long type; };
+template <size_t Bytes> struct WordOfSize {
+  typedef unsigned char type;
+};
+template <> struct WordOfSize<2> {
+  typedef unsigned short type;
+};
+template <> struct WordOfSize<4> {
+  typedef unsigned type;
+};
+template <> struct WordOfSize<8> {
+  typedef unsigned long long type;
+};
 #ifdef __CUDA_ARCH__
-template <> struct WordOfSize<16> { typedef uint4 type; };
+template <> struct WordOfSize<16> {
+  typedef uint4 type;
+};
 #endif
 
 } // namespace detail
