@@ -323,6 +323,7 @@ static bool choosesBehaviour(const TemplateSpecializationType &Instance,
                              const SourceText &Source) {
   auto Varies = [&](const TemplateArgument &Each) {
     return Each.getKind() == TemplateArgument::Expression &&
+           !Source.Sources.isInSystemHeader(Each.getAsExpr()->getExprLoc()) &&
            certaintyOf(Each.getAsExpr(), Source) != Certainty::Fixed;
   };
   auto IsSpecial = [](const TemplateArgument &Each) {
