@@ -27,10 +27,27 @@ __global__ void search(float *a, int *index, int *found, int n) {
     }
 }
 
+// The address ahead is computed in the types of the original.
+// CHECK-LABEL: void typed
+// CHECK: &a[static_cast<size_t>(i + ahead) * pitch]
+// CHECK: const auto k_ahead = static_cast<decltype(k)>(k - ahead * 3);
+__global__ void typed(float *a, float *out, int pitch, int n) {
+  for (int i = 0; i < n; ++i) {
+    size_t row = i;
+    out[i] = a[row * pitch];
+  }
+  unsigned char k = 0;
+  for (int i = 0; i < n; ++i) {
+    out[i] += a[k];
+    k -= 3;
+  }
+}
+
 int main() {
   float *a, *b;
   int *index;
   cudaMalloc(&a, 4096), cudaMalloc(&b, 4096), cudaMalloc(&index, 4096);
   stencil<<<1, 32>>>(a, b, 512);
+  typed<<<1, 1>>>(a, b, 2, 512);
   search<<<1, 32>>>(a, index, (int *)b, 512);
 }

@@ -101,8 +101,15 @@ static std::string advanced(const LoopContext &Context, const Advance &Walk,
 
 std::string declareAhead(const LoopContext &Context, const Advance &Walk,
                          const LoopDraft &Drafted) {
-  return "const auto " + aheadName(Context, Walk.Variable) + " = " +
-         advanced(Context, Walk, Drafted) + ";";
+  const SourceText &Source = Context.Rule.Source;
+  std::string Sum = advanced(Context, Walk, Drafted);
+  // A narrow one wraps around, and the sum would not.
+  if (Source.Context.isPromotableIntegerType(Walk.Variable->getType()) ||
+      (Walk.Variable->getType()->isIntegerType() &&
+       hasTypeOfBuild(Context.Code.references(Walk.Variable).front(), Source)))
+    Sum = "static_cast<decltype(" + Walk.Variable->getNameAsString() + ")>(" +
+          Sum + ")";
+  return "const auto " + aheadName(Context, Walk.Variable) + " = " + Sum + ";";
 }
 
 static std::string counterAhead(const LoopContext &Context,
@@ -121,9 +128,10 @@ static std::string counterAhead(const LoopContext &Context,
   return "static_cast<" + Drafted.CounterType + ">(" + Sum + ")";
 }
 
-static std::optional<std::string>
-substitute(const LoopContext &Context, const Expr *Value, const Span &Written,
-           const LoopDraft &Drafted, bool Exact) {
+static std::optional<std::string> substitute(const LoopContext &Context,
+                                             const Expr *Value,
+                                             const Span &Written,
+                                             const LoopDraft &Drafted) {
   constexpr size_t Longest = 400;
   const SourceText &Source = Context.Rule.Source;
   std::map<Span, std::string> Replaced;
@@ -136,7 +144,7 @@ substitute(const LoopContext &Context, const Expr *Value, const Span &Written,
       std::optional<Span> Range = Source.span(Init);
       std::optional<std::string> Inner =
           Range && !isa<InitListExpr>(Init)
-              ? substitute(Context, Init, *Range, Drafted, Exact)
+              ? substitute(Context, Init, *Range, Drafted)
               : std::nullopt;
       if (!Inner || Inner->size() > Longest)
         return std::nullopt;
@@ -150,9 +158,7 @@ substitute(const LoopContext &Context, const Expr *Value, const Span &Written,
                    certaintyOfType(Init, Source),
                Context.Code.InstancesKnown));
       std::string Type = spellType(Source, *Variable);
-      bool Casts =
-          Converts && Variable->getType()->isArithmeticType() &&
-          (Exact || !Init->IgnoreImpCasts()->getType()->isIntegerType());
+      bool Casts = Converts && Variable->getType()->isArithmeticType();
       if (Casts && Type == "auto")
         return std::nullopt;
       Spelling = (Casts ? "static_cast<" + Type + ">(" : "(") + *Inner + ")";
@@ -174,7 +180,8 @@ substitute(const LoopContext &Context, const Expr *Value, const Span &Written,
         return std::nullopt;
       StringRef Around =
           Source.contents(Token.File).slice(Token.Begin - 1, Token.End + 1);
-      bool Bracketed = Around.starts_with("[") && Around.ends_with("]") &&
+      bool Bracketed = (Token == Written ||
+                        (Around.starts_with("[") && Around.ends_with("]"))) &&
                        Spelling.starts_with("(");
       Replaced[Token] =
           Bracketed ? Spelling.substr(1, Spelling.size() - 2) : Spelling;
@@ -193,9 +200,9 @@ substitute(const LoopContext &Context, const Expr *Value, const Span &Written,
 
 std::optional<std::string> spellAhead(const LoopContext &Context,
                                       const Expr *Load, const Span &Written,
-                                      const LoopDraft &Drafted, bool Exact) {
+                                      const LoopDraft &Drafted) {
   std::optional<std::string> Object =
-      substitute(Context, Load, Written, Drafted, Exact);
+      substitute(Context, Load, Written, Drafted);
   if (!Object)
     return std::nullopt;
   return Object->starts_with("*") ? Object->substr(1) : "&" + *Object;

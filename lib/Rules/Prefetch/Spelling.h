@@ -15,12 +15,11 @@ std::string spellType(const SourceText &Source, const clang::VarDecl &Variable);
 std::string nameValue(const LoopContext &Context, const clang::Expr *Load,
                       const LoopDraft &Drafted);
 
-/// The address of the load, `Drafted.AheadName` iterations on. If `Exact`, it
-/// must be computed just as that iteration will compute it.
+/// The address of the load, `Drafted.AheadName` iterations on.
 std::optional<std::string> spellAhead(const LoopContext &Context,
                                       const clang::Expr *Load,
                                       const Span &Written,
-                                      const LoopDraft &Drafted, bool Exact);
+                                      const LoopDraft &Drafted);
 /// The declaration of the name that `spellAhead` uses for a walker.
 std::string declareAhead(const LoopContext &Context, const Advance &Walk,
                          const LoopDraft &Drafted);

@@ -304,7 +304,7 @@ private:
     };
     Found.Gather = !From.Inputs.empty();
     std::optional<std::string> Ahead =
-        spellAhead(Context, Load, Found.Uses.front(), Drafted, From.MayFault);
+        spellAhead(Context, Load, Found.Uses.front(), Drafted);
     Found.AddressAhead = Ahead.value_or("");
     if (!Ahead)
       Found.Unfetchable =
