@@ -185,9 +185,16 @@ Formula Indices::ofOperator(const BinaryOperator &Binary) const {
 
 Formula Indices::valueOf(const Expr *Value) const {
   Value = cast<Expr>(bare(Value));
-  if (std::optional<int64_t> Constant = constantValue(Value, Code.Context))
+  if (std::optional<int64_t> Constant = constantValue(Value, Code.Context)) {
+    Certainty Holds = certaintyOf(Value, Code.Source);
+    // `JITTER ? shift[i] : 0` is a constant only while the setting is off.
+    bool MayVary = Holds != Certainty::Fixed && Loop &&
+                   Code.encloses(loopBody(Loop->Loop), Value) &&
+                   Loop->ofValue(Value).varies();
     return {.Value = Polynomial::constant(*Constant),
-            .Holds = certaintyOf(Value, Code.Source)};
+            .Holds = Holds,
+            .Regular = !MayVary};
+  }
   if (Value->isGLValue())
     return ofRead(Value);
   QualType Type = Value->getType();

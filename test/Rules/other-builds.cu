@@ -237,3 +237,26 @@ __global__ void maybe_shared(int *out, int j) {
   slots[j & 3] = 1;
   *out = slots[1];
 }
+
+#ifndef JITTER
+#define JITTER 0
+#endif
+
+// TEXT-LABEL: void jittered(
+// TEXT-NOT: contiguous
+// TEXT: cuahead::values(a[i + (JITTER ? shift[i] : 0)])
+// TEXT-NOT: contiguous
+// TEXT: cuahead::values(a[i + moved])
+// TEXT: cuahead::contiguous(&a[i + JITTER])
+__global__ void jittered(const float *a, const int *shift, float *out, int n) {
+  float s = 0;
+  for (int i = 0; i < n; i++)
+    s += a[i + (JITTER ? shift[i] : 0)];
+  for (int i = 0; i < n; i++) {
+    const int moved = JITTER && i % 4 == 1;
+    s += a[i + moved];
+  }
+  for (int i = 0; i < n; i++)
+    s += a[i + JITTER];
+  *out = s;
+}
