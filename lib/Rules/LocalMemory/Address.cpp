@@ -62,6 +62,7 @@ private:
   std::optional<Address> object(const Expr *Object, QualType Element) const;
   std::optional<Address> variable(const VarDecl *Alias, const Expr *Value);
   std::optional<int64_t> largest(const Expr *Value, unsigned Depth = 0) const;
+  bool isNeverNegative(const Expr *Value, unsigned Depth) const;
   bool mayCountOtherwise(const Address &Place, const Expr *Cast) const;
 
   const Body &Code;
@@ -188,16 +189,36 @@ std::optional<Address> Resolver::variable(const VarDecl *Alias,
   return Place;
 }
 
+bool Resolver::isNeverNegative(const Expr *Value, unsigned Depth) const {
+  if (Value->getType()->isUnsignedIntegerType() &&
+      holdsEverywhere(certaintyOfType(Value, Code.Source), Code.InstancesKnown))
+    return true;
+  const VarDecl *Variable = namedVariable(Value);
+  // A narrower counter wraps.
+  if (Variable && sizeOf(Variable->getType(), Code.Context) >= 4)
+    for (const Stmt *Outer = Value; Outer; Outer = Code.parent(Outer))
+      if (std::optional<Induction> Steps =
+              Code.encloses(loopBody(Outer), Value)
+                  ? inductionOf(Variable, Outer, Code)
+                  : std::nullopt)
+        return !Steps->Down && Steps->Start &&
+               Code.fixedConstant(Steps->Start) >= 0 &&
+               (!Steps->Amount || Code.fixedConstant(Steps->Amount) > 0);
+  return largest(Value, Depth + 1).has_value();
+}
+
+/// Only of a value that is never negative.
 std::optional<int64_t> Resolver::largest(const Expr *Value,
                                          unsigned Depth) const {
   if (std::optional<int64_t> Constant = Code.fixedConstant(Value))
-    return Constant;
+    return *Constant >= 0 ? Constant : std::nullopt;
   if (const auto *Binary =
           dyn_cast<BinaryOperator>(Value->IgnoreParenImpCasts())) {
     std::optional<int64_t> Right = Code.fixedConstant(Binary->getRHS());
     if (Right > 0 && Binary->getOpcode() == BO_And)
       return Right;
-    if (Right > 0 && Binary->getOpcode() == BO_Rem)
+    if (Right > 0 && Binary->getOpcode() == BO_Rem &&
+        isNeverNegative(Binary->getLHS(), Depth))
       return *Right - 1;
   }
   const Expr *Fixed = Code.fixedValue(namedVariable(Value));
@@ -226,7 +247,8 @@ std::optional<Address> Resolver::confine(std::optional<Address> Place) const {
     // A pointer into a later row may walk on into the next.
     if (Place->Indirect && subscriptedArray(Part) && !IsFirstRow)
       break;
-    if (Place->isArray() && !IsFirstRow)
+    // Under a cast, the first member stands for its whole struct.
+    if (Place->isArray() && !Place->Cast && !IsFirstRow)
       return Place;
     if (Field && Whole->getType()->getAsRecordDecl() == Field->getParent() &&
         hasFixedLayout(Whole, Code)) {

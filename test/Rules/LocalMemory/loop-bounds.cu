@@ -118,3 +118,20 @@ __global__ void heavy(const float *in, float *out, int n) {
   for (int i = 0; i < 32; ++i)
     out[32 * i] = acc[i];
 }
+
+struct Header {
+  unsigned char tag[4];
+  unsigned length;
+};
+
+// The first member's address is that of the whole struct.
+// CHECK-LABEL: void first_member(
+__global__ void first_member(const Header *in, unsigned *out, int n) {
+  Header h = *in;
+  h.length += n;
+  unsigned s = 0;
+  // CHECK: i < int(sizeof(h) / sizeof(unsigned char))
+  for (int i = 0; i < n; i++)
+    s = 31 * s + ((unsigned char *)&h.tag)[i];
+  *out = s;
+}

@@ -70,3 +70,9 @@ __global__ void copy_of_written(Big *bigs, int j, double *out) {
   bigs[j].w[j] = 0;
   *out = copy.w[j];
 }
+
+__global__ void bytes_before(const unsigned *in, unsigned *out, int d) {
+  unsigned w[2] = {in[0], in[1]};
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}}'((unsigned char *)&w[1])[d % 4]' cannot be traced to one array
+  *out = ((unsigned char *)&w[1])[d % 4];
+}
