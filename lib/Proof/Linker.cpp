@@ -33,6 +33,7 @@ void Linker::index(const Summary &Unit) {
       if (!Code.Symbol)
         continue;
       Definitions.emplace(Code.Symbol, &Code);
+      Namesakes.emplace(Code.Identifier, &Code);
       if (Hosts)
         Definers.emplace(Code.Symbol, &Unit);
       if (Hosts && Code.Spelling.text() == "main")
@@ -131,6 +132,12 @@ bool Linker::ownsProgram(const Summary &Unit) const {
   return mainOf(Unit) && !mainOf(Unit)->Optional;
 }
 
+bool Linker::mayBeLinked(const Summary &Unit, const Summary &Other) const {
+  static const Name Main("main");
+  return !ownsProgram(Unit) ||
+         !(Other.failed() ? Other.Mentions.contains(Main) : ownsProgram(Other));
+}
+
 std::vector<const Function *> Linker::resolve(Name Symbol, const Function *Main,
                                               bool OnDevice) const {
   std::vector<const Function *> Found, BesideMain;
@@ -174,13 +181,10 @@ static Reason mentionIn(const Summary &Unit, Name Identifier) {
 
 std::optional<Reason> Linker::mention(Name Identifier, Reach Visibility,
                                       const Summary &Unit, Name File) const {
-  static const Name Main("main");
   for (const Summary *Other : all(Mentioners, Identifier)) {
-    bool OwnsMain =
-        Other->failed() ? Other->Mentions.contains(Main) : ownsProgram(*Other);
     bool Links = Visibility != Reach::Internal &&
                  Visibility != Reach::StaticInHeader &&
-                 !(OwnsMain && ownsProgram(Unit));
+                 mayBeLinked(Unit, *Other);
     if (Other == &Unit || Links || Other->reads(File))
       return mentionIn(*Other, Identifier);
   }
@@ -197,6 +201,27 @@ std::optional<Reason> Linker::mentionByReaders(Name Identifier,
           isHeader(File.text()) &&
           (Other->reads(File) || OtherIncluders.contains(File)))
         return mentionIn(*Other, Identifier);
+  return std::nullopt;
+}
+
+std::optional<Reason> Linker::overloadElsewhere(Name Identifier,
+                                                const Summary &Unit) const {
+  for (const Function *Own : all(Namesakes, Identifier)) {
+    if (&unitOf(*Own) != &Unit)
+      continue;
+    for (const Function *Other : all(Namesakes, Identifier))
+      if (Other->Spelling == Own->Spelling && Other->Where != Own->Where &&
+          Other->Symbol != Own->Symbol &&
+          Other->Parameters.size() == Own->Parameters.size() &&
+          mayBeLinked(Unit, unitOf(*Other)))
+        return Reason{Other->Where,
+                      formatv("'{0}' is overloaded in another file",
+                              Own->Spelling.text())};
+    for (const Summary *Other : all(Mentioners, Identifier))
+      if (Other != &Unit && !Other->reads(Own->Where.File) &&
+          mayBeLinked(Unit, *Other))
+        return mentionIn(*Other, Identifier);
+  }
   return std::nullopt;
 }
 

@@ -58,6 +58,10 @@ public:
   /// The same, in the units that read a header which the edits change.
   std::optional<Reason> mentionByReaders(Name Identifier,
                                          const Edits &Changes) const;
+  /// Where a unit that may be linked with this one overloads a function of that
+  /// name, so that a new signature could take the overload's symbol.
+  std::optional<Reason> overloadElsewhere(Name Identifier,
+                                          const Summary &Unit) const;
   /// Whether another build may link another file's definition in its stead.
   bool mayBeReplaced(const Function &Code) const;
 
@@ -68,6 +72,7 @@ private:
   /// Whether it has `main` in every build, and so is linked into no other
   /// program.
   bool ownsProgram(const Summary &Unit) const;
+  bool mayBeLinked(const Summary &Unit, const Summary &Other) const;
   void findOtherIncluders(llvm::ArrayRef<const Summary *> Units);
 
   void index(const Summary &Unit);
@@ -76,7 +81,8 @@ private:
   Outsiders Beyond;
   llvm::DenseMap<const Function *, std::pair<const Summary *, const Module *>>
       Owners;
-  std::multimap<Name, const Function *> Definitions;
+  /// Of the functions that have a symbol: by that, and by their identifier.
+  std::multimap<Name, const Function *> Definitions, Namesakes;
   std::multimap<std::pair<const Summary *, Name>, const Function *> OnDevice;
   std::multimap<Name, const Summary *> Definers, Mentioners;
   llvm::DenseMap<const Summary *, const Function *> Mains;

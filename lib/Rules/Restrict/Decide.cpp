@@ -87,6 +87,7 @@ void decideParameter(Candidate &Parameter, const Circumstances &Given) {
     return Parameter.leave("the kernel does not access its memory");
 
   std::set<Edit> Restrict, Const;
+  std::set<Name> Retyped;
   std::optional<Reason> NoConst;
   for (const Qualifiers &Declared :
        declarationsOf(Offer, Drafted, Given.Known)) {
@@ -95,6 +96,7 @@ void decideParameter(Candidate &Parameter, const Circumstances &Given) {
     Const.insert(Declared.Const.begin(), Declared.Const.end());
     if (Declared.NoConst)
       NoConst = Declared.NoConst;
+    Retyped.insert(Declared.Callees.begin(), Declared.Callees.end());
     for (Name Callee : Declared.Callees)
       keepFirst(NoConst,
                 Prover.links().mentionByReaders(Callee, Declared.Const));
@@ -103,10 +105,18 @@ void decideParameter(Candidate &Parameter, const Circumstances &Given) {
         return !Given.Editable(Change.Range.File);
       }))
     NoConst = {Offer.Where, "a file that may not be changed would need it too"};
-  for (const Entry *Kernel : Parameter.Runners)
-    if (std::optional<Reason> Mention = Prover.links().mentionOf(*Kernel->Code);
-        Mention && Kernel->Code->Where == Offer.FunctionWhere)
+  for (const Entry *Kernel : Parameter.Runners) {
+    const Function &Code = *Kernel->Code;
+    if (Code.Where != Offer.FunctionWhere)
+      continue;
+    if (std::optional<Reason> Mention = Prover.links().mentionOf(Code))
       NoConst = Mention;
+    if (!Const.empty())
+      Retyped.insert(Code.Identifier);
+    for (Name Identifier : Retyped)
+      keepFirst(NoConst, Prover.links().overloadElsewhere(
+                             Identifier, Prover.links().unitOf(Code)));
+  }
 
   Edits Changes(Restrict.begin(), Restrict.end());
   if (Use == ParameterUse::Written || Given.KeepSymbols ||
