@@ -246,6 +246,14 @@ static bool hasOtherParameters(const FunctionDecl &Function,
   });
 }
 
+/// The members of a skipped definition are not read, and may be packed,
+/// bit-fields or references.
+static bool isDefinedTwice(const RecordDecl &Class, const SourceText &Source) {
+  const NamedDecl *Alias = Class.getTypedefNameForAnonDecl();
+  return llvm::any_of(skippedTwinsOf(Alias ? *Alias : Class, Source),
+                      [](const Declarator *Twin) { return !Twin->Parameters; });
+}
+
 static bool isDeclaredOtherwise(const NamedDecl &Named,
                                 const SourceText &Source) {
   if (Named.getLocation().isInvalid() || Named.isImplicit())
@@ -260,8 +268,8 @@ static bool isDeclaredOtherwise(const NamedDecl &Named,
     return true;
   if (const auto *Function = dyn_cast<FunctionDecl>(&Named))
     return hasOtherParameters(*Function, Source);
-  if (isa<RecordDecl>(Named))
-    return Source.Inactive.mayBePacked(Place);
+  if (const auto *Class = dyn_cast<RecordDecl>(&Named))
+    return Source.Inactive.mayBePacked(Place) || isDefinedTwice(*Class, Source);
   if (isa<EnumConstantDecl>(Named))
     return llvm::any_of(skippedTwinsOf(Named, Source), isVariable);
   if (isa<FieldDecl>(Named))

@@ -222,3 +222,25 @@ __device__ float logged_cursor(float x, int n) {
     LOG("%f", *cursor++);
   return own[0];
 }
+
+#ifdef OTHER
+struct __attribute__((packed)) Edge { char kind; int to; };
+typedef struct { int weight : 24; } Arc;
+#else
+struct Edge { char kind; int to; };
+typedef struct { int weight; } Arc;
+#endif
+struct Graph { const Edge *edges; };
+
+__global__ void packed_twin(Graph g, int *out) {
+  // CHECK: [[@LINE+1]]:{{.*}}left alone: {{.*}}another build may
+  out[threadIdx.x] = g.edges[threadIdx.x].to;
+}
+
+__global__ void bit_field_twin(const Arc *arcs, int *out, int n) {
+  int s = 0;
+  // CHECK: [[@LINE+1]]:3: left alone: loop not prefetched: {{.*}}another build may
+  for (int i = 0; i < n; i++)
+    s += arcs[i].weight;
+  *out = s;
+}
