@@ -121,7 +121,10 @@ static std::optional<LoopBound> testFor(const SourceText &Source,
   const Expr *Index = Place.Terms[0].Value;
   std::optional<Text> Written = spellOperand(Index, prec::Shift, Source);
   std::optional<int64_t> Start = Code.fixedConstant(Count.Start);
-  if (Written && Place.Terms.size() == 1 && (Count.InHeader || Start >= 0) &&
+  // The first test may come before the first step, which could wrap.
+  bool StartsInside =
+      Start >= 0 && Start < Place.count() && Count.Step <= MaxUnrolledTrips;
+  if (Written && Place.Terms.size() == 1 && (Count.InHeader || StartsInside) &&
       risesWith(Code, Loop, Index, Count))
     return LoopBound{{{}, *Written + " < " + *Length}, {Index}};
 

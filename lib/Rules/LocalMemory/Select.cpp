@@ -81,6 +81,7 @@ public:
 
 private:
   bool copyWillDo() const;
+  bool mayNoticeCopies(const Expr *Operand) const;
   std::optional<std::string> checkStore(const Expr *Store) const;
   std::optional<Text> memberPointer(const Address &Place,
                                     const MemberExpr *Member) const;
@@ -111,6 +112,17 @@ bool Selector::copyWillDo() const {
          });
 }
 
+/// Whether an operator could tell that it runs on copies: its operand is in the
+/// array, or it looks at an element's address.
+bool Selector::mayNoticeCopies(const Expr *Operand) const {
+  const Flow &Uses = Found.Uses;
+  return Uses.Escape || Uses.Reinterpreted || Uses.AddressCompared ||
+         Code.changesOf(&Found.Variable).Captured ||
+         llvm::any_of(namedVariables(Operand), [&](const VarDecl *Named) {
+           return Named == &Found.Variable || Uses.Aliases.contains(Named);
+         });
+}
+
 std::optional<std::string> Selector::checkStore(const Expr *Store) const {
   bool Overloaded = isa<CXXOperatorCallExpr>(Store);
   if (!Code.isDiscarded(Store) &&
@@ -126,11 +138,9 @@ std::optional<std::string> Selector::checkStore(const Expr *Store) const {
     bool Copies = Call->getOperator() == OO_Equal &&
                   Code.Context.hasSameUnqualifiedType(Operand->getType(),
                                                       Replaced->getType());
-    if (!Copies &&
+    if (!Copies && !(Operator && Source.isPlatform(*Operator)) &&
         (!Operator || Call->getOperator() == OO_Equal ||
-         namedVariables(Operand).contains(&Found.Variable) ||
-         Operator->getDeclContext()->isNamespace()) &&
-        !(Operator && Source.isSystem(*Operator)))
+         mayNoticeCopies(Operand) || Operator->getDeclContext()->isNamespace()))
       return "is changed by an overloaded operator";
   }
   // The helper's template would forget how a bit-field promotes.

@@ -135,3 +135,16 @@ __global__ void first_member(const Header *in, unsigned *out, int n) {
     s = 31 * s + ((unsigned char *)&h.tag)[i];
   *out = s;
 }
+
+// The first test sees the largest unsigned number, so selects serve instead.
+// CHECK-LABEL: void empty_stack(
+__global__ void empty_stack(const float *in, float *out, int n) {
+  float a[4] = {};
+  unsigned top = ~0u;
+  // CHECK: while (n-- > 0) {
+  while (n-- > 0) {
+    ++top;
+    a[top] = in[n];
+  }
+  *out = a[0] + a[1] + a[2] + a[3];
+}

@@ -76,3 +76,26 @@ __global__ void bytes_before(const unsigned *in, unsigned *out, int d) {
   // CHECK-DAG: :[[#@LINE+1]]:{{.*}}'((unsigned char *)&w[1])[d % 4]' cannot be traced to one array
   *out = ((unsigned char *)&w[1])[d % 4];
 }
+
+struct Turn {
+  float re, im;
+  __device__ void operator*=(const Turn &by) {
+    re = re * by.re - im * by.im;
+    im = im * by.re;
+  }
+};
+struct Limb {
+  unsigned value;
+  __device__ void operator+=(unsigned x) { this[1].value += (value += x) < x; }
+};
+
+__global__ void operators_that_notice_copies(Turn *turns, Limb *limbs, int j) {
+  Turn a[2] = {turns[0], turns[1]};
+  const Turn &first = a[0];
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}}is changed by an overloaded operator
+  a[j] *= first;
+  Limb b[3] = {limbs[0], limbs[1], limbs[2]};
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}}is changed by an overloaded operator
+  b[j] += 7;
+  *turns = a[0], *limbs = b[1];
+}
