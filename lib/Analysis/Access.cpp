@@ -13,8 +13,15 @@ namespace cuahead {
 
 static constexpr size_t MaxTerms = 64;
 
+/// Whatever its constants are.
+static bool mayVary(const Formula &Value) {
+  return Value.HadVaryingPart ||
+         Value.Value.hasFactor(std::mem_fn(&Factor::Varies));
+}
+
 /// `Value` with all that is known of the two that it is made from.
 static Formula combine(Polynomial Value, Formula Left, const Formula &Right) {
+  Left.HadVaryingPart = mayVary(Left) || mayVary(Right);
   Left.Value = std::move(Value);
   Left.ExactBits = std::min(Left.ExactBits, Right.ExactBits);
   Left.Holds = Left.Holds | Right.Holds;
@@ -26,10 +33,6 @@ static Formula combine(Polynomial Value, Formula Left, const Formula &Right) {
 static Formula wrapped(Formula Value, unsigned Bits) {
   Value.ExactBits = std::min(Value.ExactBits, Bits);
   return Value;
-}
-
-static bool varies(const Formula &Value) {
-  return Value.Value.hasFactor(std::mem_fn(&Factor::Varies));
 }
 
 static uint64_t identityOf(const Decl *Declared) {
@@ -179,7 +182,7 @@ Formula Indices::ofOperator(const BinaryOperator &Binary) const {
   if (Left.Value.Terms.size() * Right.Value.Terms.size() > MaxTerms)
     return opaque(&Binary);
   Formula Product = combine(Left.Value * Right.Value, Left, Right);
-  Product.Regular &= !varies(Left) || !varies(Right);
+  Product.Regular &= !mayVary(Left) || !mayVary(Right);
   return Product;
 }
 

@@ -22,6 +22,8 @@ struct Formula {
   Certainty Holds = Certainty::Fixed;
   /// It has no varying part but counters, whatever its constants are.
   bool Regular = true;
+  /// A varying part went into it, although a constant may have cancelled that.
+  bool HadVaryingPart = false;
   /// The loads that must be stable for its factors not to vary.
   std::set<Location> Inputs;
 };

@@ -247,6 +247,8 @@ __global__ void maybe_shared(int *out, int j) {
 // TEXT: cuahead::values(a[i + (JITTER ? shift[i] : 0)])
 // TEXT-NOT: contiguous
 // TEXT: cuahead::values(a[i + moved])
+// TEXT-NOT: contiguous
+// TEXT: cuahead::values(a[i + JITTER * i * (n - 1 - i)])
 // TEXT: cuahead::contiguous(&a[i + JITTER])
 __global__ void jittered(const float *a, const int *shift, float *out, int n) {
   float s = 0;
@@ -256,6 +258,8 @@ __global__ void jittered(const float *a, const int *shift, float *out, int n) {
     const int moved = JITTER && i % 4 == 1;
     s += a[i + moved];
   }
+  for (int i = 0; i < n; i++)
+    s += a[i + JITTER * i * (n - 1 - i)];
   for (int i = 0; i < n; i++)
     s += a[i + JITTER];
   *out = s;
