@@ -303,13 +303,21 @@ CUAHEAD_INLINE Values<T, Ts...> pack(const T &first, const Ts &...rest) {
   return {first, detail::pack(rest...)};
 }
 
+/// A union, so that T needs no default constructor.
+template <class T, bool Trivial = __is_trivially_copyable(T)> union Slot {
+  T value;
+  CUAHEAD_INLINE Slot() {}
+};
+/// `__half2` has a copy constructor, which a union does not inherit.
+template <class T> union Slot<T, false> {
+  T value;
+  CUAHEAD_INLINE Slot() {}
+  CUAHEAD_INLINE Slot(const Slot &other) : value(other.value) {}
+};
+
 /// One value from each of D iterations.
 template <int D, class T> struct Stream {
-  // A union, so that T needs no default constructor.
-  union Slot {
-    T value;
-    CUAHEAD_INLINE Slot() {}
-  } slots[D];
+  Slot<T> slots[D];
 
   static constexpr int alignment_period = 1;
   static CUAHEAD_INLINE bool aligned(const T &) { return true; }
@@ -374,7 +382,7 @@ template <int D, class T> struct Stream<D, Contiguous<T>> {
     }
   }
   CUAHEAD_INLINE T get(int k) const {
-    typename Stream<1, T>::Slot slot;
+    Slot<T> slot;
     memcpy(static_cast<void *>(&slot),
            reinterpret_cast<const char *>(chunks) + k * size, size);
     return slot.value;
@@ -597,7 +605,7 @@ template <class T> CUAHEAD_INLINE T read_only(const T &object) {
   CUAHEAD_UNROLL
   for (int k = 0; k < count; ++k)
     words[k] = __ldg(reinterpret_cast<const Word *>(&object) + k);
-  typename detail::Stream<1, T>::Slot slot;
+  detail::Slot<T> slot;
   memcpy(static_cast<void *>(&slot), words, sizeof(T));
   return slot.value;
 #else
