@@ -83,6 +83,33 @@ void check_value_kinds() {
   EXPECT(cuahead::prefetch_l1(b[0], &b[1]) == 2.5);
 }
 
+// Declared as `__half2` is.
+struct alignas(4) Pair {
+  short x, y;
+  Pair() = default;
+  Pair(const Pair &other) : x(other.x), y(other.y) {}
+  Pair &operator=(const Pair &other) = default;
+};
+
+void check_copy_constructor() {
+  const int n = 23;
+  std::vector<Pair> pairs(n);
+  for (int i = 0; i < n; i++)
+    pairs[i].x = i, pairs[i].y = -i;
+  int calls = 0;
+  cuahead::prefetch<4>(
+      cuahead::from(0).below(n),
+      [&](int i) {
+        return cuahead::values(pairs[n - 1 - i],
+                               cuahead::contiguous(&pairs[i]));
+      },
+      [&](int i, Pair down, Pair up) {
+        EXPECT(down.x == n - 1 - i && down.y == -down.x);
+        EXPECT(calls++ == i && up.x == i && up.y == -i);
+      });
+  EXPECT(calls == n);
+}
+
 int main() {
   check_contiguous<1, float, char>();
   check_contiguous<4, unsigned char, double>();
@@ -93,4 +120,5 @@ int main() {
   check_wrapping_subscript();
   check_odd_size();
   check_value_kinds();
+  check_copy_constructor();
 }
