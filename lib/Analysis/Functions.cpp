@@ -30,7 +30,10 @@ public:
                        !Function->isDefined() &&
                        Function->getReturnType()->isVoidType() &&
                        !isa<CXXMethodDecl>(Function);
-    if ((Function->hasAttr<CUDAGlobalAttr>() || MayBeKernel) &&
+    // Clang makes up the parameters of a builtin, and of C's `void f();`.
+    bool Written = llvm::all_of(Function->parameters(),
+                                std::mem_fn(&ParmVarDecl::getTypeSourceInfo));
+    if ((Function->hasAttr<CUDAGlobalAttr>() || MayBeKernel) && Written &&
         !Function->isTemplateInstantiation())
       Found.Kernels.push_back(Function);
     if (Function->doesThisDeclarationHaveABody() &&
