@@ -1,4 +1,5 @@
 #include "Analysis/Callees.h"
+#include "Analysis/Use.h"
 #include "clang/AST/Attr.h"
 
 using namespace clang;
@@ -132,6 +133,33 @@ static bool mayStop(const Stmt *Node, const Body &Code,
 bool mayStop(const Stmt *Node, const Body &Code) {
   llvm::DenseSet<const Decl *> Seen;
   return mayStop(Node, Code, Seen);
+}
+
+bool interfere(const Expr *Element, const Expr *Other, const Body &Code) {
+  auto Disturbs = [&](const Expr *Writer, const Expr *Reader) {
+    Variables Read = namedVariables(Reader);
+    bool ReadsMemory = findFirst<Expr>(Reader, [&](const Expr *Part) {
+      const VarDecl *Named =
+          isa<DeclRefExpr>(Part) ? namedVariable(Part) : nullptr;
+      // The address of an array stays the same.
+      return Named ? !Code.isPlain(Named) &&
+                         !isImmutable(Named->getType(), Code.Context) &&
+                         !Named->getType()->isArrayType()
+                   : isa<CXXThisExpr>(Part) ||
+                         (isa<CallExpr>(Part) &&
+                          !isPureCall(*cast<CallExpr>(Part), Code)) ||
+                         (Part != Element && accessedPointer(Part) &&
+                          isRead(Part, Code));
+    });
+    bool Hidden = ReadsMemory && mayChangeMemory(Writer, Code);
+    return Hidden || llvm::any_of(Read, [&](const VarDecl *Named) {
+             return llvm::any_of(Code.changesOf(Named).Writes,
+                                 [&](const Stmt *Change) {
+                                   return Code.encloses(Writer, Change);
+                                 });
+           });
+  };
+  return Disturbs(Element, Other) || Disturbs(Other, Element);
 }
 
 } // namespace cuahead

@@ -1,5 +1,6 @@
 #include "Rules/LocalMemory/Address.h"
 #include "Analysis/Bindings.h"
+#include "Analysis/Callees.h"
 #include "Analysis/Constants.h"
 #include "Analysis/Induction.h"
 #include "Analysis/Pointer.h"
@@ -81,9 +82,15 @@ std::optional<Address> Resolver::object(const Expr *Object,
 std::optional<Address> Resolver::access(const Expr *Access) {
   const Expr *Pointer = accessedPointer(Access);
   std::optional<Address> Place = Pointer ? pointer(Pointer) : std::nullopt;
-  if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Access);
-      Place && Subscript)
-    Place->Terms.push_back({Subscript->getIdx()});
+  const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Access);
+  if (!Place || !Subscript)
+    return Place;
+  // A subscript orders its operands, and the sum that stands for it would not.
+  if (llvm::any_of(Place->Terms, [&](const Address::Term &Earlier) {
+        return interfere(Earlier.Value, Subscript->getIdx(), Code);
+      }))
+    return std::nullopt;
+  Place->Terms.push_back({Subscript->getIdx()});
   return Place;
 }
 

@@ -29,34 +29,6 @@ const Expr *targetOf(const Stmt *Node) {
              : Writes.front().Target;
 }
 
-/// Whether the order in which the two are evaluated could matter.
-bool interfere(const Expr *Element, const Expr *Other, const Body &Code) {
-  auto Disturbs = [&](const Expr *Writer, const Expr *Reader) {
-    Variables Read = namedVariables(Reader);
-    bool ReadsMemory = findFirst<Expr>(Reader, [&](const Expr *Part) {
-      const VarDecl *Named =
-          isa<DeclRefExpr>(Part) ? namedVariable(Part) : nullptr;
-      // The address of an array stays the same.
-      return Named ? !Code.isPlain(Named) &&
-                         !isImmutable(Named->getType(), Code.Context) &&
-                         !Named->getType()->isArrayType()
-                   : isa<CXXThisExpr>(Part) ||
-                         (isa<CallExpr>(Part) &&
-                          !isPureCall(*cast<CallExpr>(Part), Code)) ||
-                         (Part != Element && accessedPointer(Part) &&
-                          isRead(Part, Code));
-    });
-    bool Hidden = ReadsMemory && mayChangeMemory(Writer, Code);
-    return Hidden || llvm::any_of(Read, [&](const VarDecl *Named) {
-             return llvm::any_of(Code.changesOf(Named).Writes,
-                                 [&](const Stmt *Change) {
-                                   return Code.encloses(Writer, Change);
-                                 });
-           });
-  };
-  return Disturbs(Element, Other) || Disturbs(Other, Element);
-}
-
 bool crossesUnion(const Expr *Object) {
   return findFirst<MemberExpr>(Object, [](const MemberExpr *Member) {
     return Member->getBase()->getType()->isUnionType();

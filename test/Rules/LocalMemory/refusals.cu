@@ -99,3 +99,11 @@ __global__ void operators_that_notice_copies(Turn *turns, Limb *limbs, int j) {
   b[j] += 7;
   *turns = a[0], *limbs = b[1];
 }
+
+__device__ int advance(int &j) { return ++j; }
+
+__global__ void ordered_operands(float *out, int j) {
+  float a[4] = {out[0], out[1], out[2], out[3]};
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}}'(a + j)[advance(j)]' cannot be traced to one array
+  *out = (a + j)[advance(j)];
+}
