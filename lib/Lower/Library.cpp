@@ -22,6 +22,10 @@ static int64_t reachedBytes(const Expr *Argument, const ASTContext &Context,
     return sizeOf(Argument->getType(), Context);
   const Expr *Bare = Argument->IgnoreParenCasts();
   QualType Pointee = Argument->getType()->getPointeeType();
+  // Under a cast, a row or a member may stand for the whole.
+  if (Bare->getType()->isArrayType() && !isa<DeclRefExpr>(Bare) &&
+      Bare != Argument->IgnoreParenImpCasts())
+    return 0;
   // A row of addresses may be read on into the next.
   if (Bare->getType()->isArrayType())
     return Pointee->isCharType() || !mayHoldAddresses(Pointee, Context)

@@ -203,6 +203,13 @@ Value Value::indexed(const Value &Index, int64_t Scale, int64_t Extent) const {
   return Result;
 }
 
+/// An unknown integer may be the distance to any object that has escaped.
+static Value displaced(const Value &Address, const Value &Distance,
+                       int64_t Sign) {
+  Value Moved = Address.indexed(Distance, Sign, 0);
+  return Distance.usualValue() ? Moved : Moved.scrambled();
+}
+
 static Value computeOnAddresses(Operator Kind, const Value &Left,
                                 const Value &Right, unsigned Bits) {
   constexpr int64_t LargestAlignment = 4096;
@@ -220,11 +227,11 @@ static Value computeOnAddresses(Operator Kind, const Value &Left,
   case Operator::Difference:
     return Left.blurred() == Right.blurred() ? Value::any() : Mixed.scrambled();
   case Operator::Add:
-    return Left.Targets.empty() ? Right.indexed(Left, 1, 0)
-                                : Left.indexed(Right, 1, 0);
+    return Left.Targets.empty() ? displaced(Right, Left, 1)
+                                : displaced(Left, Right, 1);
   case Operator::Subtract:
     return Right.Targets.empty()
-               ? Left.indexed(Right, -1, 0)
+               ? displaced(Left, Right, -1)
                : compute(Operator::Difference, Left, Right, Bits, false);
   case Operator::Remainder:
   case Operator::And:
