@@ -8,3 +8,16 @@ __global__ void downward(const double *a, double *out, int n) {
   for (short i = n; i != 0; --i) s = s * 3 + a[i - 1] + 2 * a[i];
   *out = s;
 }
+
+#ifdef SMALL
+typedef short Index;
+#else
+typedef int Index;
+#endif
+
+__global__ void chosen(const double *a, double *out, int n) {
+  double s = 0;
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} another build or instance may give it a counter narrower
+  for (Index i = n; i != 0; --i) s = s * 3 + a[i - 1] + 2 * a[i];
+  *out = s;
+}

@@ -314,6 +314,14 @@ private:
                     Source.Context) < 4)
       Found.Unfetchable = Because("its counter is narrower than an int, and "
                                   "nvcc may miscompile a hint there");
+    else if (Context.Counted.Counter.Variable->getType()->isIntegerType() &&
+             !holdsEverywhere(
+                 certaintyOfType(assignedBy(Context.Counted.Counter.Update),
+                                 Source),
+                 Code.InstancesKnown))
+      Found.Unfetchable =
+          Because("another build or instance may give it a counter narrower "
+                  "than an int, where nvcc may miscompile a hint");
     else if (From.MayFault &&
              (Conditions != Guard() || findExit(Context.Counted.Node, Code) ||
               !From.Walkers.empty()))
@@ -365,7 +373,6 @@ private:
              !(Each.Is == Factor::Kind::Counter && Each.Varies);
     });
     // The helper tests for an index that wraps, which a narrow one often does.
-
     Found.Contiguous =
         !Found.Guarded && !mayIndexOtherwise() && From.Walkers.empty() &&
         Found.Size <= 8 && llvm::isPowerOf2_64(Found.Size) &&
