@@ -22,15 +22,15 @@ static int64_t reachedBytes(const Expr *Argument, const ASTContext &Context,
     return sizeOf(Argument->getType(), Context);
   const Expr *Bare = Argument->IgnoreParenCasts();
   QualType Pointee = Argument->getType()->getPointeeType();
-  // Under a cast, a row or a member may stand for the whole.
-  if (Bare->getType()->isArrayType() && !isa<DeclRefExpr>(Bare) &&
-      Bare != Argument->IgnoreParenImpCasts())
-    return 0;
-  // A row of addresses may be read on into the next.
-  if (Bare->getType()->isArrayType())
+  if (Bare->getType()->isArrayType()) {
+    // Under a cast, a row or a member may stand for the whole.
+    if (!isa<DeclRefExpr>(Bare) && Bare != Argument->IgnoreParenImpCasts())
+      return 0;
+    // A row of addresses may be read on into the next.
     return Pointee->isCharType() || !mayHoldAddresses(Pointee, Context)
                ? sizeOf(Bare->getType(), Context)
                : 0;
+  }
   if (TakesArrays && mayHoldAddresses(Pointee, Context))
     return 0;
   if (Pointee->isPointerType() || Pointee->isRecordType())

@@ -3,6 +3,7 @@
 #include "Rules/Merge.h"
 #include "Rules/Restrict/Qualifiers.h"
 #include "Rules/Restrict/Restrict.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
 
@@ -105,6 +106,8 @@ void decideParameter(Candidate &Parameter, const Circumstances &Given) {
         return !Given.Editable(Change.Range.File);
       }))
     NoConst = {Offer.Where, "a file that may not be changed would need it too"};
+  // A template's instances share their unit.
+  SetVector<const Summary *> Units;
   for (const Entry *Kernel : Parameter.Runners) {
     const Function &Code = *Kernel->Code;
     if (Code.Where != Offer.FunctionWhere)
@@ -113,10 +116,11 @@ void decideParameter(Candidate &Parameter, const Circumstances &Given) {
       NoConst = Mention;
     if (!Const.empty())
       Retyped.insert(Code.Identifier);
-    for (Name Identifier : Retyped)
-      keepFirst(NoConst, Prover.links().overloadElsewhere(
-                             Identifier, Prover.links().unitOf(Code)));
+    Units.insert(&Prover.links().unitOf(Code));
   }
+  for (const Summary *Unit : Units)
+    for (Name Identifier : Retyped)
+      keepFirst(NoConst, Prover.links().overloadElsewhere(Identifier, *Unit));
 
   Edits Changes(Restrict.begin(), Restrict.end());
   if (Use == ParameterUse::Written || Given.KeepSymbols ||
