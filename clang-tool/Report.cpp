@@ -27,7 +27,7 @@ static UnitFailure describeFailure(const Summary &Unit,
                                    const PlanRequest &Request,
                                    const Selection &Selected) {
   const Command &Compile = Unit.Compile;
-  UnitFailure Failure{realPath(Compile.File), Unit.Errors};
+  UnitFailure Failure{realPath(Compile.File), Unit.Errors, Unit.ErrorNotes};
   Failure.Fatal =
       Request.Editable(Failure.File) &&
       (Compile.Dialect == Language::Cuda || Selected.names(Compile.File));

@@ -11,7 +11,7 @@ namespace cuahead {
 /// A translation unit that could not be analysed.
 struct UnitFailure {
   Name File;
-  std::vector<Reason> Errors;
+  std::vector<Reason> Errors, Notes;
   /// Otherwise it is a warning: the unit holds nothing that the user asked to
   /// have rewritten, and the proof allows for what it might launch.
   bool Fatal = true;

@@ -59,11 +59,15 @@ void printFailure(const UnitFailure &Failure, raw_ostream &Out) {
   Location Whole{.File = Failure.File};
   for (const Reason &Each :
        ArrayRef(Failure.Errors)
-           .take_front(Failure.Fatal ? MaxErrorsPerFile : 1))
+           .take_front(Failure.Fatal ? MaxErrorsPerFile : 1)) {
     begin(Out, Each.Where ? Each.Where : Whole,
           Failure.Fatal ? "error" : "warning",
           Failure.Fatal ? raw_ostream::RED : raw_ostream::MAGENTA)
         << Each.Text << '\n';
+    if (&Each == &Failure.Errors.front())
+      for (const Reason &Note : Failure.Notes)
+        note(Out, Note.Where ? Note.Where : Whole) << Note.Text << '\n';
+  }
   note(Out, Whole) << "this file was not analysed, so launches in it are "
                       "unknown\n";
   if (!Failure.Advice.empty())

@@ -33,7 +33,7 @@ static void dump(const Expr *Object, const Body &Code, raw_ostream &Out) {
 }
 
 Error dumpAccesses(const Command &Compile, raw_ostream &Out) {
-  Expected<const Toolkit &> Cuda = findToolkit(Compile.Compiler);
+  Expected<const Toolkit &> Cuda = findToolkit(Compile);
   if (!Cuda)
     return Cuda.takeError();
   Translation Flags = translateFlags(Compile);

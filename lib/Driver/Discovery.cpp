@@ -217,7 +217,7 @@ Expected<std::vector<Command>> findCommands(const Options &Given) {
   auto Commands = Discovery(Given, Selected, std::move(*Tree)).run();
   if (Commands)
     for (const Command &Each : make_filter_range(*Commands, isCuda))
-      if (Error Failure = findToolkit(Each.Compiler).takeError())
+      if (Error Failure = findToolkit(Each).takeError())
         return Failure;
   return Commands;
 }

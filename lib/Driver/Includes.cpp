@@ -100,7 +100,7 @@ std::optional<std::string> IncludeSearch::guessFolder(StringRef Spelling,
 IncludeSearch::Reach IncludeSearch::follow(const Command &Compile) {
   std::vector<std::string> Own, Pending = {Compile.File};
   std::vector<std::string> System = {"/usr/include", "/usr/local/include"};
-  if (auto Cuda = findToolkit(Compile.Compiler))
+  if (auto Cuda = findToolkit(Compile))
     append_range(System, Cuda->Includes);
   else
     consumeError(Cuda.takeError());

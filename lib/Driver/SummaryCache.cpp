@@ -32,13 +32,10 @@ static std::string keyOf(const Command &Compile, const Reading &How,
   Translation Flags = translateFlags(Compile);
   Parts.put(Flags.ClangFlags);
   Parts.put(Flags.Architectures);
-  if (auto Cuda = findToolkit(Compile.Compiler)) {
-    Parts.put(Cuda->Includes);
-    Parts.put(std::vector{Cuda->Major, Cuda->Minor, Cuda->Build,
-                          Cuda->DefaultArchitecture});
-  } else {
+  if (auto Cuda = findToolkit(Compile))
+    Parts.put(*Cuda);
+  else
     consumeError(Cuda.takeError());
-  }
   for (StringRef Variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"})
     Parts.put(sys::Process::GetEnv(Variable));
   return Key;

@@ -84,7 +84,7 @@ public:
       if (Error Failure = prepare(File, Uses))
         return Failure;
     Expected<const Toolkit &> Cuda =
-        findToolkit(Request.Known->Units.front()->Compile.Compiler);
+        findToolkit(Request.Known->Units.front()->Compile);
     if (!Cuda)
       return Cuda.takeError();
 

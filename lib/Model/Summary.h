@@ -47,6 +47,8 @@ struct Summary {
   Command Compile;
   /// Why it did not parse. If there are any, it has no modules or proposals.
   std::vector<Reason> Errors;
+  /// How the first of them was reached.
+  std::vector<Reason> ErrorNotes;
   std::vector<Dependency> Dependencies;
   /// The system headers that it reads.
   std::set<Name> SystemHeaders;
@@ -74,9 +76,10 @@ struct Summary {
     return llvm::is_contained(
         llvm::map_range(Dependencies, std::mem_fn(&Dependency::File)), File);
   }
-  CUAHEAD_FIELDS(Compile, Errors, Dependencies, SystemHeaders, Tried, Modules,
-                 Mentions, OtherIncludes, Proposals, Remarks, DeviceFunctions,
-                 Relocatable, DependsOnPass, Warnings, HelperClash)
+  CUAHEAD_FIELDS(Compile, Errors, ErrorNotes, Dependencies, SystemHeaders,
+                 Tried, Modules, Mentions, OtherIncludes, Proposals, Remarks,
+                 DeviceFunctions, Relocatable, DependsOnPass, Warnings,
+                 HelperClash)
 };
 
 } // namespace cuahead

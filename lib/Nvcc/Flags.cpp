@@ -1,30 +1,19 @@
 #include "Nvcc/Flags.h"
-#include "Nvcc/Arguments.h"
+#include "Nvcc/Installed.h"
 #include "Nvcc/Toolkit.h"
 #include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
 namespace cuahead {
 namespace {
-
-/// With the flags that nvcc takes from its environment.
-Arguments argumentsOf(const Command &Compile) {
-  auto Variable = [&](StringRef Spelling) {
-    return Compile.Dialect == Language::Cuda
-               ? splitWords(sys::Process::GetEnv(Spelling).value_or(""))
-               : std::vector<std::string>();
-  };
-  std::vector<std::string> Words = Variable("NVCC_PREPEND_FLAGS");
-  append_range(Words, Compile.Flags);
-  append_range(Words, Variable("NVCC_APPEND_FLAGS"));
-  return expectedToOptional(readNvccArguments(Words, Compile.Directory))
-      .value_or(Arguments());
-}
 
 /// 90 for `compute_90a`.
 unsigned numberOf(StringRef Architecture) {
@@ -73,7 +62,43 @@ Command commandFor(StringRef File, const Arguments &Given, StringRef Directory,
   return Compile;
 }
 
+/// nvcc can drive no other, and a database may come from another machine.
+std::optional<std::string> findGccOrClang(StringRef Compiler,
+                                          StringRef Directory) {
+  static const Regex Named(R"((^|-)(g?cc|[gc]\+\+|clang(\+\+)?)(-[0-9.]+)?$)");
+  auto Found = Compiler.contains('/') ? absolutePath(Compiler, Directory)
+                                      : sys::findProgramByName(Compiler);
+  if (Found && Named.match(sys::path::filename(Compiler)) &&
+      sys::fs::can_execute(*Found))
+    return *Found;
+  return std::nullopt;
+}
+
 } // namespace
+
+Arguments argumentsOf(const Command &Compile) {
+  auto Variable = [&](StringRef Spelling) {
+    return Compile.Dialect == Language::Cuda
+               ? splitWords(sys::Process::GetEnv(Spelling).value_or(""))
+               : std::vector<std::string>();
+  };
+  std::vector<std::string> Words = Variable("NVCC_PREPEND_FLAGS");
+  append_range(Words, Compile.Flags);
+  append_range(Words, Variable("NVCC_APPEND_FLAGS"));
+  return expectedToOptional(readNvccArguments(Words, Compile.Directory))
+      .value_or(Arguments());
+}
+
+bool namesStandardOf(const Argument &Standard, Language Dialect) {
+  return StringRef(Standard.Value.value_or(Standard.Option)).contains("++") ==
+         (Dialect != Language::C);
+}
+
+StringRef nvccSpelling(Language Dialect) {
+  return Dialect == Language::Cuda ? "cu"
+         : Dialect == Language::C  ? "c"
+                                   : "c++";
+}
 
 unsigned GpuTarget::number() const { return numberOf(Real); }
 
@@ -92,11 +117,9 @@ std::vector<GpuTarget> targetsOf(const Command &Compile) {
   }
   if (!is_contained({"native", "all", "all-major"}, Architecture))
     addTargets(Architecture, Codes, Targets);
-  else if (auto Cuda = findToolkit(Compile.Compiler))
-    for (unsigned Number : expandArchitectures(*Cuda, Architecture))
-      addTargets("sm_" + utostr(Number), "", Targets);
   else
-    consumeError(Cuda.takeError());
+    for (unsigned Number : expandArchitectures(Compile, Architecture))
+      addTargets("sm_" + utostr(Number), "", Targets);
   sort(Targets, [](const GpuTarget &Left, const GpuTarget &Right) {
     return std::pair(Left.number(), Left) < std::pair(Right.number(), Right);
   });
@@ -107,14 +130,12 @@ std::vector<GpuTarget> targetsOf(const Command &Compile) {
 Translation translateFlags(const Command &Compile) {
   Translation Result;
   std::vector<std::string> &Flags = Result.ClangFlags;
-  bool Cuda = Compile.Dialect == Language::Cuda;
-  for (const Argument &Each : argumentsOf(Compile)) {
+  for (const Argument &Each :
+       withInstalledAsSystem(argumentsOf(Compile), Compile.File)) {
     StringRef Option = Each.Option;
     std::string Value = Each.Value.value_or("");
     if (Option.starts_with("-std")) {
-      // One set of flags may serve both C and C++ files.
-      bool ForCxx = Option.contains("++") || StringRef(Value).contains("++");
-      if (ForCxx == (Compile.Dialect != Language::C))
+      if (namesStandardOf(Each, Compile.Dialect))
         append_range(Flags, Each.hostSpelling());
     } else if (Option.starts_with("-fopenmp")) {
       // The pragmas would hide the statements under them from the analysis.
@@ -125,16 +146,8 @@ Translation translateFlags(const Command &Compile) {
       append_range(Flags, Each.hostSpelling());
     } else if (Option == "-ftemplate-depth") {
       Flags.push_back("-ftemplate-depth=" + Value);
-    } else if (Option == "-default-stream" && Value == "per-thread") {
-      Flags.push_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
-    } else if (Option == "-G" && Cuda) {
-      Flags.push_back("-D__CUDACC_DEBUG__");
     } else if (Option == "-rdc" || Option == "-dc") {
       Result.Relocatable = Value != "false";
-    } else if (Option.ends_with("-extended-lambda")) {
-      Result.ExtendedLambda = true;
-    } else if (Option == "-expt-relaxed-constexpr") {
-      Result.RelaxedConstexpr = true;
     }
   }
   using enum Architecture::Features;
@@ -178,6 +191,7 @@ Expected<std::vector<Command>> readCommandLine(ArrayRef<std::string> Words,
                     : readHostArguments(Words, Directory);
   if (!Given)
     return Given.takeError();
+  std::optional<std::string> Host = findGccOrClang(Compiler, Directory);
   std::vector<Command> Commands;
   for (const Argument &Each : *Given) {
     if (!Each.isInput())
@@ -192,6 +206,8 @@ Expected<std::vector<Command>> readCommandLine(ArrayRef<std::string> Words,
       Commands.back().Compiler = Compiler.contains('/')
                                      ? absolutePath(Compiler, Directory)
                                      : Compiler.str();
+    else if (Host && Commands.back().Dialect != Language::Cuda)
+      Argument{"-ccbin", *Host}.spell(Commands.back().Flags);
   }
   return Commands;
 }

@@ -3,7 +3,7 @@
 #define CUAHEAD_NVCC_FLAGS_H
 
 #include "Model/Summary.h"
-#include "llvm/Support/Error.h"
+#include "Nvcc/Arguments.h"
 
 namespace cuahead {
 
@@ -23,8 +23,17 @@ struct Translation {
   std::vector<std::string> ClangFlags;
   /// The virtual ones, ascending. Empty if none is given.
   std::vector<Architecture> Architectures;
-  bool Relocatable = false, ExtendedLambda = false, RelaxedConstexpr = false;
+  bool Relocatable = false;
 };
+
+/// With the flags that nvcc takes from its environment.
+Arguments argumentsOf(const Command &Compile);
+
+/// Of a `-std`, since one set of flags may serve both C and C++ files.
+bool namesStandardOf(const Argument &Standard, Language Dialect);
+
+/// The value of `-x`.
+llvm::StringRef nvccSpelling(Language Dialect);
 
 /// Also reads the host compiler's flags of a C or C++ command.
 Translation translateFlags(const Command &Compile);

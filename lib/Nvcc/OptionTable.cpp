@@ -27,6 +27,7 @@ static const KnownOption Table[] = {
     {"-default-stream", "--default-stream", Valued},
     {"-ftemplate-depth", "--ftemplate-depth", Valued | Shared},
     {"-G", "--device-debug"},
+    {"-ewp", "--extensible-whole-program"},
 
     // How device code is compiled.
     {"-arch", "--gpu-architecture", Valued},
@@ -163,20 +164,42 @@ MatchedOption matchOption(StringRef Word, bool Host) {
 }
 
 bool changesMeaningOnHost(StringRef Flag) {
-  static constexpr StringRef Prefixes[] = {
-      "-march=",         "-mavx",
-      "-msse",           "-mssse",
-      "-mfma",           "-mf16c",
-      "-mbmi",           "-mpopcnt",
-      "-pthread",        "-fopenmp",
-      "-funsigned-char", "-fsigned-char",
-      "-fno-exceptions", "-fno-rtti",
-      "-fms-extensions", "-fshort-enums",
-      "-fshort-wchar",   "-fpack-struct",
-      "-fwrapv",         "-fchar8_t",
-      "-fno-char8_t",    "-fno-strict-aliasing"};
+  static constexpr StringRef Prefixes[] = {"-march=",
+                                           "-mavx",
+                                           "-msse",
+                                           "-mssse",
+                                           "-mfma",
+                                           "-mf16c",
+                                           "-mbmi",
+                                           "-mpopcnt",
+                                           "-pthread",
+                                           "-fopenmp",
+                                           "-funsigned-char",
+                                           "-fsigned-char",
+                                           "-fno-exceptions",
+                                           "-fno-rtti",
+                                           "-fms-extensions",
+                                           "-fshort-enums",
+                                           "-fshort-wchar",
+                                           "-fpack-struct",
+                                           "-fwrapv",
+                                           "-fchar8_t",
+                                           "-fno-char8_t",
+                                           "-fno-strict-aliasing",
+                                           "-ffast-math",
+                                           "-ffinite-math-only",
+                                           "-Ofast",
+                                           "-fPIC",
+                                           "-fpic"};
   return any_of(Prefixes,
                 [&](StringRef Prefix) { return Flag.starts_with(Prefix); });
+}
+
+bool changesNvccMacros(StringRef Option) {
+  return is_contained({"-ccbin", "-O", "-G", "-rdc", "-ewp", "-default-stream",
+                       "-extended-lambda", "-expt-extended-lambda",
+                       "-expt-relaxed-constexpr", "-target-dir"},
+                      Option);
 }
 
 } // namespace cuahead

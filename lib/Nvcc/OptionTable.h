@@ -35,6 +35,10 @@ MatchedOption matchOption(llvm::StringRef Word, bool Host);
 /// Whether this flag of GCC's changes the language or the predefined macros.
 bool changesMeaningOnHost(llvm::StringRef Flag);
 
+/// Whether this option of nvcc's, spelled short, changes what it or the host
+/// compiler predefines.
+bool changesNvccMacros(llvm::StringRef Option);
+
 } // namespace cuahead
 
 #endif

@@ -159,7 +159,7 @@ Expected<Compiled> runNvcc(const Summary &Unit, const Files &Changed,
 
 Expected<Compiled> compileThroughCache(const Summary &Unit,
                                        const Files &Changed, Depth HowFar) {
-  auto Cuda = findToolkit(Unit.Compile.Compiler);
+  auto Cuda = findToolkit(Unit.Compile);
   if (!Cuda)
     return Cuda.takeError();
   auto Own = filesFor(Unit, Changed);

@@ -60,33 +60,42 @@ static void addCudaArguments(std::vector<std::string> &Arguments,
       "--cuda-path=" + DialectFolder.str(), "--cuda-gpu-arch=sm_90",
       // Lets kernels launch kernels, and picks today's launch interface.
       "-fgpu-rdc", "-Xclang", "-target-sdk-version=12.0", "-Xclang",
-      "-fcuda-allow-variadic-functions", "-fdeclspec", "-D__NVCC__",
-      "-D__CUDA_ARCH_LIST__=" + List,
-      formatv("-D__CUDACC_VER_MAJOR__={0}", Cuda.Major),
-      formatv("-D__CUDACC_VER_MINOR__={0}", Cuda.Minor),
-      formatv("-D__CUDACC_VER_BUILD__={0}", Cuda.Build),
-      formatv("-D__CUDA_API_VER_MAJOR__={0}", Cuda.Major),
-      formatv("-D__CUDA_API_VER_MINOR__={0}", Cuda.Minor), "-include",
-      DialectHeader.str());
+      "-fcuda-allow-variadic-functions", "-fdeclspec",
+      "-D__CUDA_ARCH_LIST__=" + List, "-include", DialectHeader.str());
+  // Clang's wrapper needs to set __CUDACC__ itself.
+  for (const std::string &Macro :
+       Pass == HostPass ? Cuda.HostMacros : Cuda.DeviceMacros)
+    if (Macro != "__CUDACC__")
+      Arguments.push_back("-D" + Macro);
   // Set by hand, so that an architecture newer than Clang is no obstacle.
   if (Pass == HostPass)
     Arguments.push_back("--cuda-host-only");
   else
     append_values(Arguments, "--cuda-device-only", "-U__CUDA_ARCH__",
                   formatv("-D__CUDA_ARCH__={0}", Pass.Number * 10));
-  if (Pass.Uses != Architecture::Features::Portable)
-    Arguments.push_back(
-        formatv("-D__CUDA_ARCH_FAMILY_SPECIFIC__={0}", Pass.Number * 10));
-  if (Pass.Uses == Architecture::Features::OfOneGpu)
-    append_values(Arguments,
-                  formatv("-D__CUDA_ARCH_SPECIFIC__={0}", Pass.Number * 10),
-                  formatv("-D__CUDA_ARCH_FEAT_SM{0}_ALL", Pass.Number));
-  if (Flags.Relocatable)
-    Arguments.push_back("-D__CUDACC_RDC__");
-  if (Flags.ExtendedLambda)
-    Arguments.push_back("-D__CUDACC_EXTENDED_LAMBDA__");
-  if (Flags.RelaxedConstexpr)
-    Arguments.push_back("-D__CUDACC_RELAXED_CONSTEXPR__");
+  if (auto Own = Cuda.FeatureMacros.find(Pass); Own != Cuda.FeatureMacros.end())
+    for (const std::string &Macro : Own->second)
+      Arguments.push_back("-D" + Macro);
+}
+
+/// In nvcc's order: its main folder is an `-I`, unless a flag names it too.
+static void addFlagsAndFolders(std::vector<std::string> &Arguments,
+                               const Translation &Flags, const Toolkit &Cuda) {
+  append_values(Arguments, "-nostdlibinc", "-isystem", DialectFolder.str());
+  for (const std::string &Folder : Cuda.CxxIncludes)
+    append_values(Arguments, "-stdlib++-isystem", Folder);
+  for (const std::string &Folder : Cuda.CIncludes)
+    append_values(Arguments, "-idirafter", Folder);
+  const std::vector<std::string> &Given = Flags.ClangFlags;
+  if (none_of(zip(Given, drop_begin(Given, !Given.empty())), [&](auto Pair) {
+        auto [Option, Folder] = Pair;
+        return Option == "-isystem" &&
+               sys::fs::equivalent(Folder, Cuda.Includes.front());
+      }))
+    append_values(Arguments, "-isystem", Cuda.Includes.front());
+  append_range(Arguments, Given);
+  for (const std::string &Folder : drop_begin(Cuda.Includes))
+    append_values(Arguments, "-isystem", Folder);
 }
 
 std::vector<std::string> clangArguments(const Command &Compile,
@@ -103,10 +112,8 @@ std::vector<std::string> clangArguments(const Command &Compile,
     addCudaArguments(Arguments, Flags, Cuda, Pass);
   else
     Arguments.push_back(Compile.Dialect == Language::C ? "-xc" : "-xc++");
-  append_range(Arguments, Flags.ClangFlags);
-  append_values(Arguments, "-isystem", DialectFolder.str());
-  for (const std::string &Folder : Cuda.Includes)
-    append_values(Arguments, "-isystem", Folder);
+
+  addFlagsAndFolders(Arguments, Flags, Cuda);
   Arguments.push_back(Compile.File);
   return Arguments;
 }

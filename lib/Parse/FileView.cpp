@@ -9,6 +9,20 @@ namespace cuahead {
 
 std::string_view nvccDialectText();
 
+static bool holdsPairOfHalves(StringRef Path) {
+  return is_contained({"cuda_fp16", "cuda_bf16"}, sys::path::stem(Path));
+}
+
+/// To Clang, it makes `pair = {}` ambiguous. The constructor serves instead.
+static std::string withoutRawAssignment(StringRef Header) {
+  std::string Text = Header.str();
+  for (StringRef Assignment : {"operator=(const __half2_raw &",
+                               "operator=(const __nv_bfloat162_raw &"})
+    if (size_t At = Text.find(Assignment); At != std::string::npos)
+      Text[At + StringRef("operator").size()] = '_';
+  return Text;
+}
+
 FileView::FileView(StringRef Directory)
     : OverlayFileSystem(vfs::createPhysicalFileSystem()), Directory(Directory),
       Memory(new vfs::InMemoryFileSystem) {
@@ -60,6 +74,14 @@ ErrorOr<std::unique_ptr<vfs::File>>
 FileView::openFileForRead(const Twine &Path) {
   auto Found = OverlayFileSystem::openFileForRead(Path);
   note(Path, Found.getError());
+  std::string Spelled = Path.str();
+  if (Found && holdsPairOfHalves(Spelled))
+    if (auto Text = (*Found)->getBuffer(Spelled)) {
+      Memory->addFile(Spelled, 0,
+                      MemoryBuffer::getMemBufferCopy(
+                          withoutRawAssignment((*Text)->getBuffer())));
+      return Memory->openFileForRead(Spelled);
+    }
   return Found;
 }
 

@@ -1,6 +1,7 @@
 #include "Parse/Frontend.h"
 #include "Parse/Arguments.h"
 #include "Parse/FileView.h"
+#include "Parse/MacroViews.h"
 #include "Parse/Preambles.h"
 #include "Parse/Respell.h"
 #include "Support/Path.h"
@@ -24,25 +25,53 @@ public:
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Info) override {
+    bool AboutFirst = std::exchange(InFirst, false);
+    if (Level == DiagnosticsEngine::Note && AboutFirst) {
+      InFirst = true;
+      if (Record.ErrorNotes.size() < MaxNotes)
+        Record.ErrorNotes.push_back(describe(Info));
+    }
     if (Level < DiagnosticsEngine::Error)
       return;
-    SmallString<128> Message;
-    Info.FormatDiagnostic(Message);
-    Location Where;
-    if (Info.hasSourceManager() && Info.getLocation().isValid()) {
-      const SourceManager &Sources = Info.getSourceManager();
-      auto [File, Offset] =
-          Sources.getDecomposedExpansionLoc(Info.getLocation());
-      if (OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File))
-        Where = {realPath(Entry->getName()), Offset,
-                 Sources.getLineNumber(File, Offset),
-                 Sources.getColumnNumber(File, Offset)};
-    }
-    Record.Errors.push_back({Where, Message.str().str()});
+    InFirst = Record.Errors.empty();
+    Record.Errors.push_back(describe(Info));
+    if (!InFirst || !Record.Errors.front().Where)
+      return;
+    const SourceManager &Sources = Info.getSourceManager();
+    for (SourceLocation At = Info.getLocation();
+         (At = Sources.getIncludeLoc(
+              Sources.getDecomposedExpansionLoc(At).first))
+             .isValid();)
+      if (Location Where = locate(Sources, At);
+          Where && !isUnder(Where.File.text(), DialectFolder))
+        Record.ErrorNotes.push_back({Where, "included from here"});
   }
 
 private:
+  static constexpr size_t MaxNotes = 16;
+
+  static Location locate(const SourceManager &Sources, SourceLocation At) {
+    auto [File, Offset] = Sources.getDecomposedExpansionLoc(At);
+    OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File);
+    if (!Entry)
+      return {};
+    return {realPath(Entry->getName()), Offset,
+            Sources.getLineNumber(File, Offset),
+            Sources.getColumnNumber(File, Offset)};
+  }
+
+  static Reason describe(const Diagnostic &Info) {
+    SmallString<128> Message;
+    Info.FormatDiagnostic(Message);
+    return {Info.hasSourceManager() && Info.getLocation().isValid()
+                ? locate(Info.getSourceManager(), Info.getLocation())
+                : Location(),
+            Message.str().str()};
+  }
+
   PassRecord &Record;
+  /// Notes that come now belong to the first error.
+  bool InFirst = false;
 };
 
 class FileRecorder : public PPCallbacks {
@@ -121,6 +150,7 @@ protected:
   bool BeginSourceFileAction(CompilerInstance &Compiler) override {
     Compiler.getPreprocessor().addPPCallbacks(std::make_unique<FileRecorder>(
         Compiler.getSourceManager(), Cuda, Record));
+    separateMacroViews(Compiler.getPreprocessor(), Cuda);
     return Base::BeginSourceFileAction(Compiler);
   }
 
@@ -130,10 +160,22 @@ protected:
 
 class Parsing : public Recording<SyntaxOnlyAction> {
 public:
-  Parsing(const Toolkit &Cuda, PassRecord &Record, AstUser Use)
-      : Recording(Cuda, Record), Use(Use) {}
+  Parsing(const Toolkit &Cuda, PassRecord &Record, AstUser Use,
+          const Preamble *Start)
+      : Recording(Cuda, Record), Use(Use), Start(Start) {}
 
 private:
+  /// The macros that the preamble has are not defined again.
+  bool BeginSourceFileAction(CompilerInstance &Compiler) override {
+    bool Begun = Recording::BeginSourceFileAction(Compiler);
+    if (Start)
+      llvm::erase_if(
+          Compiler.getPreprocessorOpts().Macros, [&](const auto &Macro) {
+            return !Start->Source.empty() || configuresPlatform(Macro.first);
+          });
+    return Begun;
+  }
+
   void ExecuteAction() override {
     Recording::ExecuteAction();
     if (Record.Errors.empty())
@@ -141,6 +183,7 @@ private:
   }
 
   AstUser Use;
+  const Preamble *Start;
 };
 
 class Precompiling : public Recording<ASTFrontendAction> {
@@ -178,7 +221,7 @@ void startFrom(const Preamble &Built, PreprocessorOptions &Options,
   Disk.add(PreambleOutput, Built.Precompiled);
   Options.ImplicitPCHInclude = PreambleOutput;
   Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
-  Options.Macros.clear();
+
   llvm::erase(Options.Includes, DialectHeader);
 }
 
@@ -244,7 +287,8 @@ static PassRecord runOnce(const PassInput &Input, AstUser Use) {
       Input.Reused ? Input.Reused->find(*Invocation, Input, Record) : nullptr;
   if (Built)
     startFrom(*Built, Options, *Disk);
-  execute(Invocation, Disk, Parsing(Input.Cuda, Record, Use), Record);
+  execute(Invocation, Disk, Parsing(Input.Cuda, Record, Use, Built.get()),
+          Record);
   return Record;
 }
 

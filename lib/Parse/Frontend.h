@@ -40,6 +40,8 @@ struct PassRecord {
   /// The headers asked for, as `#include` spells them.
   std::set<std::string> Requested;
   std::vector<Reason> Errors;
+  /// How the first of them was reached.
+  std::vector<Reason> ErrorNotes;
 };
 
 struct PassInput {

@@ -2,6 +2,7 @@
 #include "Parse/Arguments.h"
 #include "Parse/FileStates.h"
 #include "Parse/LeadingIncludes.h"
+#include "Parse/MacroViews.h"
 #include "Support/Cache.h"
 #include "Support/Path.h"
 #include "clang/Frontend/CompilerInvocation.h"
@@ -92,10 +93,15 @@ std::shared_ptr<Preambles::Slot> Preambles::slotFor(const std::string &Key) {
   return Slots.front();
 }
 
-std::shared_ptr<const Preamble>
-Preambles::obtain(const CompilerInvocation &Common, const std::string &Source,
-                  const Toolkit &Cuda) {
-  std::string Key = "preamble" + encode(Common.getCC1CommandLine()) + Source;
+std::shared_ptr<const Preamble> Preambles::obtain(CompilerInvocation Common,
+                                                  const std::string &Source,
+                                                  const Toolkit &Cuda) {
+  if (Source.empty())
+    erase_if(Common.getPreprocessorOpts().Macros, [](const auto &Macro) {
+      return !configuresPlatform(Macro.first);
+    });
+  std::string Key = "preamble" + encode(Common.getCC1CommandLine()) +
+                    Cuda.Predefined + Source;
   std::shared_ptr<Slot> Place = slotFor(Key);
   std::unique_lock Guard(Place->Building, MaxWait);
   if (!Guard)

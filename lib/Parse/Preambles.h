@@ -60,9 +60,9 @@ private:
   };
 
   std::shared_ptr<Slot> slotFor(const std::string &Key);
-  std::shared_ptr<const Preamble>
-  obtain(const clang::CompilerInvocation &Common, const std::string &Source,
-         const Toolkit &Cuda);
+  std::shared_ptr<const Preamble> obtain(clang::CompilerInvocation Common,
+                                         const std::string &Source,
+                                         const Toolkit &Cuda);
 
   const Extent Covered;
   std::mutex Lock;

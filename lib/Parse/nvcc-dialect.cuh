@@ -2,6 +2,20 @@
 // parsed: declarations are enough, and Analysis/Api.cpp says what they do.
 #pragma clang system_header
 
+// CCCL declares it again for both sides, which to Clang is no overload.
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
+#pragma clang force_cuda_host_device begin
+#include <assert.h>
+#pragma clang force_cuda_host_device end
+#pragma pop_macro("NDEBUG")
+#define __assert_fail __clang_assert_fail
+
+// The wrapper wants only the version from cuda.h, which nvcc does not include.
+#define __cuda_cuda_h__
+#define cuuint32_t unsigned
+#define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
+
 // nvcc's built-in variables are plain structs, which programs copy.
 #define threadIdx __clang_threadIdx
 #define blockIdx __clang_blockIdx
@@ -20,6 +34,10 @@ extern const __attribute__((device)) uint3 threadIdx, blockIdx;
 extern const __attribute__((device)) dim3 blockDim, gridDim;
 #include <__clang_cuda_runtime_wrapper.h>
 
+#undef __assert_fail
+#undef __cuda_cuda_h__
+#undef cuuint32_t
+#undef CUDA_VERSION
 #undef __CUDACC__
 #define __CUDACC__ 1
 // See Respell.cpp.
@@ -83,7 +101,7 @@ CUAHEAD_STORE(__stwt)
 #undef CUAHEAD_LOAD
 #undef CUAHEAD_STORE
 
-enum {
+enum __nv_atomic_order {
   __NV_ATOMIC_RELAXED,
   __NV_ATOMIC_CONSUME,
   __NV_ATOMIC_ACQUIRE,
@@ -91,7 +109,7 @@ enum {
   __NV_ATOMIC_ACQ_REL,
   __NV_ATOMIC_SEQ_CST
 };
-enum {
+enum __nv_thread_scope {
   __NV_THREAD_SCOPE_THREAD,
   __NV_THREAD_SCOPE_BLOCK,
   __NV_THREAD_SCOPE_CLUSTER,
@@ -107,8 +125,6 @@ CUAHEAD_ATOMIC(store)
 CUAHEAD_ATOMIC(store_n)
 CUAHEAD_ATOMIC(exchange)
 CUAHEAD_ATOMIC(exchange_n)
-CUAHEAD_ATOMIC(compare_exchange)
-CUAHEAD_ATOMIC(compare_exchange_n)
 #define CUAHEAD_ATOMIC_UPDATE(name)                                            \
   CUAHEAD_ATOMIC(name) CUAHEAD_ATOMIC(fetch_##name)
 CUAHEAD_ATOMIC_UPDATE(add)
@@ -120,10 +136,23 @@ CUAHEAD_ATOMIC_UPDATE(or)
 CUAHEAD_ATOMIC_UPDATE(xor)
 #undef CUAHEAD_ATOMIC_UPDATE
 #undef CUAHEAD_ATOMIC
+template <class... All> __device__ bool __nv_atomic_compare_exchange(All...);
+template <class... All> __device__ bool __nv_atomic_compare_exchange_n(All...);
 __device__ void __nv_atomic_thread_fence(int, int = 0);
 
-__device__ float2 atomicAdd(float2 *, float2);
-__device__ float4 atomicAdd(float4 *, float4);
+template <class T, __SIZE_TYPE__ Size = sizeof(T)> struct __nv_128_bits {};
+template <class T> struct __nv_128_bits<T, 16> { typedef T type; };
+#define CUAHEAD_WIDE_ATOMICS(scope)                                            \
+  __device__ float2 atomicAdd##scope(float2 *, float2);                        \
+  __device__ float4 atomicAdd##scope(float4 *, float4);                        \
+  template <class T>                                                           \
+  __device__ typename __nv_128_bits<T>::type atomicCAS##scope(T *, T, T);      \
+  template <class T>                                                           \
+  __device__ typename __nv_128_bits<T>::type atomicExch##scope(T *, T);
+CUAHEAD_WIDE_ATOMICS()
+CUAHEAD_WIDE_ATOMICS(_block)
+CUAHEAD_WIDE_ATOMICS(_system)
+#undef CUAHEAD_WIDE_ATOMICS
 __device__ unsigned short atomicCAS(unsigned short *, unsigned short,
                                     unsigned short);
 __device__ void __nanosleep(unsigned);

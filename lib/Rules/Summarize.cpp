@@ -128,6 +128,7 @@ private:
 
   void fail(const PassRecord &Record) {
     Result.Errors = Record.Errors;
+    Result.ErrorNotes = Record.ErrorNotes;
     for (Reason &Error : Result.Errors)
       if (!Error.Where)
         Error.Where = {realPath(Result.Compile.File), 0, 1, 1};
@@ -278,7 +279,7 @@ private:
 } // namespace
 
 Summary summarize(const Command &Compile, const Reading &How) {
-  Expected<const Toolkit &> Cuda = findToolkit(Compile.Compiler);
+  Expected<const Toolkit &> Cuda = findToolkit(Compile);
   if (Cuda)
     return Summarizer(Compile, How, *Cuda).run();
   Summary Failed{Compile};

@@ -170,7 +170,7 @@ Differences validate(const Summary &Unit, const Rewriting &Tried) {
   std::string Key = cacheKey(Unit, Tried.Changes);
   if (loadCached<bool>(Key))
     return {};
-  Expected<const Toolkit &> Cuda = findToolkit(Unit.Compile.Compiler);
+  Expected<const Toolkit &> Cuda = findToolkit(Unit.Compile);
   if (!Cuda)
     return unchecked(toString(Cuda.takeError()));
   Differences Found;
