@@ -17,8 +17,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
-find_library(CUAHEAD_CLANG_LIBRARY clang-cpp REQUIRED
-  PATHS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH)
+include(clang-tool/cmake/LinkClang.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(clang-tool)

@@ -1,6 +1,7 @@
 // `cuahead launch`, and the steps that the CMake plugin runs.
 #include "Build/BuildTarget.h"
 #include "Build/Invocation.h"
+#include "ProgressLine.h"
 #include "Report.h"
 #include "Subcommands.h"
 #include "Support/Disk.h"
@@ -28,16 +29,23 @@ public:
     if (Error Failure = Output.validate())
       return Failure;
     Given.EditsEverything = true;
-    if (Error Failure = plan(Found, Given, /*KeepSymbols=*/true))
+    if (Error Failure =
+            plan(Found, Given, Status.observer(), /*KeepSymbols=*/true))
       return Failure;
     Found.Failures.clear();
-    if (Reported || Output.wasAskedFor())
+    if (Reported || Output.wasAskedFor()) {
       if (Error Failure = Output.print(Found, errs()))
         return Failure;
+    } else {
+      for (const Reason &Slip : Found.Request.Warnings)
+        WithColor::warning(errs(), displayPath(Slip.Where.File.text()))
+            << Slip.Text << '\n';
+    }
     return rewriteKeepingLines(Found.Request.Originals, Found.Planned);
   }
 
   cl::opt<bool> Strict;
+  ProgressLine Status{/*InBuild=*/true};
 
 private:
   cl::opt<bool> Reported;
@@ -66,7 +74,8 @@ Expected<Overlay> overlayForOneRun(const Invocation &Run, Options Given,
   // The configuration's `whole-program` speaks of the tree, not of this run.
   Given.WholeProgram = Given.WholeProgram.value_or(false);
   Report Found;
-  if (Error Failure = summarizeAll(Run.Sources, Given).moveInto(Found.Units))
+  if (Error Failure = summarizeAll(Run.Sources, Given, Build.Status.observer())
+                          .moveInto(Found.Units))
     return Failure;
   auto Rewritten = Build.rewrite(Found, Given);
   if (!Rewritten)

@@ -1,31 +1,35 @@
-// One line of progress on standard error, if that is a terminal.
+// Shows what a long run is doing, on standard error: in one line on a terminal,
+// and now and then in a log.
 #ifndef CUAHEAD_TOOL_PROGRESSLINE_H
 #define CUAHEAD_TOOL_PROGRESSLINE_H
 
-#include "llvm/Support/raw_ostream.h"
-#include <mutex>
+#include "Plan/Plan.h"
+#include <condition_variable>
+#include <thread>
 
 namespace cuahead {
 
 class ProgressLine {
 public:
-  ~ProgressLine() {
-    if (Shown)
-      llvm::errs() << Erase;
-  }
+  /// A build shows its own progress, so it gets none unless that is asked for.
+  explicit ProgressLine(bool InBuild = false);
+  ~ProgressLine();
 
-  /// Thread-safe.
-  void show(llvm::StringRef Step, unsigned Done, unsigned Total) {
-    std::lock_guard Lock(Guard);
-    if ((Shown = llvm::errs().is_displayed()))
-      llvm::errs() << Erase << "cuahead: " << Step << ' ' << Done << '/'
-                   << Total;
-  }
+  /// Thread-safe, and valid as long as this is.
+  Progress observer();
 
 private:
-  static constexpr llvm::StringLiteral Erase = "\r\033[K";
+  using Clock = std::chrono::steady_clock;
+
+  void print();
+  void tick(const std::stop_token &Stop);
+
+  const Clock::time_point Start = Clock::now();
+  bool OnTerminal, Silent = false;
+  std::chrono::seconds Interval;
   std::mutex Guard;
-  bool Shown = false;
+  std::string Doing;
+  std::jthread Ticker;
 };
 
 } // namespace cuahead

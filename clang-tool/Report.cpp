@@ -41,8 +41,9 @@ static UnitFailure describeFailure(const Summary &Unit,
   return Failure;
 }
 
-Error plan(Report &Found, const Options &Given, bool KeepSymbols,
-           bool Explain) {
+Error plan(Report &Found, const Options &Given, const Progress &Observer,
+           bool KeepSymbols, bool Explain) {
+  Observer("proving", 0, 0);
   std::vector<const Summary *> Units;
   append_range(Units, make_pointer_range(Found.Units));
   auto Request = requestPlan(std::move(Units), Given);
@@ -52,30 +53,30 @@ Error plan(Report &Found, const Options &Given, bool KeepSymbols,
   for (const Summary &Unit : Found.Units)
     if (Unit.failed())
       Found.Failures.push_back(describeFailure(Unit, *Request, Selected));
-  ProgressLine Line;
-  // A build shows its own progress.
-  if (!Given.EditsEverything)
-    Request->Progress =
-        std::bind_front(&ProgressLine::show, &Line, "checking with nvcc");
+  Request->Observer = Observer;
   Request->KeepSymbols = KeepSymbols;
   Request->ExplainFrames = Explain;
   Found.Planned = makePlan(*Request);
-  Request->Progress = nullptr;
+  Request->Observer = nullptr;
+  if (Found.Planned.Breakdown)
+    return createStringError("nvcc could not run: " + *Found.Planned.Breakdown);
   Found.Request = std::move(*Request);
   return Error::success();
 }
 
 Expected<Report> analyze(const Options &Given, bool Explain) {
+  ProgressLine Line;
+  Progress Observer = Line.observer();
+  Observer("finding sources", 0, 0);
   auto Commands = findCommands(Given);
   if (!Commands)
     return Commands.takeError();
   Report Found;
-  ProgressLine Line;
-  if (Error Failure = summarizeAll(*Commands, Given,
-                                   std::bind_front(&ProgressLine::show, &Line))
-                          .moveInto(Found.Units))
+  if (Error Failure =
+          summarizeNeeded(*Commands, Given, Observer).moveInto(Found.Units))
     return Failure;
-  if (Error Failure = plan(Found, Given, /*KeepSymbols=*/false, Explain))
+  if (Error Failure =
+          plan(Found, Given, Observer, /*KeepSymbols=*/false, Explain))
     return Failure;
   return Found;
 }

@@ -29,12 +29,12 @@ struct Report {
   bool failed() const;
 };
 
-/// Runs the pipeline, and shows its progress if there is a terminal.
+/// Runs the pipeline, and shows its progress.
 llvm::Expected<Report> analyze(const Options &Given, bool Explain = false);
 
 /// Its second half: fills in a report that has its units.
-llvm::Error plan(Report &Found, const Options &Given, bool KeepSymbols = false,
-                 bool Explain = false);
+llvm::Error plan(Report &Found, const Options &Given, const Progress &Observer,
+                 bool KeepSymbols, bool Explain = false);
 
 enum class Format : uint8_t { Text, Json, Sarif };
 

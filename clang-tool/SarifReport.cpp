@@ -19,6 +19,11 @@ constexpr StringLiteral RootId = "SRCROOT", SetUpRule = "set-up";
 
 Object textOf(StringRef Text) { return Object{{"text", validUtf8(Text)}}; }
 
+/// In a message, a single brace would start a placeholder.
+Object messageOf(StringRef Text) {
+  return textOf(join(split(join(split(Text, '{'), "{{"), '}'), "}}"));
+}
+
 std::string percentEncoded(StringRef Path) {
   std::string Encoded;
   for (char Byte : Path)
@@ -69,10 +74,10 @@ Array describeRules() {
   Array Rules;
   for (const Rule &Each : allRules())
     Rules.push_back(Object{{"id", Each.Spelling},
-                           {"shortDescription", textOf(Each.Summary)}});
+                           {"shortDescription", messageOf(Each.Summary)}});
   Rules.push_back(Object{
       {"id", SetUpRule},
-      {"shortDescription", textOf("A problem with how cuahead is set up")}});
+      {"shortDescription", messageOf("A problem with how cuahead is set up")}});
   return Rules;
 }
 
@@ -87,15 +92,15 @@ public:
         {"level", Each.Result == Outcome::Fault       ? "error"
                   : Each.Result == Outcome::LeftAlone ? "note"
                                                       : "warning"},
-        {"message", textOf(Each.Message + (Each.Proof == Standing::Assumed
-                                               ? " (assumed, not proved)"
-                                               : ""))},
+        {"message", messageOf(Each.Message + (Each.Proof == Standing::Assumed
+                                                  ? " (assumed, not proved)"
+                                                  : ""))},
         {"locations", locationsOf(Each.Where)}};
     Array Related;
     for (const Reason &Note : Each.Notes) {
       Object Entry = locationOf(Note.Where ? Note.Where : Each.Where);
       Entry["id"] = Related.size();
-      Entry["message"] = textOf(Note.Text);
+      Entry["message"] = messageOf(Note.Text);
       Related.push_back(std::move(Entry));
     }
     Result["relatedLocations"] = std::move(Related);
@@ -116,7 +121,7 @@ public:
       for (const Reason &Each : Failure.Errors)
         Notifications.push_back(Object{
             {"level", Failure.Fatal ? "error" : "warning"},
-            {"message", textOf(Each.Text)},
+            {"message", messageOf(Each.Text)},
             {"locations",
              locationsOf(Each.Where ? Each.Where : Location{Failure.File})}});
     std::string Root =
@@ -174,7 +179,7 @@ private:
       Description += "; also add " + displayPath(Added.first.text());
       Helpers.insert(Added);
     }
-    return Array{Object{{"description", textOf(Description)},
+    return Array{Object{{"description", messageOf(Description)},
                         {"artifactChanges", std::move(Changes)}}};
   }
 

@@ -112,15 +112,18 @@ Expected<int> runTune(CommandLine &Line) {
   auto Found = analyze(*Given);
   if (!Found)
     return Found.takeError();
-  printText(*Found, {}, errs());
+  std::vector<const Finding *> Warnings;
+  for (const Finding &Each : Found->Planned.Findings)
+    if (Each.Result == Outcome::Warning && Each.Key == ProposalKey())
+      Warnings.push_back(&Each);
+  printText(*Found, Warnings, errs());
   if (Found->failed())
     return Failed;
 
   std::vector<Site> Sites = [&] {
     ProgressLine Status;
-    return findSites(
-        Found->Request,
-        std::bind_front(&ProgressLine::show, &Status, "preparing candidates"));
+    return findSites(Found->Request, std::bind_front(Status.observer(),
+                                                     "preparing candidates"));
   }();
   if (Sites.empty()) {
     errs() << "cuahead: nothing to tune; 'cuahead check --explain' says why\n";

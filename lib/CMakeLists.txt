@@ -23,7 +23,7 @@ target_compile_options(cuaheadSettings INTERFACE
 target_compile_definitions(cuaheadSettings INTERFACE
   CUAHEAD_VERSION="${PROJECT_VERSION}"
   CUAHEAD_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
-target_link_libraries(cuaheadSettings INTERFACE "${CUAHEAD_CLANG_LIBRARY}" LLVM)
+target_link_libraries(cuaheadSettings INTERFACE cuaheadClang)
 
 # A library for each folder, which may include only those that it USES, directly or not.
 # AST marks one that sees Clang's AST. test/Design/layers.test checks both.

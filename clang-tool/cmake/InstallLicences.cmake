@@ -1,6 +1,6 @@
-# Copies the licence of each bundled library from the Debian package that has it.
+# Copies the licence of each bundled or linked library from the Debian package that has it.
 file(GLOB bundled "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/cuahead/lib/*")
-foreach(library IN LISTS bundled)
+foreach(library IN LISTS bundled ITEMS libclangBasic.a libLLVMSupport.a)
   cmake_path(GET library FILENAME name)
   execute_process(COMMAND dpkg-query --search "*/${name}" OUTPUT_VARIABLE owner ERROR_QUIET)
   string(REGEX MATCH "^[^:]+" package "${owner}")

@@ -1,7 +1,6 @@
 #include "lsp/Actions.h"
 #include "Rules/Rules.h"
 #include "lsp/Describe.h"
-#include "lsp/WorkspaceEdit.h"
 
 using llvm::formatv;
 using llvm::StringRef;
@@ -109,10 +108,16 @@ public:
     if (!Offered.emplace(*Action.getString("kind"), Changes).second)
       return;
     Action["title"] = json::fixUTF8(Title);
-    if (auto Edit = workspaceEdit(Made, Changes, Request.Versioned))
+    if (auto Edit = workspaceEdit(Made, Changes, Request.Applies)) {
       Action["edit"] = std::move(*Edit);
-    else
-      Action["disabled"] = json::Object{{"reason", toString(Edit.takeError())}};
+    } else if (std::string Why = json::fixUTF8(toString(Edit.takeError()));
+               Request.ShowsDisabled) {
+      Action["disabled"] = json::Object{{"reason", Why}};
+    } else {
+      if (!Request.Automatic && Told.insert(Why).second)
+        Request.Tell(Why);
+      return;
+    }
     Actions.push_back(std::move(Action));
   }
 
@@ -156,6 +161,7 @@ private:
   const ActionRequest &Request;
   const Document &Opened;
   std::set<std::pair<std::string, Edits>> Offered;
+  std::set<std::string> Told;
 };
 
 } // namespace

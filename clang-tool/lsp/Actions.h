@@ -2,8 +2,7 @@
 #ifndef CUAHEAD_LSP_ACTIONS_H
 #define CUAHEAD_LSP_ACTIONS_H
 
-#include "lsp/Connection.h"
-#include "lsp/Review.h"
+#include "lsp/WorkspaceEdit.h"
 
 namespace cuahead::lsp {
 
@@ -17,8 +16,11 @@ struct ActionRequest {
   std::vector<std::string> Only;
   /// The cursor moved, and nobody asked.
   bool Automatic = false;
-  /// The editor checks versions and creates files.
-  bool Versioned = false;
+  EditSupport Applies;
+  /// The editor can show an action that cannot be taken, with the reason.
+  bool ShowsDisabled = false;
+  /// Otherwise, it is told the reason if the user asked.
+  std::function<void(const std::string &)> Tell;
   std::function<bool()> StillWanted;
 };
 

@@ -68,18 +68,32 @@ StringRef verdict(const Finding &Found) {
                                           : "proved";
 }
 
-void list(const Review &Made, llvm::ArrayRef<Reason> Notes,
-          llvm::raw_ostream &Out) {
+/// The text of a hover, in Markdown or plain.
+struct Page {
+  std::string literal(StringRef Plain) const {
+    return Markdown ? escapeMarkdown(Plain) : Plain.str();
+  }
+
+  bool Markdown;
+  std::string Text;
+};
+
+void list(const Review &Made, llvm::ArrayRef<Reason> Notes, Page &Out) {
   for (const Reason &Note : Notes) {
-    Out << "- ";
-    if (Name File = Note.Where.File)
-      Out << formatv("[{0}:{1}]({2}#L{1}): ",
-                     escapeMarkdown(llvm::sys::path::filename(File.text())),
-                     Note.Where.Line, Made.Seen.uri(File));
-    Out << escapeMarkdown(Note.Text) << "\n";
+    Out.Text += "- ";
+    if (Name File = Note.Where.File) {
+      std::string Place = formatv(
+          "{0}:{1}", Out.literal(llvm::sys::path::filename(File.text())),
+          Note.Where.Line);
+      Out.Text += Out.Markdown ? formatv("[{0}]({1}#L{2}): ", Place,
+                                         Made.Seen.uri(File), Note.Where.Line)
+                                     .str()
+                               : Place + ": ";
+    }
+    Out.Text += Out.literal(Note.Text) + "\n";
   }
   if (!Notes.empty())
-    Out << "\n";
+    Out.Text += "\n";
 }
 
 /// The launches that a successful proof examined. A failed one names its own.
@@ -99,26 +113,33 @@ std::set<Reason> launchesBehind(const Review &Made, const Finding &Found) {
   return Launches;
 }
 
-void explain(const Review &Made, const Finding &Found, llvm::raw_ostream &Out) {
-  Out << formatv("**cuahead {0}: {1}**\n\n{2}\n\n", spelling(Found.Key.Origin),
-                 verdict(Found), escapeMarkdown(Found.Message));
+void explain(const Review &Made, const Finding &Found, Page &Out) {
+  Out.Text += formatv("{0}cuahead {1}: {2}{0}\n\n{3}\n\n",
+                      Out.Markdown ? "**" : "", spelling(Found.Key.Origin),
+                      verdict(Found), Out.literal(Found.Message));
   std::vector<Reason> Notes = Found.Notes;
   llvm::append_range(Notes, launchesBehind(Made, Found));
   list(Made, Notes, Out);
 }
 
-void tabulate(const Review &Made, const std::set<Name> &Kernels,
-              llvm::raw_ostream &Out) {
-  StringRef Heading = "| With every fix | Registers | Stack bytes | Spilled "
-                      "bytes |\n|---|---|---|---|\n";
+void tabulate(const Review &Made, const std::set<Name> &Kernels, Page &Out) {
+  const char *Heading =
+      Out.Markdown ? "| With every fix | Registers | Stack bytes | Spilled "
+                     "bytes |\n|---|---|---|---|\n"
+                   : "With every fix:\n";
+  const char *Row =
+      Out.Markdown ? "| {0}, sm\\_{1} | {2} → {3} | {4} → {5} | {6} → {7} |\n"
+                   : "{0}, sm_{1}: registers {2} → {3}, stack bytes {4} → {5}, "
+                     "spilled bytes {6} → {7}\n";
   for (const KernelReport &Report : Made.Result.Kernels)
     if (Kernels.contains(Report.Kernel))
-      Out << std::exchange(Heading, "")
-          << formatv("| {0}, sm\\_{1} | {2} → {3} | {4} → {5} | {6} → {7} |\n",
-                     escapeMarkdown(Report.Instance), Report.Architecture,
-                     Report.Before.Registers, Report.After.Registers,
-                     Report.Before.Stack, Report.After.Stack,
-                     Report.Before.Spills, Report.After.Spills);
+      Out.Text +=
+          std::exchange(Heading, "") +
+          formatv(Row, Out.literal(Report.Instance), Report.Architecture,
+                  Report.Before.Registers, Report.After.Registers,
+                  Report.Before.Stack, Report.After.Stack, Report.Before.Spills,
+                  Report.After.Spills)
+              .str();
 }
 
 } // namespace
@@ -151,9 +172,9 @@ json::Array diagnostics(const Review &Made, const Document &Opened) {
   return All;
 }
 
-json::Value hover(const Review &Made, const Document &Opened, Position Place) {
-  std::string Markdown;
-  llvm::raw_string_ostream Out(Markdown);
+json::Value hover(const Review &Made, const Document &Opened, Position Place,
+                  bool Markdown) {
+  Page Out{Markdown};
   std::set<Name> Kernels;
   bool Unchecked = false;
   for (const auto &[Found, Mark] : Made.marks(Opened.File)) {
@@ -172,11 +193,12 @@ json::Value hover(const Review &Made, const Document &Opened, Position Place) {
       Kernels.insert(Report.Kernel);
   tabulate(Made, Kernels, Out);
   if (Unchecked)
-    Out << "nvcc has yet to check this.\n";
-  if (Markdown.empty())
+    Out.Text += "nvcc has yet to check this.\n";
+  if (Out.Text.empty())
     return nullptr;
-  return json::Object{{"contents", json::Object{{"kind", "markdown"},
-                                                {"value", asUtf8(Markdown)}}}};
+  return json::Object{
+      {"contents", json::Object{{"kind", Markdown ? "markdown" : "plaintext"},
+                                {"value", asUtf8(Out.Text)}}}};
 }
 
 } // namespace cuahead::lsp

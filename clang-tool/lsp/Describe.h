@@ -15,7 +15,8 @@ json::Array diagnostics(const Review &Made, const Document &Opened);
 
 /// What the proof said of the code at `Place`, and what nvcc made of its
 /// kernels. Null if there is nothing to say.
-json::Value hover(const Review &Made, const Document &Opened, Position Place);
+json::Value hover(const Review &Made, const Document &Opened, Position Place,
+                  bool Markdown);
 
 } // namespace cuahead::lsp
 

@@ -26,13 +26,22 @@ void Publisher::publish(const Review &Made) {
   for (const Finding &Found : Made.Result.Findings)
     if (Found.Result == Outcome::Warning && !Found.Where)
       Problems.insert(Found.Message);
-  constexpr int WarningMessage = 2;
+  for (const Reason &Slip : Made.Request.Warnings)
+    if (Slip.Where && !Made.Seen.find(Slip.Where.File))
+      Problems.insert(Slip.Where.File.str() + ": " + Slip.Text);
+  if (Made.Result.Breakdown)
+    Problems.insert("nvcc could not run: " + *Made.Result.Breakdown);
   for (const std::string &Problem : Problems)
     if (!Known.contains(Problem))
-      Editor.notify(
-          "window/showMessage",
-          json::Object{{"type", WarningMessage},
-                       {"message", json::fixUTF8("cuahead: " + Problem)}});
+      warn(Problem);
+}
+
+void Publisher::warn(const std::string &Problem) {
+  constexpr int WarningMessage = 2;
+  Editor.notify(
+      "window/showMessage",
+      json::Object{{"type", WarningMessage},
+                   {"message", json::fixUTF8("cuahead: " + Problem)}});
 }
 
 void Publisher::reportIndexing(unsigned Done, unsigned Total) {

@@ -13,6 +13,8 @@ public:
 
   /// Sends the diagnostics and problems that the editor does not have yet.
   void publish(const Review &Made);
+  /// From any thread.
+  void warn(const std::string &Problem);
   void reportIndexing(unsigned Done, unsigned Total);
 
 private:

@@ -54,6 +54,9 @@ private:
   bool supports(StringRef Capability) const {
     return member(Capabilities, Capability).getAsBoolean().value_or(false);
   }
+  bool lists(StringRef Capability, StringRef Entry) const {
+    return llvm::is_contained(elements(Capabilities, Capability), Entry);
+  }
   Error findSubject(const Message &Received,
                     std::shared_ptr<const Document> &Subject) const;
 
@@ -276,8 +279,11 @@ Error Server::answerHover(const Message &Received) {
           llvm::joinErrors(findSubject(Received, Subject),
                            read(Received.Parameters, "position", Place)))
     return Failure;
-  Work->ask({*Received.Id, Subject, /*OffersEdits=*/nullptr,
-             [=](const Review &Made) { return hover(Made, *Subject, Place); }});
+  bool Markdown = lists("textDocument.hover.contentFormat", "markdown");
+  Work->ask(
+      {*Received.Id, Subject, /*OffersEdits=*/nullptr, [=](const Review &Made) {
+         return hover(Made, *Subject, Place, Markdown);
+       }});
   return Error::success();
 }
 
@@ -295,11 +301,11 @@ Error Server::answerActions(const Message &Received) {
   constexpr int AutomaticTrigger = 2;
   Request.Automatic =
       member(Parameters, "context.triggerKind") == AutomaticTrigger;
-  Request.Versioned =
-      supports("workspace.workspaceEdit.documentChanges") ||
-      llvm::is_contained(
-          elements(Capabilities, "workspace.workspaceEdit.resourceOperations"),
-          "create");
+  Request.Applies = {
+      supports("workspace.workspaceEdit.documentChanges"),
+      lists("workspace.workspaceEdit.resourceOperations", "create")};
+  Request.ShowsDisabled = supports("textDocument.codeAction.disabledSupport");
+  Request.Tell = [this](const std::string &Why) { News.warn(Why); };
   Request.StillWanted = [this, Id = *Received.Id] {
     return Editor.awaitsReply(Id);
   };

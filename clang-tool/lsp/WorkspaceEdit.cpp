@@ -30,7 +30,7 @@ splicesOf(const Review &Made, const Edits &Changes) {
 }
 
 llvm::Expected<json::Value>
-workspaceEdit(const Review &Made, const Edits &Changes, bool Versioned) {
+workspaceEdit(const Review &Made, const Edits &Changes, EditSupport Editor) {
   auto Changed = splicesOf(Made, Changes);
   if (!Changed)
     return Changed.takeError();
@@ -49,6 +49,11 @@ workspaceEdit(const Review &Made, const Edits &Changes, bool Versioned) {
     }
     std::string Uri = Made.Seen.uri(File);
     const Document *Opened = Made.Seen.find(File);
+    if (!Before && !Editor.CreatesFiles)
+      return llvm::createStringError(
+          "this editor cannot create files; first save the output of 'cuahead "
+          "helpers' as " +
+          displayPath(File.text()));
     if (!Before)
       Steps.push_back(json::Object{{"kind", "create"}, {"uri", Uri}});
     Steps.push_back(json::Object{
@@ -59,7 +64,7 @@ workspaceEdit(const Review &Made, const Edits &Changes, bool Versioned) {
         {"edits", Replacements}});
     ByUri[Uri] = Replacements;
   }
-  if (Versioned)
+  if (Editor.ChecksVersions || Editor.CreatesFiles)
     return json::Object{{"documentChanges", std::move(Steps)}};
   return json::Object{{"changes", std::move(ByUri)}};
 }

@@ -7,10 +7,15 @@
 
 namespace cuahead::lsp {
 
-/// `Versioned` is for editors that check versions and create files. Fails if
-/// the new text would copy bytes that the protocol cannot carry.
-llvm::Expected<json::Value> workspaceEdit(const Review &Made,
-                                          const Edits &Changes, bool Versioned);
+/// What an editor can do with an edit, beyond replacing text.
+struct EditSupport {
+  bool ChecksVersions = false, CreatesFiles = false;
+};
+
+/// Fails if the editor cannot apply it, or the new text would copy bytes that
+/// the protocol cannot carry.
+llvm::Expected<json::Value>
+workspaceEdit(const Review &Made, const Edits &Changes, EditSupport Editor);
 
 } // namespace cuahead::lsp
 

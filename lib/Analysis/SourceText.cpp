@@ -7,6 +7,9 @@ using namespace clang;
 namespace cuahead {
 
 Name SourceText::fileName(FileID File) const {
+  // It is the map's own empty key.
+  if (File.isInvalid())
+    return {};
   auto [Entry, New] = Names.try_emplace(File);
   if (New)
     if (OptionalFileEntryRef Reference = Sources.getFileEntryRefForID(File)) {

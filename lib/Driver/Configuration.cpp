@@ -61,8 +61,10 @@ private:
   void topLevel(StringRef Key, yaml::Node *Value) {
     Options &Defaults = Result.Defaults;
     if (Key == "assume-no-alias" && isa<yaml::SequenceNode>(Value)) {
-      for (const std::string &Kernel : list(Value))
-        Defaults.PromisedKernels.insert(Kernel);
+      forEachItem(Value, [&](yaml::Node *Item) {
+        Defaults.PromisedKernels.insert(scalar(Item));
+        Result.NamedKernels.push_back({locate(Item), scalar(Item)});
+      });
     } else if (Key == "whole-program") {
       Defaults.WholeProgram = boolean(Value);
     } else if (Key == "verify") {
@@ -75,15 +77,18 @@ private:
     } else if (Key == "flags") {
       flags(Value);
     } else if (Key == "exclude") {
-      for (const std::string &Each : list(Value))
-        Result.Excluded.push_back(
-            realPath(absolutePath(Each, Result.Folder)).str());
+      forEachItem(Value, [&](yaml::Node *Item) {
+        report(Item,
+               Exclusion::read({locate(Item), scalar(Item)}, Result.Folder)
+                   .moveInto(Result.Excluded.emplace_back()));
+      });
     } else if (Key == "allocators") {
       entries(Value, {}, [&](StringRef Function, yaml::Node *Where) {
         allocator(Function, Where);
       });
     } else if (Key == "kernels") {
       entries(Value, {}, [&](StringRef Kernel, yaml::Node *Own) {
+        Result.NamedKernels.push_back({locate(LastKey), Kernel.str()});
         auto &Added = Result.Kernels.emplace_back(Kernel, PolicySettings());
         entries(Own, ArrayRef(Keys).take_front(PolicyKeys),
                 [&](StringRef Inner, yaml::Node *Given) {
@@ -138,7 +143,7 @@ private:
     for (yaml::KeyValueNode &Entry : *Mapping) {
       if (!Entry.getKey() || !Entry.getValue())
         return;
-      std::string Key = scalar(Entry.getKey());
+      std::string Key = scalar(LastKey = Entry.getKey());
       if (!Known.empty())
         report(Entry.getKey(), chooseFrom(Known, Key, "key").takeError());
       if (!Seen.insert(Key).second)
@@ -160,14 +165,27 @@ private:
     return "";
   }
 
-  std::vector<std::string> list(yaml::Node *Node) {
+  static void forEachItem(yaml::Node *Node,
+                          function_ref<void(yaml::Node *)> Visit) {
     auto *Sequence = dyn_cast<yaml::SequenceNode>(Node);
     if (!Sequence)
-      return {scalar(Node)};
-    std::vector<std::string> Items;
+      return Visit(Node);
     for (yaml::Node &Item : *Sequence)
-      Items.push_back(scalar(&Item));
+      Visit(&Item);
+  }
+
+  std::vector<std::string> list(yaml::Node *Node) {
+    std::vector<std::string> Items;
+    forEachItem(Node, [&](yaml::Node *Item) { Items.push_back(scalar(Item)); });
     return Items;
+  }
+
+  Location locate(const yaml::Node *Node) const {
+    SMLoc Start = Node->getSourceRange().Start;
+    if (!Sources.FindBufferContainingLoc(Start))
+      return {};
+    auto [Line, Column] = Sources.getLineAndColumn(Start);
+    return {Name(joinPath(Result.Folder, ConfigurationName)), 0, Line, Column};
   }
 
   bool boolean(yaml::Node *Node) {
@@ -186,15 +204,15 @@ private:
   SourceMgr Sources;
   yaml::Stream Stream;
   Configuration &Result;
+  yaml::Node *LastKey = nullptr;
 };
 
-/// `scale` and `image::scale` both name `image::scale`.
-bool names(StringRef Given, StringRef Function) {
+} // namespace
+
+bool namesFunction(StringRef Given, StringRef Function) {
   return Function == Given || Given == "::" + Function.str() ||
          Function.ends_with("::" + Given.str());
 }
-
-} // namespace
 
 Policy Configuration::policyFor(StringRef Function,
                                 const Options &Given) const {
@@ -202,11 +220,11 @@ Policy Configuration::policyFor(StringRef Function,
   for (const Options *Layer : {&Defaults, &Given}) {
     applySettings(Layer->Settings, Result);
     Result.AssumeNoAlias |= any_of(Layer->PromisedKernels, [&](StringRef Each) {
-      return names(Each, Function);
+      return namesFunction(Each, Function);
     });
   }
   for (const auto &[Kernel, Settings] : Kernels)
-    if (names(Kernel, Function))
+    if (namesFunction(Kernel, Function))
       applySettings(Settings, Result);
   return Result;
 }
@@ -217,6 +235,9 @@ Configurations::governing(StringRef Path) {
     return Known->second;
   auto Found = std::make_shared<Configuration>();
   std::string File = joinPath(Path, ConfigurationName);
+  for (StringRef Other : {".cuahead.yml", "cuahead.yaml", "cuahead.yml"})
+    if (sys::fs::is_regular_file(joinPath(Path, Other)))
+      Misnamed.insert(joinPath(Path, Other));
   if (sys::fs::is_regular_file(File)) {
     auto Text = readFile(File);
     if (!Text)

@@ -2,6 +2,7 @@
 #ifndef CUAHEAD_DRIVER_CONFIGURATION_H
 #define CUAHEAD_DRIVER_CONFIGURATION_H
 
+#include "Driver/Exclusion.h"
 #include "Driver/Options.h"
 #include "llvm/Support/Error.h"
 #include <memory>
@@ -17,12 +18,17 @@ struct Configuration {
   Options Defaults;
   std::vector<std::pair<std::string, PolicySettings>> Kernels;
   Allocators UserAllocators;
-  /// Real paths of the files and folders that are never rewritten.
-  std::vector<std::string> Excluded;
+  /// What is never rewritten.
+  std::vector<Exclusion> Excluded;
+  /// Each kernel's name, wherever the file has one.
+  std::vector<Reason> NamedKernels;
 
   /// A kernel's own settings override `Given`, which overrides the defaults.
   Policy policyFor(llvm::StringRef Function, const Options &Given) const;
 };
+
+/// `scale` and `image::scale` both name `image::scale`.
+bool namesFunction(llvm::StringRef Given, llvm::StringRef Function);
 
 /// Reads each file once. Not thread-safe.
 class Configurations {
@@ -30,8 +36,11 @@ public:
   /// The nearest one at or above `Path`, an absolute file or folder.
   llvm::Expected<std::shared_ptr<const Configuration>>
   governing(llvm::StringRef Path);
+  /// The files on the way whose names are nearly right.
+  const std::set<std::string> &misnamed() const { return Misnamed; }
 
 private:
+  std::set<std::string> Misnamed;
   std::map<std::string, std::shared_ptr<const Configuration>> ByPath;
 };
 

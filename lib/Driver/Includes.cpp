@@ -54,13 +54,17 @@ const IncludeSearch::Scanned &IncludeSearch::scan(StringRef File) {
   SmallVector<directives::Directive> Directives;
   clang::scanSourceForDependencyDirectives(Text, Tokens, Directives);
   for (const directives::Directive &Each : Directives) {
-    if (Each.Kind != directives::pp_include || Each.Tokens.size() < 3)
+    if (!is_contained({directives::pp_include, directives::pp_include_next},
+                      Each.Kind) ||
+        Each.Tokens.size() < 3)
       continue;
     StringRef Header =
         Text.substr(Each.Tokens[2].Offset, Each.Tokens[2].Length);
     if (Header.size() > 2 && (Header[0] == '"' || Header[0] == '<'))
       Result.Inclusions.push_back(
           {Header.drop_front().drop_back().str(), Header[0] == '"'});
+    else
+      Result.Computed = true;
   }
   return Result;
 }
@@ -98,7 +102,7 @@ std::optional<std::string> IncludeSearch::guessFolder(StringRef Spelling,
 }
 
 IncludeSearch::Reach IncludeSearch::follow(const Command &Compile) {
-  std::vector<std::string> Own, Pending = {Compile.File};
+  std::vector<std::string> Own, Forced, Pending = {Compile.File};
   std::vector<std::string> System = {"/usr/include", "/usr/local/include"};
   if (auto Cuda = findToolkit(Compile))
     append_range(System, Cuda->Includes);
@@ -111,13 +115,22 @@ IncludeSearch::Reach IncludeSearch::follow(const Command &Compile) {
       Own.push_back(*Each.Value);
     else if (Each.Option == "-isystem" || Each.Option == "-idirafter")
       System.push_back(*Each.Value);
+    else if (Each.Option == "-include")
+      Forced.push_back(*Each.Value);
   }
 
   Reach Result;
+  for (const std::string &Spelling : Forced)
+    if (auto Found =
+            findIn(Own.empty() ? ArrayRef(Compile.Directory) : ArrayRef(Own),
+                   Spelling);
+        Found && Result.Included.insert(realPath(*Found)).second)
+      Pending.push_back(inRealFolder(*Found));
   while (!Pending.empty()) {
     std::string File = std::move(Pending.back());
     Pending.pop_back();
     std::string Beside = sys::path::parent_path(File).str();
+    Result.Computed |= scan(File).Computed;
     for (const auto &[Spelling, Quoted] : scan(File).Inclusions) {
       auto Found = Quoted ? findIn(Beside, Spelling) : std::nullopt;
       if (!Found)

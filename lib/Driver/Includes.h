@@ -18,6 +18,8 @@ public:
     std::set<Name> Included;
     /// The folders that its flags lack.
     std::vector<std::string> Folders;
+    /// A macro names a file that it includes, which could be any.
+    bool Computed = false;
   };
   Reach follow(const Command &Compile);
 
@@ -31,7 +33,7 @@ private:
   };
   struct Scanned {
     std::vector<Inclusion> Inclusions;
-    bool HasKernels = false;
+    bool HasKernels = false, Computed = false;
   };
 
   const Scanned &scan(llvm::StringRef File);

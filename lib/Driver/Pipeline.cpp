@@ -79,6 +79,8 @@ Expected<std::vector<Summary>> summarizeAll(ArrayRef<Command> Commands,
 
   std::vector<Summary> Units(Commands.size());
   std::atomic<unsigned> Done = 0;
+  if (Report)
+    Report("reading", 0, Commands.size());
   FileStates Now;
   DefaultThreadPool Pool(hardware_concurrency(Settings->Jobs));
   for (size_t Index = 0; Index < Commands.size(); ++Index)
@@ -103,6 +105,10 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
   if (Error Failure = loadTuning(Units).moveInto(Request.Chosen))
     return Failure;
 
+  if (Error Failure =
+          findUnmatchedSettings(Units, Given).moveInto(Request.Warnings))
+    return Failure;
+
   // A selected source may be a link to a file elsewhere.
   Selection Selected(Given);
   std::set<Name> Sources, Editable;
@@ -120,8 +126,9 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
     if ((Given.EditsEverything || Sources.contains(File) ||
          Selected.contains(File.text())) &&
         sys::path::filename(File.text()) != HelperHeaderName &&
-        none_of(Own->Excluded,
-                [&](StringRef Root) { return isUnder(File.text(), Root); }))
+        none_of(Own->Excluded, [&](const Exclusion &Each) {
+          return Each.covers(File.text());
+        }))
       Editable.insert(File);
   }
   Request.Editable = [Editable](Name File) { return Editable.contains(File); };

@@ -13,10 +13,6 @@ namespace cuahead {
 /// A larger source file is refused.
 inline constexpr uint64_t MaxSourceBytes = 32 << 20;
 
-/// Told of each step's progress, from any thread.
-using Progress =
-    std::function<void(llvm::StringRef Step, unsigned Done, unsigned Total)>;
-
 /// The translation units that the options select, or that could call into them.
 llvm::Expected<std::vector<Command>> findCommands(const Options &Given);
 
@@ -31,6 +27,17 @@ Summary summarizeIsolated(const Command &Compile, const Reading &How);
 llvm::Expected<std::vector<Summary>>
 summarizeAll(llvm::ArrayRef<Command> Commands, const Options &Given,
              const Progress &Report = {});
+
+/// The same, of those outside the selection only as far as claims need them.
+llvm::Expected<std::vector<Summary>>
+summarizeNeeded(llvm::ArrayRef<Command> Commands, const Options &Given,
+                const Progress &Report);
+
+/// Patterns and kernel names that match nothing, and files that are named
+/// almost as a configuration is.
+llvm::Expected<std::vector<Reason>>
+findUnmatchedSettings(llvm::ArrayRef<const Summary *> Units,
+                      const Options &Given);
 
 /// Applies the options, the configuration and the stored tuning results,
 /// reads the sources, and builds the proof. Fails if one has changed since it

@@ -4,6 +4,7 @@
 
 #include "Model/Code.h"
 #include "Model/Proposal.h"
+#include <map>
 
 namespace cuahead {
 
@@ -63,6 +64,9 @@ struct Summary {
   std::vector<Proposal> Proposals;
   std::vector<Remark> Remarks;
   std::vector<DeviceFunction> DeviceFunctions;
+  /// Expressions for the addresses of the kernel instances that it launches.
+  /// Unset if only its host code can bring about some device code.
+  std::optional<std::set<std::string>> KernelAddresses;
   /// Device code may be called from other translation units.
   bool Relocatable = false;
   /// Its host and device passes read different text.
@@ -78,8 +82,8 @@ struct Summary {
   }
   CUAHEAD_FIELDS(Compile, Errors, ErrorNotes, Dependencies, SystemHeaders,
                  Tried, Modules, Mentions, OtherIncludes, Proposals, Remarks,
-                 DeviceFunctions, Relocatable, DependsOnPass, Warnings,
-                 HelperClash)
+                 DeviceFunctions, KernelAddresses, Relocatable, DependsOnPass,
+                 Warnings, HelperClash)
 };
 
 } // namespace cuahead

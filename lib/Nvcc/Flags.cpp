@@ -56,7 +56,8 @@ Command commandFor(StringRef File, const Arguments &Given, StringRef Directory,
   for (const Argument &Each : Given) {
     if (is_contained({"-dc", "-dlto"}, Each.Option))
       Compile.Flags.push_back("-rdc=true");
-    else if (!Each.isInput() && !Each.isAboutOutput() && Each.Option != "-x")
+    if (is_contained({"-dlto", "-lto"}, Each.Option) ||
+        (!Each.isInput() && !Each.isAboutOutput() && Each.Option != "-x"))
       Each.spell(Compile.Flags);
   }
   return Compile;
@@ -167,6 +168,14 @@ Expected<Command> makeCommand(StringRef File, ArrayRef<std::string> Flags,
   if (!Given)
     return Given.takeError();
   return commandFor(File, *Given, Directory);
+}
+
+bool optimizesAtLinkTime(const Command &Compile) {
+  return any_of(argumentsOf(Compile), [](const Argument &Each) {
+    return is_contained({"-dlto", "-lto"}, Each.Option) ||
+           (is_contained({"-gencode", "-code", "-arch"}, Each.Option) &&
+            StringRef(*Each.Value).contains("lto_"));
+  });
 }
 
 bool isNvcc(StringRef Program) {

@@ -55,6 +55,9 @@ llvm::Expected<Command> makeCommand(llvm::StringRef File,
                                     llvm::ArrayRef<std::string> Flags,
                                     llvm::StringRef Directory);
 
+/// Its kernels are compiled again when they are linked.
+bool optimizesAtLinkTime(const Command &Compile);
+
 bool isNvcc(llvm::StringRef Program);
 
 /// A command for each source file that a compiler's whole command line names.

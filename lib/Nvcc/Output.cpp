@@ -2,6 +2,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Errno.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
@@ -208,6 +209,21 @@ void readDiagnostics(StringRef Log, function_ref<Name(StringRef)> FileOf,
     if (!is_contained(List, Found))
       List.push_back(std::move(Found));
   }
+}
+
+std::optional<std::string> findBreakdown(StringRef Log, const Compiled &Read) {
+  static const Regex Fatal(
+      "^nvcc fatal|^nvcc error.*(signal|Killed)|Killed signal|[Oo]ut of memory|"
+      "[Cc]ould not open output|Output file .* could not be opened");
+  for (StringRef Line : split(Log, '\n'))
+    if (!Line.starts_with(" ") &&
+        (Fatal.match(Line) ||
+         any_of(std::array{ENOSPC, EDQUOT, EFBIG, ENOMEM, EROFS},
+                [&](int Code) { return Line.contains(sys::StrError(Code)); })))
+      return Line.str();
+  if (Read.Errors.empty())
+    return Log.trim().empty() ? "it failed without a word" : Log.trim().str();
+  return std::nullopt;
 }
 
 } // namespace cuahead

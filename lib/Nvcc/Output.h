@@ -16,6 +16,11 @@ void readDiagnostics(llvm::StringRef Log,
                      llvm::function_ref<Name(llvm::StringRef)> FileOf,
                      Compiled &Result);
 
+/// Why a run that failed did, if the source is not to blame. `Read` holds its
+/// diagnostics.
+std::optional<std::string> findBreakdown(llvm::StringRef Log,
+                                         const Compiled &Read);
+
 } // namespace cuahead
 
 #endif

@@ -1,14 +1,8 @@
 #include "Nvcc/Trial.h"
 #include "Edit/Helpers.h"
-#include "Nvcc/Arguments.h"
-#include "Nvcc/Flags.h"
-#include "Nvcc/Output.h"
-#include "Nvcc/Shadow.h"
-#include "Nvcc/Toolkit.h"
+#include "Nvcc/TrialRun.h"
 #include "Support/Cache.h"
-#include "Support/Disk.h"
 #include "Support/Path.h"
-#include "Support/Process.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -47,6 +41,7 @@ std::string cacheKey(const Summary &Unit, const Files &Changed,
   Out.put(Unit.Compile);
   Out.put(Unit.Dependencies);
   Out.put(Changed);
+  Out.put(Cuda);
   for (const GpuTarget &Each : Targets)
     Out.put(Each.Real);
   for (StringRef Variable :
@@ -68,95 +63,6 @@ std::string cacheKey(const Summary &Unit, const Files &Changed,
   return Key;
 }
 
-/// The user's flags and input, in the mirror, without the architectures.
-Expected<std::vector<std::string>> mirroredWords(const Command &Compile,
-                                                 Shadow &Mirror) {
-  auto Given = readNvccArguments(Compile.Flags, Compile.Directory);
-  if (!Given)
-    return Given.takeError();
-  std::vector<std::string> Words;
-  for (Argument &Each : *Given) {
-    if (is_contained({"-arch", "-code", "-gencode", "-x"}, Each.Option) ||
-        Each.isAboutOutput() ||
-        (Each.Option == "-std" && Compile.Dialect == Language::C))
-      continue;
-    if (Each.isPath() && Each.Option != "-ccbin" &&
-        sys::path::is_absolute(*Each.Value))
-      Each.Value = Mirror.mirrorOf(*Each.Value);
-    Each.spell(Words);
-  }
-  auto Input = Mirror.inputFor(Compile.File);
-  if (!Input)
-    return Input.takeError();
-  Words.insert(Words.end(), {"-x",
-                             Compile.Dialect == Language::Cuda ? "cu"
-                             : Compile.Dialect == Language::C  ? "c"
-                                                               : "c++",
-                             *Input});
-  return Words;
-}
-
-Expected<std::string> keptPtx(StringRef Folder) {
-  std::error_code Failure;
-  for (sys::fs::directory_iterator Entry(Folder, Failure), End; Entry != End;
-       Entry.increment(Failure))
-    if (sys::path::extension(Entry->path()) == ".ptx")
-      return readFile(Entry->path());
-  return createStringError("nvcc left no PTX");
-}
-
-/// Fails where the trouble is not the source's, so that it is not cached.
-Expected<Compiled> runNvcc(const Summary &Unit, const Files &Changed,
-                           const Toolkit &Cuda, ArrayRef<GpuTarget> Targets,
-                           Depth HowFar) {
-  auto Folder = TemporaryFolder::create();
-  if (!Folder)
-    return Folder.takeError();
-  Shadow Mirror(Folder->path());
-  std::vector<Dependency> Read = Unit.Dependencies;
-  Read.push_back({realPath(Unit.Compile.File), {Unit.Compile.File}});
-  if (Error Failure = Mirror.build(Read, Changed))
-    return Failure;
-  auto Common = mirroredWords(Unit.Compile, Mirror);
-  if (!Common)
-    return Common.takeError();
-
-  Compiled Result;
-
-  for (auto [Index, Each] : enumerate(Targets)) {
-    std::string Kept = joinPath(Folder->path(), utostr(Index));
-    if (auto Failure = sys::fs::create_directory(Kept))
-      return createFileError(Kept, Failure);
-    std::vector<std::string> Words = {Cuda.Nvcc, "-o", joinPath(Kept, "out")};
-    if (Unit.Compile.Dialect != Language::Cuda)
-      Words.insert(Words.end(), {"-c", "-Xcompiler=-fsyntax-only"});
-    else if (HowFar == Depth::Host)
-      Words.insert(Words.end(), {"-c", "-gencode=arch=" + Each.Virtual +
-                                           ",code=" + Each.Virtual});
-    else
-      Words.insert(Words.end(),
-                   {"-cubin",
-                    "-gencode=arch=" + Each.Virtual + ",code=" + Each.Real,
-                    "-Xptxas=-v", "-keep", "-keep-dir", Kept});
-    append_range(Words, *Common);
-    auto Run = runCaptured(Words);
-    if (!Run)
-      return Run.takeError();
-    readDiagnostics(
-        Run->Output, [&](StringRef Path) { return Mirror.originalOf(Path); },
-        Result);
-    if (Run->Status != 0 && Result.Errors.empty())
-      return createStringError("nvcc failed: " + StringRef(Run->Output).trim());
-    if (Run->Status != 0 || HowFar == Depth::Host)
-      break;
-    auto Ptx = keptPtx(Kept);
-    if (!Ptx)
-      return Ptx.takeError();
-    append_range(Result.Kernels, readKernels(*Ptx, Run->Output, Each.number()));
-  }
-  return Result;
-}
-
 Expected<Compiled> compileThroughCache(const Summary &Unit,
                                        const Files &Changed, Depth HowFar) {
   auto Cuda = findToolkit(Unit.Compile);
@@ -172,7 +78,7 @@ Expected<Compiled> compileThroughCache(const Summary &Unit,
   std::string Key = cacheKey(Unit, *Own, *Cuda, Targets) + encode(HowFar);
   if (auto Known = loadCached<Compiled>(Key))
     return std::move(*Known);
-  auto Result = runNvcc(Unit, *Own, *Cuda, Targets, HowFar);
+  auto Result = runTrial(Unit, *Own, *Cuda, Targets, HowFar);
   // A failure may come of a full disk or a missing file, and not last.
   if (Result && Result->Errors.empty())
     storeCached(Key, *Result);
@@ -183,8 +89,10 @@ Expected<Compiled> compileThroughCache(const Summary &Unit,
 
 Compiled compileTrial(const Summary &Unit, const Files &Changed, Depth HowFar) {
   auto Result = compileThroughCache(Unit, Changed, HowFar);
-  if (!Result)
-    return {.Errors = {{{}, toString(Result.takeError())}}};
+  if (!Result) {
+    std::string Why = toString(Result.takeError());
+    return {.Errors = {{{}, Why}}, .BrokeDown = true};
+  }
   return std::move(*Result);
 }
 

@@ -25,6 +25,8 @@ struct Compiled {
   /// Located by file and line in the changed text, under the user's paths.
   std::vector<Reason> Errors, Warnings;
   std::vector<CompiledKernel> Kernels;
+  /// The error is not the source's: nvcc could not do its work.
+  bool BrokeDown = false;
   CUAHEAD_FIELDS(Errors, Warnings, Kernels)
 };
 

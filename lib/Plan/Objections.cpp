@@ -7,6 +7,8 @@ namespace cuahead {
 
 std::optional<Reason> complaint(const Compiled &Before, const Compiled &After,
                                 StringRef Compiler) {
+  if (After.BrokeDown)
+    return Reason{{}, "nvcc could not check the edit"};
   if (!After.Errors.empty())
     return Reason{
         {}, Compiler.str() + " rejects the edit: " + After.Errors.front().Text};

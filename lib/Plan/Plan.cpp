@@ -1,5 +1,6 @@
 #include "Plan/Plan.h"
 #include "Edit/Apply.h"
+#include "Nvcc/Flags.h"
 #include "Plan/Screen.h"
 #include "Plan/Verify.h"
 #include "Rules/Rules.h"
@@ -14,9 +15,10 @@ namespace {
 class Planner {
 public:
   explicit Planner(const PlanRequest &Request)
-      : Request(Request), Known(*Request.Known) {}
+      : Request(Request), Known(*Request.Known), Compiler(Request) {}
 
   Plan run() && {
+    Request.report("deciding");
     for (const Proposal &Offer : Known.Proposals)
       if (Request.Editable(Offer.Where.File))
         admit(Offer);
@@ -24,7 +26,9 @@ public:
     std::vector<KernelReport> Kernels;
     if (!Request.Provisional)
       Kernels = check();
+    Result.Breakdown = Compiler.breakdown();
     reportChangedKernels(Kernels);
+    warnOfCompiles();
     conclude(std::move(Kernels));
     for (Candidate &Each : Candidates)
       Result.Findings.push_back(std::move(Each.Report));
@@ -180,8 +184,8 @@ private:
     for (std::vector<Candidate> Decided = Candidates;; Candidates = Decided) {
       std::vector<KernelReport> Kernels;
       if (Request.Verify)
-        Kernels = distinct(verify(Candidates, Request));
-      std::map<size_t, Reason> Rejected = screen(Candidates, Request);
+        Kernels = distinct(verify(Candidates, Request, Compiler));
+      std::map<size_t, Reason> Rejected = screen(Candidates, Request, Compiler);
       if (Rejected.empty())
         return Kernels;
       for (const auto &[Position, Why] : Rejected)
@@ -246,6 +250,23 @@ private:
          What.Text});
   }
 
+  void warnOfCompiles() {
+    for (const auto &[Unit, Why] : Compiler.rejectedOriginals())
+      warn({{realPath(Unit->Compile.File), 0, 1, 1},
+            "nvcc does not compile this file as it stands, so nothing that it "
+            "reads is rewritten: " +
+                Why.Text});
+    for (const KernelReport &Kernel : Result.Kernels)
+      if (any_of(Known.Units, [&](const Summary *Unit) {
+            return Unit->reads(Kernel.Where.File) &&
+                   optimizesAtLinkTime(Unit->Compile);
+          }))
+        return warn({Kernel.Where,
+                     "with -dlto, kernels are compiled again when they are "
+                     "linked, so nvcc's figures for registers and spills are "
+                     "not the final ones"});
+  }
+
   void reportWarnings() {
     std::set<Reason> Warnings;
     for (const Summary *Unit : Known.Units)
@@ -253,10 +274,13 @@ private:
     for (const Reason &Warning : Warnings)
       if (Request.Editable(Warning.Where.File))
         warn(Warning);
+    for (const Reason &Warning : Request.Warnings)
+      warn(Warning);
   }
 
   const PlanRequest &Request;
   const Evidence &Known;
+  Trials Compiler;
   std::vector<Candidate> Candidates;
   /// The edits so far, by the file of their proposal.
   std::map<Name, Edits> Taken;

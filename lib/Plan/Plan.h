@@ -10,6 +10,10 @@ namespace cuahead {
 
 class Preambles;
 
+/// Told of each step, from any thread. `Total` is 0 if it has no parts.
+using Progress =
+    std::function<void(llvm::StringRef Step, unsigned Done, unsigned Total)>;
+
 struct PlanRequest {
   std::shared_ptr<const Evidence> Known;
   Policies PolicyFor;
@@ -32,8 +36,15 @@ struct PlanRequest {
   /// Also compiles unchanged files, to say what causes each stack frame.
   bool ExplainFrames = false;
   unsigned Jobs = 1;
-  /// Called, from any thread, as nvcc's runs finish.
-  std::function<void(unsigned Done, unsigned Total)> Progress;
+  Progress Observer;
+  /// About the set-up, to be reported with the findings.
+  std::vector<Reason> Warnings;
+
+  void report(llvm::StringRef Step, unsigned Done = 0,
+              unsigned Total = 0) const {
+    if (Observer)
+      Observer(Step, Done, Total);
+  }
 };
 
 struct Plan {
@@ -42,6 +53,9 @@ struct Plan {
   std::vector<Finding> Findings;
   /// The kernels that change, if nvcc was asked.
   std::vector<KernelReport> Kernels;
+  /// Why nvcc could not do its work, if it could not. The edits that it did not
+  /// check are left out.
+  std::optional<std::string> Breakdown;
 
   /// The edits of every rewrite.
   Edits changes() const;

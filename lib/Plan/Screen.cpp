@@ -1,6 +1,5 @@
 #include "Plan/Screen.h"
 #include "Plan/Objections.h"
-#include "Plan/Trials.h"
 #include "Rules/Rules.h"
 #include "Validate/Validate.h"
 #include "llvm/Support/ThreadPool.h"
@@ -17,8 +16,8 @@ using Rejections = std::map<const Candidate *, Reason>;
 /// Finds the rewrites that one unit cannot take.
 class UnitScreen {
 public:
-  UnitScreen(const Summary &Unit, const PlanRequest &Request)
-      : Unit(Unit), Request(Request) {
+  UnitScreen(const Summary &Unit, const PlanRequest &Request, Trials &Compiler)
+      : Unit(Unit), Request(Request), Compiler(Compiler) {
     for (const Dependency &Each : Unit.Dependencies)
       Read.insert(Each.File);
   }
@@ -50,13 +49,13 @@ private:
         Unit, {Request.Originals, Request.Unsaved, Changes, Request.Reused});
     if (!Found.empty() || !Request.Verify)
       return Found;
-    Compiled After = compileWith(Unit, Changes, Request, Depth::Host);
+    Compiled After = Compiler.compile(Unit, Changes, Depth::Host);
     if (After.Errors.empty() && After.Warnings.empty())
       return {};
     // With flags that do not build the host code, there is nothing to compare.
-    Compiled Before = compileWith(Unit, {}, Request, Depth::Host);
+    Compiled Before = Compiler.compile(Unit, {}, Depth::Host);
     if (std::optional<Reason> Why =
-            Before.Errors.empty()
+            Before.Errors.empty() || Before.BrokeDown
                 ? complaint(Before, After, "the host compiler")
                 : std::nullopt)
       return {Difference{*Why}};
@@ -134,6 +133,7 @@ private:
 
   const Summary &Unit;
   const PlanRequest &Request;
+  Trials &Compiler;
   std::set<Name> Read;
   Batch Admitted;
   Rejections Rejected;
@@ -142,7 +142,7 @@ private:
 } // namespace
 
 std::map<size_t, Reason> screen(ArrayRef<Candidate> Candidates,
-                                const PlanRequest &Request) {
+                                const PlanRequest &Request, Trials &Compiler) {
   // Of two that do not agree, the loop's rewrite is worth more.
   Batch Active;
   for (Stage When : {Stage::Loops, Stage::Expressions})
@@ -153,11 +153,17 @@ std::map<size_t, Reason> screen(ArrayRef<Candidate> Candidates,
   ArrayRef<const Summary *> Units = Request.Known->Units;
   std::vector<Rejections> ByUnit(Units.size());
   DefaultThreadPool Workers(hardware_concurrency(Request.Jobs));
+  std::atomic<unsigned> Done = 0;
+  if (Active.empty())
+    return {};
+  Request.report("validating", 0, Units.size());
   for (size_t Index = 0; Index < Units.size(); ++Index)
-    if (!Active.empty() && !Units[Index]->failed())
-      Workers.async([&, Index] {
-        ByUnit[Index] = UnitScreen(*Units[Index], Request).run(Active);
-      });
+    Workers.async([&, Index] {
+      if (!Units[Index]->failed())
+        ByUnit[Index] =
+            UnitScreen(*Units[Index], Request, Compiler).run(Active);
+      Request.report("validating", ++Done, Units.size());
+    });
   Workers.wait();
 
   std::map<size_t, Reason> All;

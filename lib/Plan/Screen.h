@@ -3,7 +3,7 @@
 #ifndef CUAHEAD_PLAN_SCREEN_H
 #define CUAHEAD_PLAN_SCREEN_H
 
-#include "Plan/Plan.h"
+#include "Plan/Trials.h"
 #include "Rules/Candidate.h"
 
 namespace cuahead {
@@ -11,7 +11,7 @@ namespace cuahead {
 /// The rewrites that must give way, by their positions, each with its reason.
 /// If there are none, all of them hold together.
 std::map<size_t, Reason> screen(llvm::ArrayRef<Candidate> Candidates,
-                                const PlanRequest &Request);
+                                const PlanRequest &Request, Trials &Compiler);
 
 } // namespace cuahead
 

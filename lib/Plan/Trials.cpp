@@ -26,13 +26,18 @@ std::set<const Summary *> Trials::unitsReading(const Edits &Changes) const {
   return Units;
 }
 
-Compiled compileWith(const Summary &Unit, const Edits &Changes,
-                     const PlanRequest &Request, Depth HowFar) {
+Compiled Trials::compile(const Summary &Unit, const Edits &Changes,
+                         Depth HowFar) {
+  if (std::optional<std::string> Why = breakdown())
+    return {.Errors = {{{}, *Why}}, .BrokeDown = true};
   Expected<Files> Changed = applyEdits(Request.Originals, Changes);
   if (!Changed)
     return {{{{}, toString(Changed.takeError())}}};
   Changed->insert(Request.Unsaved.begin(), Request.Unsaved.end());
-  return compileTrial(Unit, *Changed, HowFar);
+  Compiled Result = compileTrial(Unit, *Changed, HowFar);
+  if (std::lock_guard Lock(Guard); Result.BrokeDown && !Breakdown)
+    Breakdown = Result.Errors.front().Text;
+  return Result;
 }
 
 Measurements Trials::measure(const std::set<const Summary *> &Units,
@@ -53,12 +58,14 @@ Measurements Trials::measure(const std::set<const Summary *> &Units,
 
   DefaultThreadPool Workers(hardware_concurrency(Request.Jobs));
   std::atomic<size_t> Done = Known.size() - Missing.size();
+  constexpr StringLiteral Step = "checking with nvcc";
+  if (!Missing.empty())
+    Request.report(Step, Done, Known.size());
   for (auto Entry : Missing)
     Workers.async([&, Entry] {
-      Entry->second = compileWith(*Entry->first.first, Entry->first.second,
-                                  Request, Depth::Device);
-      if (Request.Progress)
-        Request.Progress(++Done, Known.size());
+      Entry->second =
+          compile(*Entry->first.first, Entry->first.second, Depth::Device);
+      Request.report(Step, ++Done, Known.size());
     });
   Workers.wait();
 
@@ -66,6 +73,14 @@ Measurements Trials::measure(const std::set<const Summary *> &Units,
   for (auto Entry : Wanted)
     Results[Entry->first.first] = Entry->second;
   return Results;
+}
+
+std::map<const Summary *, Reason> Trials::rejectedOriginals() const {
+  std::map<const Summary *, Reason> Rejected;
+  for (const auto &[Tried, Result] : Known)
+    if (Tried.second.empty() && !Result.Errors.empty() && !Result.BrokeDown)
+      Rejected[Tried.first] = Result.Errors.front();
+  return Rejected;
 }
 
 } // namespace cuahead

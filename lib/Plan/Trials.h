@@ -4,11 +4,9 @@
 
 #include "Nvcc/Trial.h"
 #include "Plan/Plan.h"
+#include <mutex>
 
 namespace cuahead {
-
-Compiled compileWith(const Summary &Unit, const Edits &Changes,
-                     const PlanRequest &Request, Depth HowFar);
 
 using Measurements = std::map<const Summary *, Compiled>;
 
@@ -21,11 +19,23 @@ public:
   /// In parallel.
   Measurements measure(const std::set<const Summary *> &Units,
                        const Edits &Changes);
+  /// Thread-safe.
+  Compiled compile(const Summary &Unit, const Edits &Changes, Depth HowFar);
+
+  /// The units that it rejected with no edit, and its first error in each.
+  std::map<const Summary *, Reason> rejectedOriginals() const;
+  /// Why nvcc first could not do its work. It is not run again after that.
+  std::optional<std::string> breakdown() const {
+    std::lock_guard Lock(Guard);
+    return Breakdown;
+  }
 
 private:
   const PlanRequest &Request;
   std::multimap<Name, const Summary *> Readers;
   std::map<std::pair<const Summary *, Edits>, Compiled> Known;
+  mutable std::mutex Guard;
+  std::optional<std::string> Breakdown;
 };
 
 } // namespace cuahead

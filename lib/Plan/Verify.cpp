@@ -1,6 +1,5 @@
 #include "Plan/Verify.h"
 #include "Plan/Objections.h"
-#include "Plan/Trials.h"
 #include "Rules/Rules.h"
 #include "Support/Path.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -23,8 +22,9 @@ const Resources *find(const Compiled &Unit, const CompiledKernel &Like) {
 
 class Verifier {
 public:
-  Verifier(std::vector<Candidate> &Candidates, const PlanRequest &Request)
-      : Request(Request), Prover(Request.Known->Prover), Compiler(Request) {
+  Verifier(std::vector<Candidate> &Candidates, const PlanRequest &Request,
+           Trials &Compiler)
+      : Request(Request), Prover(Request.Known->Prover), Compiler(Compiler) {
     for (Candidate &Each : Candidates)
       if (Each.active())
         Waiting.push_back(&Each);
@@ -83,8 +83,11 @@ private:
     Current = Original = Compiler.measure(Units, {});
     for (Candidate *Each : Waiting)
       for (const Summary *Unit : Compiler.unitsReading(Each->Report.Changes))
-        if (const std::vector<Reason> &Errors = Original[Unit].Errors;
-            !Errors.empty())
+        if (Original[Unit].BrokeDown)
+          Each->leave(
+              Reason{Each->Report.Where, "nvcc could not check the edit"});
+        else if (const std::vector<Reason> &Errors = Original[Unit].Errors;
+                 !Errors.empty())
           Each->leave(
               {{Each->Report.Where,
                 "nvcc does not compile " + displayPath(Unit->Compile.File) +
@@ -251,7 +254,7 @@ private:
 
   const PlanRequest &Request;
   const Proof &Prover;
-  Trials Compiler;
+  Trials &Compiler;
   std::map<KernelKey, std::vector<const Entry *>> Kernels;
   Batch Waiting, Kept;
   Measurements Original, Current;
@@ -260,8 +263,8 @@ private:
 } // namespace
 
 std::vector<KernelReport> verify(std::vector<Candidate> &Candidates,
-                                 const PlanRequest &Request) {
-  return Verifier(Candidates, Request).run();
+                                 const PlanRequest &Request, Trials &Compiler) {
+  return Verifier(Candidates, Request, Compiler).run();
 }
 
 } // namespace cuahead

@@ -49,15 +49,21 @@ Proposal &RuleContext::propose(SourceLocation Where, SourceRange Range,
   return Offer;
 }
 
-std::string RuleContext::unusedName(StringRef Wanted) const {
-  llvm::StringSet<> Taken;
-  Taken.insert_range(Source.words(
-      Source.extent(writtenFunction(Code.Function).getSourceRange())));
+static llvm::StringSet<> namesIn(const Body &Code) {
+  llvm::StringSet<> Found;
+  Found.insert_range(Code.Source.words(
+      Code.Source.extent(writtenFunction(Code.Function).getSourceRange())));
   // Macros hide names from the text.
   for (const NamedDecl *Named : declarationsNamedIn(Code.Function.getBody()))
-    Taken.insert(Named->getNameAsString());
+    Found.insert(Named->getNameAsString());
   for (const Mention &Named : Code.uncompiledIn(Code.Function.getBody()))
-    Taken.insert(Named.Identifier.text());
+    Found.insert(Named.Identifier.text());
+  return Found;
+}
+
+std::string RuleContext::unusedName(StringRef Wanted) const {
+  if (Taken.empty())
+    Taken = namesIn(Code);
   auto IsMacro = [&](StringRef Word) {
     auto Known = Source.Context.Idents.find(Word);
     return Source.Inactive.macros().isDefined(Word) ||

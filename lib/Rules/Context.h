@@ -35,6 +35,8 @@ struct RuleContext : UnitContext {
 
   const Body &Code;
   std::deque<Proposal> Proposals;
+  /// The names that the function has, once one was asked for.
+  mutable llvm::StringSet<> Taken;
 };
 
 } // namespace cuahead

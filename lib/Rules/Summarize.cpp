@@ -1,5 +1,6 @@
 #include "Rules/Summarize.h"
 #include "Analysis/Instances.h"
+#include "Analysis/KernelAddresses.h"
 #include "Edit/Helpers.h"
 #include "Lower/ModuleBuilder.h"
 #include "Parse/Arguments.h"
@@ -85,6 +86,7 @@ public:
         LowestArchitecture(architecturesOf(Flags, Cuda).front().Number) {
     Result.Compile = Compile;
     Result.Relocatable = Flags.Relocatable;
+    Result.KernelAddresses.emplace();
   }
 
   Summary run() && {
@@ -196,6 +198,7 @@ private:
         Row.Survey(contextFor(Row, Source, Declared));
     if (!Context.getLangOpts().CUDAIsDevice)
       return;
+    addKernelAddresses(Declared);
     if (!Result.HelperClash)
       Result.HelperClash = findHelperClash(Source);
     // Rules see device passes alone, so the host's text is one more build to
@@ -217,6 +220,16 @@ private:
       if (instantiatorsOf(*Function, Source) != Reach::Internal)
         runRules(Unseen.of(*Function), Declared, ForUnseenInstances);
     }
+  }
+
+  /// A library's kernel may run the user's code too, and is not spelled.
+  void addKernelAddresses(const UserDeclarations &Declared) {
+    if (llvm::any_of(Result.Modules.back().Functions, [](const Function &Code) {
+          return Code.System ? Code.Kernel : Code.OnDevice && Code.Exposed;
+        }))
+      Result.KernelAddresses.reset();
+    if (Result.KernelAddresses)
+      Result.KernelAddresses->merge(spellKernelAddresses(Declared));
   }
 
   UnitContext contextFor(const Rule &Row, const SourceText &Source,

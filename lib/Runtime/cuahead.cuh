@@ -24,10 +24,13 @@
 #ifndef CUAHEAD_CUH
 #define CUAHEAD_CUH
 
-#define CUAHEAD_HELPERS_VERSION 2
+#define CUAHEAD_HELPERS_VERSION 3
 
+// NVRTC has no such headers, and declares size_t and memcpy itself.
+#ifndef __CUDACC_RTC__
 #include <stddef.h>
 #include <string.h>
+#endif
 
 #if defined(__CUDACC__) || defined(__CUDA__)
 #define CUAHEAD_INLINE __host__ __device__ __forceinline__
@@ -43,40 +46,22 @@
 #define CUAHEAD_NO_UNROLL
 #endif
 
-// Programs often make macros of these.
-#pragma push_macro("B")
-#undef B
-#pragma push_macro("D")
-#undef D
-#pragma push_macro("I")
-#undef I
-#pragma push_macro("J")
-#undef J
-#pragma push_macro("M")
-#undef M
-#pragma push_macro("N")
-#undef N
-#pragma push_macro("S")
-#undef S
-#pragma push_macro("T")
-#undef T
-#pragma push_macro("V")
-#undef V
-
+// No name below is a single capital: programs often make macros of those, and
+// NVRTC cannot set a macro aside.
 namespace cuahead {
 
 //===-- Ranges: the iterations of a counted loop --------------------------===//
 
 namespace detail {
 
-template <class T> CUAHEAD_INLINE T any();
-template <class T> CUAHEAD_INLINE T by_value(T);
+template <class Ty> CUAHEAD_INLINE Ty any();
+template <class Ty> CUAHEAD_INLINE Ty by_value(Ty);
 
-/// T without reference or qualifiers.
-template <class T> using Plain = decltype(detail::by_value(any<T &>()));
+/// Ty without reference or qualifiers.
+template <class Ty> using Plain = decltype(detail::by_value(any<Ty &>()));
 
-/// The type that the built-in operators compute with in place of T.
-template <class T> using Promoted = decltype(+any<T>());
+/// The type that the built-in operators compute with in place of Ty.
+template <class Ty> using Promoted = decltype(+any<Ty>());
 
 template <size_t Bytes> struct UnsignedOfSize {
   typedef unsigned type;
@@ -90,22 +75,22 @@ template <> struct UnsignedOfSize<16> {
 };
 #endif
 
-/// Holds the distance between any two values of T.
-template <class T> using Distance = typename UnsignedOfSize<sizeof(T)>::type;
+/// Holds the distance between any two values of Ty.
+template <class Ty> using Distance = typename UnsignedOfSize<sizeof(Ty)>::type;
 
-template <class T> CUAHEAD_INLINE constexpr bool is_signed() {
-  return static_cast<T>(-1) < static_cast<T>(1);
+template <class Ty> CUAHEAD_INLINE constexpr bool is_signed() {
+  return static_cast<Ty>(-1) < static_cast<Ty>(1);
 }
 
-template <class T> CUAHEAD_INLINE constexpr Distance<T> largest() {
-  return ~Distance<T>(0) >>
-         (8 * (sizeof(Distance<T>) - sizeof(T)) + is_signed<T>());
+template <class Ty> CUAHEAD_INLINE constexpr Distance<Ty> largest() {
+  return ~Distance<Ty>(0) >>
+         (8 * (sizeof(Distance<Ty>) - sizeof(Ty)) + is_signed<Ty>());
 }
 
 /// How far `index` can move with its loop's test still true, given that it is
 /// true now. Stops where a narrow index would overflow or wrap.
-template <bool Up, bool Inclusive, class T, class Bound>
-CUAHEAD_INLINE Distance<T> reach(T index, Bound bound) {
+template <bool Up, bool Inclusive, class Ty, class Bound>
+CUAHEAD_INLINE Distance<Ty> reach(Ty index, Bound bound) {
   typedef decltype(index + bound) Common;
   // Another build may have a floating bound, and then nothing runs ahead.
   if (static_cast<Common>(0.5) != 0)
@@ -114,19 +99,19 @@ CUAHEAD_INLINE Distance<T> reach(T index, Bound bound) {
   const Common high = Up ? Common(bound) : Common(index);
   const Distance<Common> to_bound =
       Distance<Common>(high) - Distance<Common>(low) - !Inclusive;
-  if (sizeof(T) == sizeof(Common) && is_signed<T>() == is_signed<Common>())
-    return Distance<T>(to_bound);
-  const Distance<T> smallest = is_signed<T>() ? ~largest<T>() : 0;
-  const Distance<T> to_limit =
-      Up ? largest<T>() - Distance<T>(index) : Distance<T>(index) - smallest;
-  return to_bound < to_limit ? Distance<T>(to_bound) : to_limit;
+  if (sizeof(Ty) == sizeof(Common) && is_signed<Ty>() == is_signed<Common>())
+    return Distance<Ty>(to_bound);
+  const Distance<Ty> smallest = is_signed<Ty>() ? ~largest<Ty>() : 0;
+  const Distance<Ty> to_limit =
+      Up ? largest<Ty>() - Distance<Ty>(index) : Distance<Ty>(index) - smallest;
+  return to_bound < to_limit ? Distance<Ty>(to_bound) : to_limit;
 }
 
-template <bool Up, bool Inclusive, class T, class Bound>
-CUAHEAD_INLINE Distance<T *> reach(T *index, Bound bound) {
+template <bool Up, bool Inclusive, class Ty, class Bound>
+CUAHEAD_INLINE Distance<Ty *> reach(Ty *index, Bound bound) {
   const size_t here = reinterpret_cast<size_t>(index);
   const size_t end = reinterpret_cast<size_t>(bound);
-  return ((Up ? end - here : here - end) - !Inclusive) / sizeof(T);
+  return ((Up ? end - here : here - end) - !Inclusive) / sizeof(Ty);
 }
 
 enum Test { Strict, Inclusive, Unequal };
@@ -142,8 +127,9 @@ struct Range {
   Bound bound;
   Step step;
 
-  template <class S>
-  CUAHEAD_INLINE Range<Variable, Bound, Promoted<S>, Up, Kind> by(S s) const {
+  template <class AnyStep>
+  CUAHEAD_INLINE Range<Variable, Bound, Promoted<AnyStep>, Up, Kind>
+  by(AnyStep s) const {
     return {index, bound, +s};
   }
 
@@ -222,34 +208,39 @@ template <class Variable> struct Countdown {
 
 /// A loop's first index, waiting for its test.
 template <class Variable> struct Start {
-  template <class B, bool Up, Test Kind>
-  using To = Range<Variable, Promoted<B>, int, Up, Kind>;
+  template <class AnyBound, bool Up, Test Kind>
+  using To = Range<Variable, Promoted<AnyBound>, int, Up, Kind>;
 
   Variable index;
 
   /// `i < n`, upward.
-  template <class B> CUAHEAD_INLINE To<B, true, Strict> below(B n) const {
+  template <class AnyBound>
+  CUAHEAD_INLINE To<AnyBound, true, Strict> below(AnyBound n) const {
     return {index, +n, 1};
   }
   /// `i <= n`, upward.
-  template <class B> CUAHEAD_INLINE To<B, true, Inclusive> through(B n) const {
+  template <class AnyBound>
+  CUAHEAD_INLINE To<AnyBound, true, Inclusive> through(AnyBound n) const {
     return {index, +n, 1};
   }
   /// `i != n`, upward.
-  template <class B> CUAHEAD_INLINE To<B, true, Unequal> until(B n) const {
+  template <class AnyBound>
+  CUAHEAD_INLINE To<AnyBound, true, Unequal> until(AnyBound n) const {
     return {index, +n, 1};
   }
   /// `i > n`, downward.
-  template <class B> CUAHEAD_INLINE To<B, false, Strict> above(B n) const {
+  template <class AnyBound>
+  CUAHEAD_INLINE To<AnyBound, false, Strict> above(AnyBound n) const {
     return {index, +n, 1};
   }
   /// `i >= n`, downward.
-  template <class B> CUAHEAD_INLINE To<B, false, Inclusive> down_to(B n) const {
+  template <class AnyBound>
+  CUAHEAD_INLINE To<AnyBound, false, Inclusive> down_to(AnyBound n) const {
     return {index, +n, 1};
   }
   /// `i != n`, downward.
-  template <class B>
-  CUAHEAD_INLINE To<B, false, Unequal> down_until(B n) const {
+  template <class AnyBound>
+  CUAHEAD_INLINE To<AnyBound, false, Unequal> down_until(AnyBound n) const {
     return {index, +n, 1};
   }
   /// `while (i-- > 0)`: the body sees the decremented value.
@@ -261,12 +252,12 @@ template <class Variable> struct Start {
 /// Starts a range at an integer or a pointer. Follow it with below, through,
 /// until, above, down_to or down_until and an optional by; or with countdown.
 /// Conversions and wrapping are those of the loop written out.
-template <class T> CUAHEAD_INLINE detail::Start<T> from(T first) {
+template <class Ty> CUAHEAD_INLINE detail::Start<Ty> from(Ty first) {
   return {first};
 }
 
 /// As from, but counts in `variable`, which keeps the loop's final value.
-template <class T> CUAHEAD_INLINE detail::Start<T &> resume(T &variable) {
+template <class Ty> CUAHEAD_INLINE detail::Start<Ty &> resume(Ty &variable) {
   return {variable};
 }
 
@@ -275,56 +266,56 @@ template <class T> CUAHEAD_INLINE detail::Start<T &> resume(T &variable) {
 namespace detail {
 
 struct Skipped {
-  template <class T> CUAHEAD_INLINE operator T() const { return T(); }
+  template <class Ty> CUAHEAD_INLINE operator Ty() const { return Ty(); }
 };
 
-template <class T> struct Contiguous {
-  const T *address;
+template <class Ty> struct Contiguous {
+  const Ty *address;
 };
 
-template <class T, bool Wide = 8 % sizeof(T) == 0> struct Run {
-  typedef Contiguous<T> type;
-  static CUAHEAD_INLINE type at(const T *address) { return {address}; }
+template <class Ty, bool Wide = 8 % sizeof(Ty) == 0> struct Run {
+  typedef Contiguous<Ty> type;
+  static CUAHEAD_INLINE type at(const Ty *address) { return {address}; }
 };
-template <class T> struct Run<T, false> {
-  typedef T type;
-  static CUAHEAD_INLINE type at(const T *address) { return *address; }
+template <class Ty> struct Run<Ty, false> {
+  typedef Ty type;
+  static CUAHEAD_INLINE type at(const Ty *address) { return *address; }
 };
 
 template <class... Ts> struct Values {};
-template <class T, class... Ts> struct Values<T, Ts...> {
-  T first;
+template <class Ty, class... Ts> struct Values<Ty, Ts...> {
+  Ty first;
   Values<Ts...> rest;
 };
 
 CUAHEAD_INLINE Values<> pack() { return {}; }
-template <class T, class... Ts>
-CUAHEAD_INLINE Values<T, Ts...> pack(const T &first, const Ts &...rest) {
+template <class Ty, class... Ts>
+CUAHEAD_INLINE Values<Ty, Ts...> pack(const Ty &first, const Ts &...rest) {
   return {first, detail::pack(rest...)};
 }
 
-/// A union, so that T needs no default constructor.
-template <class T, bool Trivial = __is_trivially_copyable(T)> union Slot {
-  T value;
+/// A union, so that Ty needs no default constructor.
+template <class Ty, bool Trivial = __is_trivially_copyable(Ty)> union Slot {
+  Ty value;
   CUAHEAD_INLINE Slot() {}
 };
 /// `__half2` has a copy constructor, which a union does not inherit.
-template <class T> union Slot<T, false> {
-  T value;
+template <class Ty> union Slot<Ty, false> {
+  Ty value;
   CUAHEAD_INLINE Slot() {}
   CUAHEAD_INLINE Slot(const Slot &other) : value(other.value) {}
 };
 
-/// One value from each of D iterations.
-template <int D, class T> struct Stream {
-  Slot<T> slots[D];
+/// One value from each of Lookahead iterations.
+template <int Lookahead, class Ty> struct Stream {
+  Slot<Ty> slots[Lookahead];
 
   static constexpr int alignment_period = 1;
-  static CUAHEAD_INLINE bool aligned(const T &) { return true; }
+  static CUAHEAD_INLINE bool aligned(const Ty &) { return true; }
 
-  CUAHEAD_INLINE void set(int k, const T &value) { slots[k].value = value; }
+  CUAHEAD_INLINE void set(int k, const Ty &value) { slots[k].value = value; }
   CUAHEAD_INLINE void finish() {}
-  CUAHEAD_INLINE T get(int k) const { return slots[k].value; }
+  CUAHEAD_INLINE Ty get(int k) const { return slots[k].value; }
 };
 
 #ifdef __GNUC__
@@ -347,50 +338,51 @@ template <> struct ChunkOfSize<1> {
   typedef Words<unsigned char, 1> type;
 };
 
-/// D neighbouring elements. They stay packed until the body needs them,
+/// Lookahead neighbouring elements. They stay packed until the body needs them,
 /// because unpacking would wait for the load.
-template <int D, class T> struct Stream<D, Contiguous<T>> {
-  static constexpr int size = sizeof(T);
-  static constexpr int bytes = D * size;
+template <int Lookahead, class Ty> struct Stream<Lookahead, Contiguous<Ty>> {
+  static constexpr int size = sizeof(Ty);
+  static constexpr int bytes = Lookahead * size;
   // The width divides a batch, so that every batch is aligned as the first is.
   static constexpr int width = bytes % 16 == 0 ? 16 : bytes & -bytes;
   typedef typename ChunkOfSize<width>::type Chunk;
 
   Chunk chunks[bytes / width];
-  const T *addresses[D];
+  const Ty *addresses[Lookahead];
 
   static constexpr int alignment_period = width / size;
-  static CUAHEAD_INLINE bool aligned(Contiguous<T> element) {
+  static CUAHEAD_INLINE bool aligned(Contiguous<Ty> element) {
     return reinterpret_cast<size_t>(element.address) % width == 0;
   }
 
-  CUAHEAD_INLINE void set(int k, Contiguous<T> element) {
+  CUAHEAD_INLINE void set(int k, Contiguous<Ty> element) {
     addresses[k] = element.address;
   }
   CUAHEAD_INLINE void finish() {
     // The second test fails where an unsigned subscript wraps in this batch.
-    if (aligned({addresses[0]}) && addresses[D - 1] - addresses[0] == D - 1) {
+    if (aligned({addresses[0]}) &&
+        addresses[Lookahead - 1] - addresses[0] == Lookahead - 1) {
       CUAHEAD_UNROLL
       for (int c = 0; c < bytes / width; ++c)
         chunks[c] = reinterpret_cast<const Chunk *>(addresses[0])[c];
     } else {
       CUAHEAD_UNROLL
-      for (int k = 0; k < D; ++k) {
-        const T element = *addresses[k];
+      for (int k = 0; k < Lookahead; ++k) {
+        const Ty element = *addresses[k];
         memcpy(reinterpret_cast<char *>(chunks) + k * size, &element, size);
       }
     }
   }
-  CUAHEAD_INLINE T get(int k) const {
-    Slot<T> slot;
+  CUAHEAD_INLINE Ty get(int k) const {
+    Slot<Ty> slot;
     memcpy(static_cast<void *>(&slot),
            reinterpret_cast<const char *>(chunks) + k * size, size);
     return slot.value;
   }
 };
 
-/// The values of D iterations, stream by stream.
-template <int D, class Loaded> struct Batch {
+/// The values of Lookahead iterations, stream by stream.
+template <int Lookahead, class Loaded> struct Batch {
   static constexpr int alignment_period = 1;
   static CUAHEAD_INLINE bool aligned(Loaded) { return true; }
 
@@ -402,9 +394,10 @@ template <int D, class Loaded> struct Batch {
   }
 };
 
-template <int D, class T, class... Ts> struct Batch<D, Values<T, Ts...>> {
-  typedef Stream<D, T> First;
-  typedef Batch<D, Values<Ts...>> Rest;
+template <int Lookahead, class Ty, class... Ts>
+struct Batch<Lookahead, Values<Ty, Ts...>> {
+  typedef Stream<Lookahead, Ty> First;
+  typedef Batch<Lookahead, Values<Ts...>> Rest;
 
   First first;
   Rest rest;
@@ -413,12 +406,12 @@ template <int D, class T, class... Ts> struct Batch<D, Values<T, Ts...>> {
   static constexpr int alignment_period = First::alignment_period > 1
                                               ? First::alignment_period
                                               : Rest::alignment_period;
-  static CUAHEAD_INLINE bool aligned(const Values<T, Ts...> &loaded) {
+  static CUAHEAD_INLINE bool aligned(const Values<Ty, Ts...> &loaded) {
     return First::alignment_period > 1 ? First::aligned(loaded.first)
                                        : Rest::aligned(loaded.rest);
   }
 
-  CUAHEAD_INLINE void set(int k, const Values<T, Ts...> &loaded) {
+  CUAHEAD_INLINE void set(int k, const Values<Ty, Ts...> &loaded) {
     first.set(k, loaded.first);
     rest.set(k, loaded.rest);
   }
@@ -432,8 +425,8 @@ template <int D, class T, class... Ts> struct Batch<D, Values<T, Ts...>> {
   }
 };
 
-template <class T> CUAHEAD_INLINE T fetch(const T &value) { return value; }
-template <class T> CUAHEAD_INLINE T fetch(Contiguous<T> element) {
+template <class Ty> CUAHEAD_INLINE Ty fetch(const Ty &value) { return value; }
+template <class Ty> CUAHEAD_INLINE Ty fetch(Contiguous<Ty> element) {
   return *element.address;
 }
 
@@ -442,18 +435,19 @@ template <class Body, class... Args>
 CUAHEAD_INLINE void call(Values<>, Body &body, Args... args) {
   body(args...);
 }
-template <class T, class... Ts, class Body, class... Args>
-CUAHEAD_INLINE void call(const Values<T, Ts...> &loaded, Body &body,
+template <class Ty, class... Ts, class Body, class... Args>
+CUAHEAD_INLINE void call(const Values<Ty, Ts...> &loaded, Body &body,
                          Args... args) {
   detail::call(loaded.rest, body, args..., detail::fetch(loaded.first));
 }
 
-/// Loads D iterations from loop variable `lead` on, and moves it past them.
-template <int D, class Loaded, class Loop, class Load>
-CUAHEAD_INLINE void fill(Batch<D, Loaded> &batch, const Loop &loop,
+/// Loads Lookahead iterations from loop variable `lead` on, and moves it past
+/// them.
+template <int Lookahead, class Loaded, class Loop, class Load>
+CUAHEAD_INLINE void fill(Batch<Lookahead, Loaded> &batch, const Loop &loop,
                          typename Loop::Index &lead, Load &load) {
   CUAHEAD_UNROLL
-  for (int k = 0; k < D; ++k) {
+  for (int k = 0; k < Lookahead; ++k) {
     batch.set(k, load(loop.seen(lead)));
     lead = loop.after(lead);
   }
@@ -473,9 +467,9 @@ CUAHEAD_INLINE detail::Values<Ts...> values(Ts... loaded) {
 /// must then have no side effects, and the body no barrier: threads reach an
 /// aligned address after different numbers of iterations. Elements of other
 /// than 1, 2, 4 or 8 bytes are loaded one by one.
-template <class T>
-CUAHEAD_INLINE typename detail::Run<T>::type contiguous(const T *address) {
-  return detail::Run<T>::at(address);
+template <class Ty>
+CUAHEAD_INLINE typename detail::Run<Ty>::type contiguous(const Ty *address) {
+  return detail::Run<Ty>::at(address);
 }
 
 /// Stands for a load that is not made: `i < m ? b[i] : skipped()`.
@@ -483,16 +477,16 @@ CUAHEAD_INLINE detail::Skipped skipped() { return {}; }
 
 /// Runs `body(i, loaded...)` for each i of the range, where `load(i)` returns
 /// `values(loaded...)`. Both run once per iteration and in order, but loads run
-/// up to 2 * D iterations early, so the body must not change what they read.
-/// Nothing is loaded for an iteration that does not exist.
-template <int D, class Loop, class Load, class Body>
+/// up to 2 * Lookahead iterations early, so the body must not change what they
+/// read. Nothing is loaded for an iteration that does not exist.
+template <int Lookahead, class Loop, class Load, class Body>
 CUAHEAD_INLINE void prefetch(Loop loop, Load load, Body body) {
-  static_assert(D >= 1, "the distance is at least 1");
+  static_assert(Lookahead >= 1, "the distance is at least 1");
   typedef typename Loop::Index Index;
-  typedef detail::Batch<D, decltype(load(detail::any<Index>()))> Batch;
+  typedef detail::Batch<Lookahead, decltype(load(detail::any<Index>()))> Batch;
 
-  if (loop.can_multiply_step(D)) {
-    const detail::Distance<Index> span = loop.stride() * D;
+  if (loop.can_multiply_step(Lookahead)) {
+    const detail::Distance<Index> span = loop.stride() * Lookahead;
     const detail::Distance<Index> to_last = span - loop.stride();
 
     // Single iterations, until wide loads are aligned.
@@ -521,7 +515,7 @@ CUAHEAD_INLINE void prefetch(Loop loop, Load load, Body body) {
         if (more)
           detail::fill(next, loop, lead, load);
         CUAHEAD_UNROLL
-        for (int k = 0; k < D; ++k) {
+        for (int k = 0; k < Lookahead; ++k) {
           loop.enter_known();
           now.call(k, body, Index(loop.index));
           loop.leave();
@@ -540,12 +534,12 @@ namespace detail {
 
 // Volatile asm would cost the kernel its read-only loads, and other asm is
 // deleted unless its output is used. So the value passes through the asm.
-template <int Level, class T>
-CUAHEAD_INLINE T with_hint(T value, const void *address) {
+template <int Level, class Ty>
+CUAHEAD_INLINE Ty with_hint(Ty value, const void *address) {
 #ifdef __CUDA_ARCH__
-  constexpr int count = (sizeof(T) + 3) / 4;
+  constexpr int count = (sizeof(Ty) + 3) / 4;
   unsigned words[count] = {};
-  memcpy(words, &value, sizeof(T));
+  memcpy(words, &value, sizeof(Ty));
   if (Level == 1)
     asm("prefetch.global.L1 [%1];" : "+r"(words[0]) : "l"(address));
   else
@@ -554,7 +548,7 @@ CUAHEAD_INLINE T with_hint(T value, const void *address) {
   CUAHEAD_UNROLL
   for (int k = 1; k < count; ++k)
     asm("" : "+r"(words[k]) : "r"(words[0]));
-  memcpy(static_cast<void *>(&value), words, sizeof(T));
+  memcpy(static_cast<void *>(&value), words, sizeof(Ty));
 #else
   (void)address;
 #endif
@@ -564,10 +558,12 @@ CUAHEAD_INLINE T with_hint(T value, const void *address) {
 } // namespace detail
 
 /// Returns `value`, and asks for the global memory at `address` to be cached.
-template <class T> CUAHEAD_INLINE T prefetch_l1(T value, const void *address) {
+template <class Ty>
+CUAHEAD_INLINE Ty prefetch_l1(Ty value, const void *address) {
   return detail::with_hint<1>(value, address);
 }
-template <class T> CUAHEAD_INLINE T prefetch_l2(T value, const void *address) {
+template <class Ty>
+CUAHEAD_INLINE Ty prefetch_l2(Ty value, const void *address) {
   return detail::with_hint<2>(value, address);
 }
 
@@ -596,17 +592,18 @@ template <> struct WordOfSize<16> {
 } // namespace detail
 
 /// `__ldg` for any plain type. Nothing may write `object` during the kernel.
-template <class T> CUAHEAD_INLINE T read_only(const T &object) {
+template <class Ty> CUAHEAD_INLINE Ty read_only(const Ty &object) {
 #ifdef __CUDA_ARCH__
-  typedef typename detail::WordOfSize<(alignof(T) < 16 ? alignof(T) : 16)>::type
-      Word;
-  constexpr int count = sizeof(T) / sizeof(Word);
+  typedef
+      typename detail::WordOfSize<(alignof(Ty) < 16 ? alignof(Ty) : 16)>::type
+          Word;
+  constexpr int count = sizeof(Ty) / sizeof(Word);
   Word words[count];
   CUAHEAD_UNROLL
   for (int k = 0; k < count; ++k)
     words[k] = __ldg(reinterpret_cast<const Word *>(&object) + k);
-  detail::Slot<T> slot;
-  memcpy(static_cast<void *>(&slot), words, sizeof(T));
+  detail::Slot<Ty> slot;
+  memcpy(static_cast<void *>(&slot), words, sizeof(Ty));
   return slot.value;
 #else
   return object;
@@ -628,24 +625,26 @@ template <class T> CUAHEAD_INLINE T read_only(const T &object) {
 namespace detail {
 
 /// By value: a choice between two addresses would keep the array in memory.
-template <class T> CUAHEAD_INLINE T choose(bool take, T candidate, T kept) {
+template <class Ty> CUAHEAD_INLINE Ty choose(bool take, Ty candidate, Ty kept) {
   if (take)
     kept = candidate;
   return kept;
 }
 
-template <class T, size_t N> CUAHEAD_INLINE T read(const T (&a)[N], int j) {
+template <class Ty, size_t Extent>
+CUAHEAD_INLINE Ty read(const Ty (&a)[Extent], int j) {
 #if CUAHEAD_SELECTS
-  T result = a[0];
-  if (sizeof(T) < 4 && sizeof(a) <= 8) {
+  Ty result = a[0];
+  if (sizeof(Ty) < 4 && sizeof(a) <= 8) {
     // Narrow elements that share a word are one shift away (little-endian).
     typename UnsignedOfSize<(sizeof(a) <= 4 ? 4 : 8)>::type word = 0;
     memcpy(&word, a, sizeof(a) <= 8 ? sizeof(a) : 0);
-    word >>= j * static_cast<int>(8 * sizeof(T));
-    memcpy(static_cast<void *>(&result), &word, sizeof(T) < 4 ? sizeof(T) : 1);
+    word >>= j * static_cast<int>(8 * sizeof(Ty));
+    memcpy(static_cast<void *>(&result), &word,
+           sizeof(Ty) < 4 ? sizeof(Ty) : 1);
   } else {
     CUAHEAD_UNROLL
-    for (int k = 1; k < static_cast<int>(N); ++k)
+    for (int k = 1; k < static_cast<int>(Extent); ++k)
       result = detail::choose(j == k, a[k], result);
   }
   return result;
@@ -655,12 +654,12 @@ template <class T, size_t N> CUAHEAD_INLINE T read(const T (&a)[N], int j) {
 }
 
 /// Calls `change(a[j])`. The call is compiled once for each element.
-template <class T, size_t N, class Change>
-CUAHEAD_INLINE void update(T (&a)[N], int j, Change change) {
+template <class Ty, size_t Extent, class Change>
+CUAHEAD_INLINE void update(Ty (&a)[Extent], int j, Change change) {
 #if CUAHEAD_SELECTS
   CUAHEAD_UNROLL
-  for (int k = 0; k < static_cast<int>(N); ++k) {
-    T element = a[k];
+  for (int k = 0; k < static_cast<int>(Extent); ++k) {
+    Ty element = a[k];
     if (j == k)
       change(element);
     a[k] = element;
@@ -670,50 +669,50 @@ CUAHEAD_INLINE void update(T (&a)[N], int j, Change change) {
 #endif
 }
 
-template <class T, size_t N> struct ArrayView {
-  typedef T Item;
-  T (&array)[N];
+template <class Ty, size_t Extent> struct ArrayView {
+  typedef Ty Item;
+  Ty (&array)[Extent];
 
-  CUAHEAD_INLINE T read(int j) const { return detail::read(array, j); }
+  CUAHEAD_INLINE Ty read(int j) const { return detail::read(array, j); }
   template <class Change> CUAHEAD_INLINE void update(int j, Change c) const {
     detail::update(array, j, c);
   }
 };
 
-template <class T, class Record, size_t N> struct MemberView {
-  typedef T Item;
-  typedef T Record::*Member;
-  Record (&array)[N];
+template <class Ty, class Record, size_t Extent> struct MemberView {
+  typedef Ty Item;
+  typedef Ty Record::*Member;
+  Record (&array)[Extent];
   Member member;
 
-  CUAHEAD_INLINE T read(int j) const { return detail::read(array, j).*member; }
+  CUAHEAD_INLINE Ty read(int j) const { return detail::read(array, j).*member; }
   template <class Change> CUAHEAD_INLINE void update(int j, Change c) const {
-    T members[N];
+    Ty members[Extent];
     CUAHEAD_UNROLL
-    for (int k = 0; k < static_cast<int>(N); ++k)
+    for (int k = 0; k < static_cast<int>(Extent); ++k)
       members[k] = array[k].*member;
     detail::update(members, j, c);
     CUAHEAD_UNROLL
-    for (int k = 0; k < static_cast<int>(N); ++k)
+    for (int k = 0; k < static_cast<int>(Extent); ++k)
       array[k].*member = members[k];
   }
 };
 
-template <class T, class Object> struct LaneView {
-  typedef T Item;
+template <class Ty, class Object> struct LaneView {
+  typedef Ty Item;
   // Code that never runs may view an object that is smaller than a lane.
-  static constexpr bool fits = sizeof(T) <= sizeof(Object);
-  static constexpr size_t count = fits ? sizeof(Object) / sizeof(T) : 1;
-  static constexpr size_t extent = fits ? count * sizeof(T) : sizeof(Object);
+  static constexpr bool fits = sizeof(Ty) <= sizeof(Object);
+  static constexpr size_t count = fits ? sizeof(Object) / sizeof(Ty) : 1;
+  static constexpr size_t extent = fits ? count * sizeof(Ty) : sizeof(Object);
   Object &object;
 
-  CUAHEAD_INLINE T read(int j) const {
-    T lanes[count];
+  CUAHEAD_INLINE Ty read(int j) const {
+    Ty lanes[count];
     memcpy(static_cast<void *>(lanes), &object, extent);
     return detail::read(lanes, j);
   }
   template <class Change> CUAHEAD_INLINE void update(int j, Change c) const {
-    T lanes[count];
+    Ty lanes[count];
     memcpy(static_cast<void *>(lanes), &object, extent);
     detail::update(lanes, j, c);
     memcpy(static_cast<void *>(&object), lanes, extent);
@@ -722,13 +721,15 @@ template <class T, class Object> struct LaneView {
 
 // One instruction per element beats a select to read and another to write.
 #define CUAHEAD_IN_PLACE(op)                                                   \
-  template <class V> CUAHEAD_INLINE Item operator op(V operand) const {        \
+  template <class Operand>                                                     \
+  CUAHEAD_INLINE Item operator op(Operand operand) const {                     \
     view.update(j, [&](Item &element) { element op operand; });                \
     return view.read(j);                                                       \
   }
 // Dearer operators run once.
 #define CUAHEAD_ON_A_COPY(op)                                                  \
-  template <class V> CUAHEAD_INLINE Item operator op(V operand) const {        \
+  template <class Operand>                                                     \
+  CUAHEAD_INLINE Item operator op(Operand operand) const {                     \
     Item element = view.read(j);                                               \
     element op operand;                                                        \
     return *this = element;                                                    \
@@ -777,64 +778,58 @@ template <class View> struct Element {
 } // namespace detail
 
 /// The value of `array[j]`.
-template <class T, size_t N, class J>
-CUAHEAD_INLINE T get(const T (&array)[N], J j) {
+template <class Ty, size_t Extent, class Subscript>
+CUAHEAD_INLINE Ty get(const Ty (&array)[Extent], Subscript j) {
   return detail::read(array, static_cast<int>(j));
 }
 
 /// `array[j]` as the target of =, a compound assignment, ++ or --.
-template <class T, size_t N, class J>
-CUAHEAD_INLINE detail::Element<detail::ArrayView<T, N>> at(T (&array)[N], J j) {
+template <class Ty, size_t Extent, class Subscript>
+CUAHEAD_INLINE detail::Element<detail::ArrayView<Ty, Extent>>
+at(Ty (&array)[Extent], Subscript j) {
   return {{array}, static_cast<int>(j)};
 }
 
 /// `array[j].*member` as such a target.
-template <class Record, size_t N, class J, class T>
-CUAHEAD_INLINE detail::Element<detail::MemberView<T, Record, N>>
-at(Record (&array)[N], J j, T Record::*member) {
+template <class Record, size_t Extent, class Subscript, class Ty>
+CUAHEAD_INLINE detail::Element<detail::MemberView<Ty, Record, Extent>>
+at(Record (&array)[Extent], Subscript j, Ty Record::*member) {
   return {{array, member}, static_cast<int>(j)};
 }
 
 /// The value of `array[i][j]`.
-template <class T, size_t M, size_t N, class I, class J>
-CUAHEAD_INLINE T get(const T (&array)[M][N], I i, J j) {
-  return detail::LaneView<T, const T[M][N]>{array}.read(
-      static_cast<int>(i) * static_cast<int>(N) + static_cast<int>(j));
+template <class Ty, size_t OuterExtent, size_t Extent, class OuterIndex,
+          class Subscript>
+CUAHEAD_INLINE Ty get(const Ty (&array)[OuterExtent][Extent], OuterIndex i,
+                      Subscript j) {
+  return detail::LaneView<Ty, const Ty[OuterExtent][Extent]>{array}.read(
+      static_cast<int>(i) * static_cast<int>(Extent) + static_cast<int>(j));
 }
 
 /// `array[i][j]` as such a target.
-template <class T, size_t M, size_t N, class I, class J>
-CUAHEAD_INLINE detail::Element<detail::LaneView<T, T[M][N]>>
-at(T (&array)[M][N], I i, J j) {
+template <class Ty, size_t OuterExtent, size_t Extent, class OuterIndex,
+          class Subscript>
+CUAHEAD_INLINE detail::Element<detail::LaneView<Ty, Ty[OuterExtent][Extent]>>
+at(Ty (&array)[OuterExtent][Extent], OuterIndex i, Subscript j) {
   return {{array},
-          static_cast<int>(i) * static_cast<int>(N) + static_cast<int>(j)};
+          static_cast<int>(i) * static_cast<int>(Extent) + static_cast<int>(j)};
 }
 
-/// The value of `((T *)&object)[j]`.
-template <class T, class Object, class J>
-CUAHEAD_INLINE detail::Plain<T> get_lane(const Object &object, J j) {
-  return detail::LaneView<detail::Plain<T>, const Object>{object}.read(
+/// The value of `((Ty *)&object)[j]`.
+template <class Ty, class Object, class Subscript>
+CUAHEAD_INLINE detail::Plain<Ty> get_lane(const Object &object, Subscript j) {
+  return detail::LaneView<detail::Plain<Ty>, const Object>{object}.read(
       static_cast<int>(j));
 }
 
-/// `((T *)&object)[j]` as the target of =, a compound assignment, ++ or --.
-template <class T, class Object, class J>
-CUAHEAD_INLINE detail::Element<detail::LaneView<detail::Plain<T>, Object>>
-lane(Object &object, J j) {
+/// `((Ty *)&object)[j]` as the target of =, a compound assignment, ++ or --.
+template <class Ty, class Object, class Subscript>
+CUAHEAD_INLINE detail::Element<detail::LaneView<detail::Plain<Ty>, Object>>
+lane(Object &object, Subscript j) {
   return {{object}, static_cast<int>(j)};
 }
 
 } // namespace cuahead
-
-#pragma pop_macro("B")
-#pragma pop_macro("D")
-#pragma pop_macro("I")
-#pragma pop_macro("J")
-#pragma pop_macro("M")
-#pragma pop_macro("N")
-#pragma pop_macro("S")
-#pragma pop_macro("T")
-#pragma pop_macro("V")
 
 #undef CUAHEAD_IN_PLACE
 #undef CUAHEAD_INLINE

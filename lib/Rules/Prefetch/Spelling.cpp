@@ -50,7 +50,7 @@ std::string spellType(const SourceText &Source, const VarDecl &Variable) {
 }
 
 std::string nameValue(const LoopContext &Context, const Expr *Load,
-                      const LoopDraft &Drafted) {
+                      const LoopDraft &Drafted, ValueNames &Given) {
   const Expr *Whole = wholeObject(Load);
   const auto *Base =
       findFirst<Expr>(accessedPointer(Whole) ? accessedPointer(Whole) : Whole,
@@ -70,12 +70,10 @@ std::string nameValue(const LoopContext &Context, const Expr *Load,
                                                  : Drafted.Counter;
   Stem = StringRef(Stem).rtrim('_').str() + "_" +
          StringRef(Suffix).ltrim('_').str();
-  for (int Number = 1;; ++Number) {
+  for (int &Number = Given.Tries[Stem];;) {
     std::string Chosen = Context.Rule.unusedName(
-        Number == 1 ? Stem : Stem + std::to_string(Number));
-    if (llvm::none_of(Drafted.Streams, [&](const Stream &Other) {
-          return Other.Variable == Chosen;
-        }))
+        ++Number == 1 ? Stem : Stem + std::to_string(Number));
+    if (Given.Names.insert(Chosen).second)
       return Chosen;
   }
 }

@@ -11,9 +11,16 @@ namespace cuahead {
 std::string spellType(const SourceText &Source, const clang::Expr *Load);
 std::string spellType(const SourceText &Source, const clang::VarDecl &Variable);
 
-/// `a_i` for `a[i]`: a name that neither the function nor `Drafted` has yet.
+/// Those that a loop's loads have been given.
+struct ValueNames {
+  llvm::StringSet<> Names;
+  /// For each stem, how many numbers have been tried after it.
+  llvm::StringMap<int> Tries;
+};
+
+/// `a_i` for `a[i]`: a name that neither the function nor `Given` has yet.
 std::string nameValue(const LoopContext &Context, const clang::Expr *Load,
-                      const LoopDraft &Drafted);
+                      const LoopDraft &Drafted, ValueNames &Given);
 
 /// The address of the load, `Drafted.AheadName` iterations on.
 std::optional<std::string> spellAhead(const LoopContext &Context,

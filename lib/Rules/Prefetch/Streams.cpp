@@ -75,7 +75,11 @@ class StreamFinder {
 public:
   StreamFinder(const LoopContext &Context, LoopDraft &Drafted)
       : Context(Context), Source(Context.Rule.Source), Code(Context.Code),
-        Values(Context.Values), Drafted(Drafted) {}
+        Values(Context.Values), Drafted(Drafted),
+        DeclaresOtherNames(findFirst<DeclStmt>(
+            Context.Counted.Body, [](const DeclStmt *Statement) {
+              return !llvm::all_of(Statement->decls(), llvm::IsaPred<VarDecl>);
+            })) {}
 
   void run() {
     std::vector<const Expr *> Loads;
@@ -119,11 +123,7 @@ private:
                                   (isa<VarDecl>(Each) ||
                                    isa<VarDecl>(First->second));
                          }) ||
-            findFirst<DeclStmt>(Context.Counted.Body,
-                                [](const DeclStmt *Statement) {
-                                  return !llvm::all_of(Statement->decls(),
-                                                       llvm::IsaPred<VarDecl>);
-                                }));
+            DeclaresOtherNames);
   }
 
   /// The helper tests only the ends of a batch, which another order may keep.
@@ -138,13 +138,16 @@ private:
         });
   }
 
+  llvm::FoldingSetNodeID structureOf(const Expr *Load) const {
+    llvm::FoldingSetNodeID Structure;
+    Load->IgnoreParens()->Profile(Structure, Source.Context,
+                                  /*Canonical=*/true);
+    return Structure;
+  }
+
   bool isSameLoad(const Expr *First, const Expr *Second) const {
-    if (Context.Rule.Guarded)
-      return areSame(First, Second, Source);
-    llvm::FoldingSetNodeID Structures[2];
-    First->Profile(Structures[0], Source.Context, /*Canonical=*/true);
-    Second->Profile(Structures[1], Source.Context, /*Canonical=*/true);
-    return Structures[0] == Structures[1];
+    return Context.Rule.Guarded ? areSame(First, Second, Source)
+                                : structureOf(First) == structureOf(Second);
   }
 
   unsigned indexOfLocal(const VarDecl *Variable) {
@@ -244,14 +247,16 @@ private:
       Written = Source.span(Code.withParentheses(Load));
     std::optional<Guard> Conditions = guardOf(Load);
 
-    for (auto [Other, Key] : llvm::zip(Drafted.Streams, Keys))
-      if (Written && !Other.Unmovable && From.Walkers.empty() &&
-          isSameLoad(Key.first, Load) &&
-          (!Other.Guarded || Key.second == Conditions)) {
+    std::vector<FirstUse> &Alike = FirstUses[structureOf(Load).ComputeHash()];
+    for (const FirstUse &First : Alike)
+      if (Stream &Other = Drafted.Streams[First.Stream];
+          Written && !Other.Unmovable && From.Walkers.empty() &&
+          isSameLoad(First.Load, Load) &&
+          (!Other.Guarded || First.Conditions == Conditions)) {
         Other.Uses.push_back(*Written);
         return;
       }
-    Keys.emplace_back(Load, Conditions);
+    Alike.push_back({Drafted.Streams.size(), Load, Conditions});
 
     Stream Found{Source.quote(Load->IgnoreParens()),
                  Source.locate(accessSite(accessOf(Load)))};
@@ -357,7 +362,7 @@ private:
     if (!Found.Unmovable && Found.Type == "auto" &&
         !Source.Context.getLangOpts().CPlusPlus14)
       Found.Unmovable = Because("naming its type needs C++14");
-    Found.Variable = nameValue(Context, Load, Drafted);
+    Found.Variable = nameValue(Context, Load, Drafted, GivenNames);
     Found.Inputs = From.Inputs;
     for (const VarDecl *Local : From.Locals)
       Found.Locals.insert(indexOfLocal(Local));
@@ -392,10 +397,19 @@ private:
   const Body &Code;
   const LoopValues &Values;
   LoopDraft &Drafted;
-  std::vector<std::pair<const Expr *, std::optional<Guard>>> Keys;
+  /// The body declares something that is no variable.
+  const bool DeclaresOtherNames;
+  struct FirstUse {
+    size_t Stream;
+    const Expr *Load;
+    std::optional<Guard> Conditions;
+  };
+  /// By the hash of their structure.
+  std::map<unsigned, std::vector<FirstUse>> FirstUses;
   std::vector<const VarDecl *> Locals, Walkers;
   /// What the load function would name, for the streams so far.
   Declarations Hoisted;
+  ValueNames GivenNames;
 };
 
 } // namespace
