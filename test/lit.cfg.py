@@ -48,12 +48,19 @@ for tool in ("FileCheck", "not", "split-file", "count", "nvcc"):
 config.environment["PATH"] = path
 config.environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+# What a test prints must not depend on how long it takes.
+config.environment["CUAHEAD_PROGRESS"] = "86400"
+
+cuda = Path(shutil.which("nvcc", path=path)).resolve().parents[1]
+if (cuda / "lib64" / "libnvrtc.so").exists():
+    config.available_features.add("nvrtc")
 
 config.substitutions += [
     (name, shlex.quote(str(value)))
     for name, value in {
         "%python": sys.executable,
         "%cxx": llvm / "bin" / "clang++",
+        "%cuda": cuda,
         "%runtime": source / "lib" / "Runtime",
         "%source": source,
         "%build": build,

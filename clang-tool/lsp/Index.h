@@ -33,7 +33,7 @@ private:
 
   Options Given;
   std::map<Command, Entry> Units;
-  Preambles Reused{Preambles::LeadingIncludes};
+  Preambles Reused;
 };
 
 } // namespace cuahead::lsp

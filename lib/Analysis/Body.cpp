@@ -27,6 +27,7 @@ Body::Body(const FunctionDecl &Function, Bodies &Others)
   auto Index = [&](const Stmt *Node) {
     if (!Trusted && Unsettled.isInvalid() && isUnsettled(Node, Source))
       Unsettled = Node->getBeginLoc();
+    Continues |= isa<ContinueStmt>(Node);
     if (const auto *Use = dyn_cast<DeclRefExpr>(Node)) {
       if (const VarDecl *Variable = namedVariable(Use))
         References[Variable].push_back(Use);

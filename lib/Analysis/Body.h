@@ -62,6 +62,7 @@ public:
   /// A constant that no unseen build or instance changes. Only such a one may
   /// justify an edit.
   std::optional<int64_t> fixedConstant(const clang::Expr *Value) const;
+  bool hasContinue() const { return Continues; }
   /// It is declared `constexpr`, which the helpers are not.
   bool mayRunAtCompileTime() const;
   /// Whether a pointer has a template's parameter as its whole type, which an
@@ -112,6 +113,7 @@ private:
   llvm::MapVector<const clang::VarDecl *, Expressions> References;
   llvm::MapVector<const clang::VarDecl *, const clang::DeclStmt *> Declarations;
   Span Extent;
+  bool Continues = false;
   /// In the order in which they would act.
   Mentions Uncompiled;
   clang::SourceLocation Unsettled;

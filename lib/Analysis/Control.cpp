@@ -89,7 +89,7 @@ std::optional<Guard> guardOf(const Stmt *Node, const Stmt *Loop,
     Guard Before;
     const Stmt *Parent = Code.parent(Node);
     for (const Stmt *Sibling : Parent->children()) {
-      if (bare(Sibling) == Node && !isa<Expr>(Parent))
+      if (!Code.hasContinue() || (bare(Sibling) == Node && !isa<Expr>(Parent)))
         break;
       if (bare(Sibling) == Node || continuesOf(Sibling).empty() ||
           (isa<IfStmt>(Parent) && Sibling == cast<IfStmt>(Parent)->getThen()))

@@ -1,6 +1,7 @@
 #include "Analysis/SourceText.h"
 #include "clang/AST/Expr.h"
 #include "clang/Lex/Lexer.h"
+#include "clang/Sema/ExternalSemaSource.h"
 
 using namespace clang;
 
@@ -44,12 +45,23 @@ bool SourceText::isPlatform(const Decl &Declaration) const {
 ArrayRef<const DeclContext *> SourceText::userScopes() const {
   if (!Scopes.empty())
     return Scopes;
-  Scopes = {Context.getTranslationUnitDecl()};
-  for (size_t Index = 0; Index < Scopes.size(); ++Index)
-    for (const Decl *Each : Scopes[Index]->noload_decls())
+  std::vector<const DeclContext *> Parts = {Context.getTranslationUnitDecl()};
+  for (size_t Index = 0; Index < Parts.size(); ++Index)
+    for (const Decl *Each : Parts[Index]->noload_decls())
       if (const auto *Space = dyn_cast<NamespaceDecl>(Each);
           Space && !isPlatform(*Space))
-        Scopes.push_back(Space);
+        Parts.push_back(Space);
+  // A library may have been precompiled.
+  SmallVector<NamespaceDecl *> Precompiled;
+  if (auto *Reader =
+          dyn_cast_or_null<ExternalSemaSource>(Context.getExternalSource());
+      Reader && !Read.Libraries.empty())
+    Reader->ReadKnownNamespaces(Precompiled);
+  llvm::append_range(Parts, Precompiled);
+  llvm::DenseSet<const DeclContext *> Seen;
+  for (const DeclContext *Part : Parts)
+    if (Seen.insert(Part->getPrimaryContext()).second)
+      Scopes.push_back(Part);
   return Scopes;
 }
 

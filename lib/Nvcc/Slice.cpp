@@ -17,7 +17,7 @@ namespace {
 /// What the language and nvcc use without a word in the source.
 constexpr StringRef Implied =
     "std::initializer_list std::tuple_size std::tuple_element dim3 uint3 "
-    "cudaStream_t cudaError_t size_t __cudaPushCallConfiguration "
+    "exit cudaStream_t cudaError_t size_t  __cudaPushCallConfiguration "
     "__cudaGetKernel __cudaLaunchKernel_helper cudaLaunchKernel";
 
 bool isAttributeAt(Lexemes Text, size_t Index) {
@@ -351,11 +351,20 @@ bool Slice::keeps(const Location &Place) const {
                 });
 }
 
-Slice sliceUnit(std::string Source, const std::set<std::string> &Kernels,
-                UserFileOf FileOf, bool ForHost) {
+Slice sliceUnit(std::string Source, const std::set<std::string> &Addresses,
+                UserFileOf FileOf, const TrialScope &Scope) {
+  auto AnyWanted = [&](llvm::function_ref<bool(StringRef)> Matches) {
+    return !Scope.Kernels || any_of(*Scope.Kernels, [&](Name Each) {
+      return Matches(Each.text());
+    });
+  };
   Source += "\n# 1 \"<kernels>\" 3\nconst void *cuahead_kernels[] = {";
-  for (const std::string &Each : Kernels)
-    Source += "(const void *)" + Each + ", ";
+  for (StringRef Each : Addresses)
+    if (AnyWanted([&](StringRef Kernel) {
+          return Each.contains("::" + Kernel.str() + "<");
+        }))
+
+      Source += "(const void *)" + Each.str() + ", ";
   Source += "0};\n{" + llvm::join(llvm::split(Implied, ' '), ";") + ";}";
   Preprocessed Text(std::move(Source));
   Outline Whole(Text.lexemes());
@@ -378,8 +387,15 @@ Slice sliceUnit(std::string Source, const std::set<std::string> &Kernels,
     bool Kernel = hasAttribute(Each.Text, "global");
     if (Kernel)
       KernelNames.insert_range(Each.Names);
-    if (Kernel || hasAttribute(Each.Text, "device") ||
-        (ForHost && handles(Each.Text, KernelNames)))
+    auto Declares = [&](StringRef Wanted) {
+      return Each.Is != Declaration::Kind::Function || Each.IsMember ||
+             any_of(Each.Names,
+                    [&](auto *Word) { return Word->getName() == Wanted; });
+    };
+    if (Kernel ? AnyWanted(Declares)
+               : hasAttribute(Each.Text, "device") ||
+                     (Scope.HowFar == Depth::Host &&
+                      handles(Each.Text, KernelNames)))
       Needed.keep(Each);
   }
   Needed.complete();

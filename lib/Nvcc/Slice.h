@@ -3,7 +3,7 @@
 #ifndef CUAHEAD_NVCC_SLICE_H
 #define CUAHEAD_NVCC_SLICE_H
 
-#include "Model/Summary.h"
+#include "Nvcc/Trial.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include <map>
 
@@ -20,11 +20,10 @@ struct Slice {
 /// Gives the real path of a file that a line marker names, if it is the user's.
 using UserFileOf = llvm::function_ref<Name(llvm::StringRef Marked)>;
 
-/// `Kernels` stand in for the host code that launches them. `ForHost` also
-/// keeps what nvcc's host stubs need, and host code that does more with a
-/// kernel than launch it.
-Slice sliceUnit(std::string Source, const std::set<std::string> &Kernels,
-                UserFileOf FileOf, bool ForHost);
+/// `Addresses` stand in for the host code that launches kernels. For the host's
+/// compiler, it also keeps host code that does more with a kernel than that.
+Slice sliceUnit(std::string Source, const std::set<std::string> &Addresses,
+                UserFileOf FileOf, const TrialScope &Scope);
 
 } // namespace cuahead
 

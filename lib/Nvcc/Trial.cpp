@@ -64,7 +64,8 @@ std::string cacheKey(const Summary &Unit, const Files &Changed,
 }
 
 Expected<Compiled> compileThroughCache(const Summary &Unit,
-                                       const Files &Changed, Depth HowFar) {
+                                       const Files &Changed,
+                                       const TrialScope &Scope) {
   auto Cuda = findToolkit(Unit.Compile);
   if (!Cuda)
     return Cuda.takeError();
@@ -75,10 +76,10 @@ Expected<Compiled> compileThroughCache(const Summary &Unit,
   if (std::string Default = utostr(Cuda->DefaultArchitecture); Targets.empty())
     Targets.push_back({"compute_" + Default, "sm_" + Default});
 
-  std::string Key = cacheKey(Unit, *Own, *Cuda, Targets) + encode(HowFar);
+  std::string Key = cacheKey(Unit, *Own, *Cuda, Targets) + encode(Scope);
   if (auto Known = loadCached<Compiled>(Key))
     return std::move(*Known);
-  auto Result = runTrial(Unit, *Own, *Cuda, Targets, HowFar);
+  auto Result = runTrial(Unit, *Own, *Cuda, Targets, Scope);
   // A failure may come of a full disk or a missing file, and not last.
   if (Result && Result->Errors.empty())
     storeCached(Key, *Result);
@@ -87,8 +88,9 @@ Expected<Compiled> compileThroughCache(const Summary &Unit,
 
 } // namespace
 
-Compiled compileTrial(const Summary &Unit, const Files &Changed, Depth HowFar) {
-  auto Result = compileThroughCache(Unit, Changed, HowFar);
+Compiled compileTrial(const Summary &Unit, const Files &Changed,
+                      const TrialScope &Scope) {
+  auto Result = compileThroughCache(Unit, Changed, Scope);
   if (!Result) {
     std::string Why = toString(Result.takeError());
     return {.Errors = {{{}, Why}}, .BrokeDown = true};

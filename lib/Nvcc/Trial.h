@@ -35,9 +35,18 @@ enum class Depth : uint8_t {
   Host,   ///< Through the host's compiler. No kernels are read.
 };
 
+struct TrialScope {
+  Depth HowFar = Depth::Device;
+  /// If set, other kernels may be left out. As `Function::Identifier`.
+  std::optional<std::set<Name>> Kernels;
+  auto operator<=>(const TrialScope &) const = default;
+  CUAHEAD_FIELDS(HowFar, Kernels)
+};
+
 /// `Changed` stands in for the files on disk, which are not touched. It may add
 /// files. Thread-safe; results are cached by content.
-Compiled compileTrial(const Summary &Unit, const Files &Changed, Depth HowFar);
+Compiled compileTrial(const Summary &Unit, const Files &Changed,
+                      const TrialScope &Scope);
 
 } // namespace cuahead
 

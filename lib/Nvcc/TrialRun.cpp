@@ -55,9 +55,8 @@ Expected<std::string> keptPtx(StringRef Folder) {
 class Trial {
 public:
   Trial(const Summary &Unit, const Toolkit &Cuda, StringRef Folder,
-        Depth HowFar)
-      : Unit(Unit), Cuda(Cuda), Folder(Folder), Mirror(Folder), HowFar(HowFar) {
-  }
+        const TrialScope &Scope)
+      : Unit(Unit), Cuda(Cuda), Folder(Folder), Mirror(Folder), Scope(Scope) {}
 
   Error prepare(const Files &Changed) {
     std::vector<Dependency> Read = Unit.Dependencies;
@@ -83,8 +82,12 @@ public:
     if (Error Failure = writeFile(Input, Cut->Text))
       return Failure;
     // The slice has what it needs of the headers that nvcc would add.
-    auto Result = compile(Target, {"-D__CUDA_RUNTIME_H__",
-                                   "-Xcompiler=-D__MATH_FUNCTIONS_H__", Input});
+    Words Sliced = {"-D__CUDA_RUNTIME_H__", "-Xcompiler=-D__MATH_FUNCTIONS_H__",
+                    Input};
+    // The host's stubs need no optimised kernels.
+    if (Scope.HowFar == Depth::Host)
+      Sliced.push_back("-G");
+    auto Result = compile(Target, Sliced);
     // An error may be the slice's own fault. Warnings must compare with those
     // of trials that had none.
     if (Result && !Result->Errors.empty())
@@ -142,13 +145,12 @@ private:
       Name File = Mirror.originalOf(Marked);
       return isUsers(File) ? File : Name();
     };
-    return sliceUnit(std::move(*Text), *Unit.KernelAddresses, UserFile,
-                     HowFar == Depth::Host);
+    return sliceUnit(std::move(*Text), *Unit.KernelAddresses, UserFile, Scope);
   }
 
   Expected<Slice> sliceFor(const GpuTarget &Target, Compiled &Result) {
     auto Device = sliceOf(Target, Depth::Device, Result);
-    if (!Device || HowFar == Depth::Device)
+    if (!Device || Scope.HowFar == Depth::Device)
       return Device;
     auto Both = sliceOf(Target, Depth::Host, Result);
     if (Both) {
@@ -166,7 +168,7 @@ private:
     Words Step = {"-o", joinPath(Kept, "out")};
     if (Unit.Compile.Dialect != Language::Cuda)
       append_values(Step, "-c", "-Xcompiler=-fsyntax-only");
-    else if (HowFar == Depth::Host)
+    else if (Scope.HowFar == Depth::Host)
       append_values(Step, "-c", gencode(Target, Target.Virtual));
     else
       append_values(Step, "-cubin", gencode(Target, Target.Real), "-Xptxas=-v",
@@ -174,7 +176,7 @@ private:
     Compiled Result;
     if (Error Failure = runNvcc(Step, Input, Result, &Said))
       return Failure;
-    if (!Result.Errors.empty() || HowFar == Depth::Host)
+    if (!Result.Errors.empty() || Scope.HowFar == Depth::Host)
       return Result;
     auto Ptx = keptPtx(Kept);
     if (!Ptx)
@@ -187,7 +189,7 @@ private:
   const Toolkit &Cuda;
   StringRef Folder;
   Shadow Mirror;
-  Depth HowFar;
+  const TrialScope &Scope;
   TrialFlags Flags;
   /// Names the whole unit as the input.
   Words Whole;
@@ -198,17 +200,17 @@ private:
 
 Expected<Compiled> runTrial(const Summary &Unit, const Files &Changed,
                             const Toolkit &Cuda, ArrayRef<GpuTarget> Targets,
-                            Depth HowFar) {
+                            const TrialScope &Scope) {
   auto Folder = TemporaryFolder::create();
   if (!Folder)
     return Folder.takeError();
-  Trial Runs(Unit, Cuda, Folder->path(), HowFar);
+  Trial Runs(Unit, Cuda, Folder->path(), Scope);
   if (Error Failure = Runs.prepare(Changed))
     return Failure;
   Compiled All;
   for (const GpuTarget &Target : Targets) {
     auto Own = Runs.run(Target);
-    if (!Own || !Own->Errors.empty() || HowFar == Depth::Host)
+    if (!Own || !Own->Errors.empty() || Scope.HowFar == Depth::Host)
       return Own;
     append_range(All.Kernels, Own->Kernels);
     for (Reason &Warning : Own->Warnings)

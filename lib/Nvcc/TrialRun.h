@@ -12,7 +12,7 @@ namespace cuahead {
 llvm::Expected<Compiled> runTrial(const Summary &Unit, const Files &Changed,
                                   const Toolkit &Cuda,
                                   llvm::ArrayRef<GpuTarget> Targets,
-                                  Depth HowFar);
+                                  const TrialScope &Scope);
 
 } // namespace cuahead
 

@@ -143,39 +143,36 @@ private:
 
 template <class Base> class Recording : public Base {
 public:
-  Recording(const Toolkit &Cuda, PassRecord &Record)
-      : Cuda(Cuda), Record(Record) {}
+  Recording(const Toolkit &Cuda, PassRecord &Record,
+            const Preamble *Start = nullptr)
+      : Cuda(Cuda), Record(Record), Start(Start) {}
 
 protected:
   bool BeginSourceFileAction(CompilerInstance &Compiler) override {
     Compiler.getPreprocessor().addPPCallbacks(std::make_unique<FileRecorder>(
         Compiler.getSourceManager(), Cuda, Record));
     separateMacroViews(Compiler.getPreprocessor(), Cuda);
-    return Base::BeginSourceFileAction(Compiler);
-  }
-
-  const Toolkit &Cuda;
-  PassRecord &Record;
-};
-
-class Parsing : public Recording<SyntaxOnlyAction> {
-public:
-  Parsing(const Toolkit &Cuda, PassRecord &Record, AstUser Use,
-          const Preamble *Start)
-      : Recording(Cuda, Record), Use(Use), Start(Start) {}
-
-private:
-  /// The macros that the preamble has are not defined again.
-  bool BeginSourceFileAction(CompilerInstance &Compiler) override {
-    bool Begun = Recording::BeginSourceFileAction(Compiler);
+    // The macros that the preamble has are not defined again.
     if (Start)
       llvm::erase_if(
           Compiler.getPreprocessorOpts().Macros, [&](const auto &Macro) {
             return !Start->Source.empty() || configuresPlatform(Macro.first);
           });
-    return Begun;
+    return Base::BeginSourceFileAction(Compiler);
   }
 
+  const Toolkit &Cuda;
+  PassRecord &Record;
+  const Preamble *Start;
+};
+
+class Parsing : public Recording<SyntaxOnlyAction> {
+public:
+  Parsing(const Toolkit &Cuda, PassRecord &Record, const Preamble *Start,
+          AstUser Use)
+      : Recording(Cuda, Record, Start), Use(Use) {}
+
+private:
   void ExecuteAction() override {
     Recording::ExecuteAction();
     if (Record.Errors.empty())
@@ -183,7 +180,6 @@ private:
   }
 
   AstUser Use;
-  const Preamble *Start;
 };
 
 class Precompiling : public Recording<ASTFrontendAction> {
@@ -197,7 +193,8 @@ private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
     return std::make_unique<PCHGenerator>(
-        Compiler.getPreprocessor(), Compiler.getModuleCache(), PreambleOutput,
+        Compiler.getPreprocessor(), Compiler.getModuleCache(),
+        Compiler.getFrontendOpts().OutputFile,
         /*isysroot=*/"", Output, Compiler.getCodeGenOpts(),
         ArrayRef<std::shared_ptr<ModuleFileExtension>>());
   }
@@ -217,9 +214,11 @@ void execute(std::shared_ptr<CompilerInvocation> Invocation,
 
 void startFrom(const Preamble &Built, PreprocessorOptions &Options,
                FileView &Disk) {
-  Disk.add(PreambleSource, Built.Source);
-  Disk.add(PreambleOutput, Built.Precompiled);
-  Options.ImplicitPCHInclude = PreambleOutput;
+  for (const Preamble *Each = &Built; Each; Each = Each->Base.get()) {
+    Disk.add(Each->path(".h"), Each->Source);
+    Disk.add(Each->path(".pch"), Each->Precompiled);
+  }
+  Options.ImplicitPCHInclude = Built.path(".pch");
   Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
 
   llvm::erase(Options.Includes, DialectHeader);
@@ -227,15 +226,24 @@ void startFrom(const Preamble &Built, PreprocessorOptions &Options,
 
 } // namespace
 
-Preamble precompile(const CompilerInvocation &Invocation, std::string Source,
+Preamble precompile(const CompilerInvocation &Invocation, Preamble Built,
                     const Toolkit &Cuda) {
-  Preamble Built{std::move(Source)};
   auto Disk = llvm::makeIntrusiveRefCnt<FileView>("/");
-  Disk->add(PreambleSource, Built.Source);
-  PassRecord Record;
-  Precompiling Action(Cuda, Record);
-  std::shared_ptr<PCHBuffer> Output = Action.Output;
+  Disk->add(Built.path(".h"), Built.Source);
   auto Own = std::make_shared<CompilerInvocation>(Invocation);
+  FrontendInputFile &Input = Own->getFrontendOpts().Inputs.front();
+  Input = {Built.path(".h"), Input.getKind()};
+  Own->getFrontendOpts().OutputFile = Built.path(".pch");
+  PassRecord Record;
+  if (Built.Base) {
+    startFrom(*Built.Base, Own->getPreprocessorOpts(), *Disk);
+    Record = {.Libraries = Built.Base->Libraries,
+              .SystemHeaders = Built.Base->SystemHeaders,
+              .Tried = Built.Base->Tried,
+              .Requested = Built.Base->Spellings};
+  }
+  Precompiling Action(Cuda, Record, Built.Base.get());
+  std::shared_ptr<PCHBuffer> Output = Action.Output;
   // Otherwise every unit would instantiate what the headers themselves use.
   Own->getLangOpts().PCHInstantiateTemplates = true;
   execute(Own, Disk, std::move(Action), Record);
@@ -287,7 +295,7 @@ static PassRecord runOnce(const PassInput &Input, AstUser Use) {
       Input.Reused ? Input.Reused->find(*Invocation, Input, Record) : nullptr;
   if (Built)
     startFrom(*Built, Options, *Disk);
-  execute(Invocation, Disk, Parsing(Input.Cuda, Record, Use, Built.get()),
+  execute(Invocation, Disk, Parsing(Input.Cuda, Record, Built.get(), Use),
           Record);
   return Record;
 }

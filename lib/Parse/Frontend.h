@@ -59,9 +59,9 @@ using AstUser =
 /// Text that Clang alone rejects is respelled, with every offset kept.
 PassRecord runPass(const PassInput &Input, AstUser Use = {});
 
-/// `Invocation` compiles PreambleSource, which holds `Source`.
-Preamble precompile(const clang::CompilerInvocation &Invocation,
-                    std::string Source, const Toolkit &Cuda);
+/// Completes one that has its base and its source.
+Preamble precompile(const clang::CompilerInvocation &Invocation, Preamble Built,
+                    const Toolkit &Cuda);
 
 } // namespace cuahead
 

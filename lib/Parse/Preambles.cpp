@@ -41,7 +41,7 @@ std::vector<std::string> takeUserFolders(HeaderSearchOptions &Search) {
 /// Leaves what units with the same flags have in common.
 void forgetUnit(CompilerInvocation &Invocation) {
   FrontendInputFile &Input = Invocation.getFrontendOpts().Inputs.front();
-  Input = {PreambleSource, Input.getKind()};
+  Input = {"", Input.getKind()};
   Invocation.getLangOpts().CUID.clear();
   Invocation.getPreprocessorOpts().clearRemappedFiles();
   CodeGenOptions &Output = Invocation.getCodeGenOpts();
@@ -75,8 +75,13 @@ bool isCurrent(const Preamble &Built) {
 
 } // namespace
 
+std::string Preamble::path(StringRef Extension) const {
+  return joinPath(DialectFolder,
+                  (Source.empty() ? "dialect" : "leading") + Extension);
+}
+
 Preambles &Preambles::shared() {
-  static Preambles Shared(DialectOnly);
+  static Preambles Shared;
   return Shared;
 }
 
@@ -93,9 +98,9 @@ std::shared_ptr<Preambles::Slot> Preambles::slotFor(const std::string &Key) {
   return Slots.front();
 }
 
-std::shared_ptr<const Preamble> Preambles::obtain(CompilerInvocation Common,
-                                                  const std::string &Source,
-                                                  const Toolkit &Cuda) {
+std::shared_ptr<const Preamble>
+Preambles::obtain(CompilerInvocation Common, const std::string &Source,
+                  const Toolkit &Cuda, std::shared_ptr<const Preamble> Base) {
   if (Source.empty())
     erase_if(Common.getPreprocessorOpts().Macros, [](const auto &Macro) {
       return !configuresPlatform(Macro.first);
@@ -106,14 +111,14 @@ std::shared_ptr<const Preamble> Preambles::obtain(CompilerInvocation Common,
   std::unique_lock Guard(Place->Building, MaxWait);
   if (!Guard)
     return nullptr;
-  if (Place->Built && isCurrent(*Place->Built))
+  if (Place->Built && Place->Built->Base == Base && isCurrent(*Place->Built))
     return Place->Built;
 
   std::optional<Preamble> Made;
   if (Source.empty())
     Made = loadCached<Preamble>(Key);
   if (!Made || !isCurrent(*Made)) {
-    Made = precompile(Common, Source, Cuda);
+    Made = precompile(Common, {std::move(Base), Source}, Cuda);
     Made->Stamp = FileStates().stampOf(Made->SystemHeaders);
     if (Source.empty())
       storeCached(Key, *Made);
@@ -132,22 +137,24 @@ Preambles::find(const CompilerInvocation &Invocation, const PassInput &Input,
       takeUserFolders(Common.getHeaderSearchOpts());
   forgetUnit(Common);
 
-  // From the most that could be precompiled to the least.
-  std::vector<std::string> Sources;
-  if (Covered == LeadingIncludes &&
+  std::shared_ptr<const Preamble> Dialect, Leading;
+  if (Invocation.getLangOpts().CUDA) {
+    Dialect = obtain(Common, "", Input.Cuda, nullptr);
+    if (!Dialect || Dialect->Precompiled.empty())
+      return nullptr;
+  }
+  // A host file is seldom read twice, unless it is being edited.
+  if ((Dialect || this != &shared()) &&
       Forced.Includes == Common.getPreprocessorOpts().Includes) {
-    std::string Leading =
+    std::string Source =
         leadingIncludes(Invocation.getFrontendOpts().Inputs.front().getFile(),
                         UserFolders, Input.Unsaved);
     // The unit will include them again, so that must be no error.
-    if (!Leading.empty())
-      Sources.push_back(Leading + Leading);
+    if (!Source.empty())
+      Leading = obtain(Common, Source + Source, Input.Cuda, Dialect);
   }
-  if (Invocation.getLangOpts().CUDA)
-    Sources.emplace_back();
 
-  for (const std::string &Source : Sources) {
-    std::shared_ptr<const Preamble> Built = obtain(Common, Source, Input.Cuda);
+  for (const std::shared_ptr<const Preamble> &Built : {Leading, Dialect}) {
     if (!Built || Built->Precompiled.empty())
       continue;
     Probes Shadows = shadowsOf(*Built, UserFolders);

@@ -13,13 +13,13 @@ class CompilerInvocation;
 
 namespace cuahead {
 
-/// In the dialect's folder.
-inline constexpr llvm::StringLiteral PreambleSource =
-                                         "/cuahead-dialect/preamble.h",
-                                     PreambleOutput =
-                                         "/cuahead-dialect/preamble.pch";
-
 struct Preamble {
+  /// In the dialect's folder.
+  std::string path(llvm::StringRef Extension) const;
+
+  /// The dialect's, unless this is that one.
+  std::shared_ptr<const Preamble> Base;
+
   /// The text that was compiled after the dialect header, and the result, which
   /// is empty if there was an error.
   std::string Source, Precompiled;
@@ -36,13 +36,6 @@ struct Preamble {
 /// Thread-safe.
 class Preambles {
 public:
-  enum Extent {
-    /// What every CUDA file starts with. It is kept on disk.
-    DialectOnly,
-    /// Pays only where a file is read many times.
-    LeadingIncludes,
-  };
-  explicit Preambles(Extent Covered) : Covered(Covered) {}
   /// For those who keep none of their own.
   static Preambles &shared();
 
@@ -62,9 +55,9 @@ private:
   std::shared_ptr<Slot> slotFor(const std::string &Key);
   std::shared_ptr<const Preamble> obtain(clang::CompilerInvocation Common,
                                          const std::string &Source,
-                                         const Toolkit &Cuda);
+                                         const Toolkit &Cuda,
+                                         std::shared_ptr<const Preamble> Base);
 
-  const Extent Covered;
   std::mutex Lock;
   /// The most recently used first.
   std::list<std::shared_ptr<Slot>> Slots;

@@ -49,11 +49,11 @@ private:
         Unit, {Request.Originals, Request.Unsaved, Changes, Request.Reused});
     if (!Found.empty() || !Request.Verify)
       return Found;
-    Compiled After = Compiler.compile(Unit, Changes, Depth::Host);
+    Compiled After = Compiler.compile(Unit, Changes, {Depth::Host});
     if (After.Errors.empty() && After.Warnings.empty())
       return {};
     // With flags that do not build the host code, there is nothing to compare.
-    Compiled Before = Compiler.compile(Unit, {}, Depth::Host);
+    Compiled Before = Compiler.compile(Unit, {}, {Depth::Host});
     if (std::optional<Reason> Why =
             Before.Errors.empty() || Before.BrokeDown
                 ? complaint(Before, After, "the host compiler")

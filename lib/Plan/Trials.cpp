@@ -27,21 +27,27 @@ std::set<const Summary *> Trials::unitsReading(const Edits &Changes) const {
 }
 
 Compiled Trials::compile(const Summary &Unit, const Edits &Changes,
-                         Depth HowFar) {
+                         const TrialScope &Scope) {
   if (std::optional<std::string> Why = breakdown())
     return {.Errors = {{{}, *Why}}, .BrokeDown = true};
   Expected<Files> Changed = applyEdits(Request.Originals, Changes);
   if (!Changed)
     return {{{{}, toString(Changed.takeError())}}};
   Changed->insert(Request.Unsaved.begin(), Request.Unsaved.end());
-  Compiled Result = compileTrial(Unit, *Changed, HowFar);
+  Compiled Result = compileTrial(Unit, *Changed, Scope);
   if (std::lock_guard Lock(Guard); Result.BrokeDown && !Breakdown)
     Breakdown = Result.Errors.front().Text;
   return Result;
 }
 
+static bool defines(const Summary &Unit, Name Kernel) {
+  return any_of(Unit.DeviceFunctions, [&](const DeviceFunction &Each) {
+    return Each.Spelling.text().ends_with(Kernel.text());
+  });
+}
+
 Measurements Trials::measure(const std::set<const Summary *> &Units,
-                             const Edits &Changes) {
+                             const Edits &Changes, const TrialScope &Scope) {
   std::map<Name, Edits> ByFile;
   for (const Edit &Change : Changes)
     ByFile[Change.Range.File].push_back(Change);
@@ -50,7 +56,13 @@ Measurements Trials::measure(const std::set<const Summary *> &Units,
     Edits Own;
     for (const Dependency &Read : Unit->Dependencies)
       append_range(Own, ByFile[Read.File]);
-    auto [Entry, New] = Known.try_emplace({Unit, std::move(Own)});
+    // What other units need must not change this one's key in the cache.
+    TrialScope Narrowed = Scope;
+    if (Narrowed.Kernels)
+      std::erase_if(*Narrowed.Kernels,
+                    [&](Name Kernel) { return !defines(*Unit, Kernel); });
+    auto [Entry, New] =
+        Known.try_emplace({Unit, std::move(Own), std::move(Narrowed)});
     Wanted.push_back(Entry);
     if (New)
       Missing.push_back(Entry);
@@ -63,23 +75,24 @@ Measurements Trials::measure(const std::set<const Summary *> &Units,
     Request.report(Step, Done, Known.size());
   for (auto Entry : Missing)
     Workers.async([&, Entry] {
-      Entry->second =
-          compile(*Entry->first.first, Entry->first.second, Depth::Device);
+      const auto &[Unit, Own, Narrowed] = Entry->first;
+      Entry->second = compile(*Unit, Own, Narrowed);
       Request.report(Step, ++Done, Known.size());
     });
   Workers.wait();
 
   Measurements Results;
   for (auto Entry : Wanted)
-    Results[Entry->first.first] = Entry->second;
+    Results[std::get<0>(Entry->first)] = Entry->second;
   return Results;
 }
 
 std::map<const Summary *, Reason> Trials::rejectedOriginals() const {
   std::map<const Summary *, Reason> Rejected;
   for (const auto &[Tried, Result] : Known)
-    if (Tried.second.empty() && !Result.Errors.empty() && !Result.BrokeDown)
-      Rejected[Tried.first] = Result.Errors.front();
+    if (const auto &[Unit, Changes, Scope] = Tried;
+        Changes.empty() && !Result.Errors.empty() && !Result.BrokeDown)
+      Rejected[Unit] = Result.Errors.front();
   return Rejected;
 }
 

@@ -18,9 +18,10 @@ public:
   std::set<const Summary *> unitsReading(const Edits &Changes) const;
   /// In parallel.
   Measurements measure(const std::set<const Summary *> &Units,
-                       const Edits &Changes);
+                       const Edits &Changes, const TrialScope &Scope);
   /// Thread-safe.
-  Compiled compile(const Summary &Unit, const Edits &Changes, Depth HowFar);
+  Compiled compile(const Summary &Unit, const Edits &Changes,
+                   const TrialScope &Scope);
 
   /// The units that it rejected with no edit, and its first error in each.
   std::map<const Summary *, Reason> rejectedOriginals() const;
@@ -33,7 +34,7 @@ public:
 private:
   const PlanRequest &Request;
   std::multimap<Name, const Summary *> Readers;
-  std::map<std::pair<const Summary *, Edits>, Compiled> Known;
+  std::map<std::tuple<const Summary *, Edits, TrialScope>, Compiled> Known;
   mutable std::mutex Guard;
   std::optional<std::string> Breakdown;
 };

@@ -2,6 +2,7 @@
 #include "Plan/Objections.h"
 #include "Rules/Rules.h"
 #include "Support/Path.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -80,7 +81,8 @@ private:
       for (const auto &[Key, Entries] : Kernels)
         if (Request.Editable(Entries.front()->Code->Where.File))
           Units.insert(Key.first);
-    Current = Original = Compiler.measure(Units, {});
+    Current = Original = Compiler.measure(
+        Units, {}, Request.ExplainFrames ? TrialScope() : scopeOf(Waiting));
     for (Candidate *Each : Waiting)
       for (const Summary *Unit : Compiler.unitsReading(Each->Report.Changes))
         if (Original[Unit].BrokeDown)
@@ -95,23 +97,54 @@ private:
                Errors.front()});
   }
 
+  /// The kernels that run the edits, and those that share a function with one,
+  /// since its other callers decide whether nvcc inlines it.
+  TrialScope scopeOf(ArrayRef<Candidate *> Tried) const {
+    SetVector<const Entry *> Reached;
+    for (const Candidate *Each : Tried) {
+      if (Each->Runners.empty())
+        return {};
+      Reached.insert_range(Each->Runners);
+    }
+    std::set<Name> Wanted;
+    std::set<Location> Shared;
+    for (size_t Index = 0; Index < Reached.size(); ++Index) {
+      if (Reached[Index]->Code->Kernel)
+        Wanted.insert(Reached[Index]->Code->Identifier);
+      for (Location Where : Reached[Index]->Touches.Functions)
+        if (Request.Known->functionAt(Where) && Shared.insert(Where).second)
+          Reached.insert_range(Prover.reaching(Where));
+    }
+    return {Depth::Device, std::move(Wanted)};
+  }
+
   Measurements measure(const std::set<const Summary *> &Units,
-                       ArrayRef<Candidate *> Added) {
+                       ArrayRef<Candidate *> Added, const TrialScope &Scope) {
     Edits All = editsOf(Kept);
     append_range(All, editsOf(Added));
-    return Compiler.measure(Units, All);
+    return Compiler.measure(Units, All, Scope);
+  }
+
+  /// Takes the figures of the kernels that were compiled again.
+  static void update(Compiled &Known, const Compiled &Newer) {
+    erase_if(Known.Kernels,
+             [&](const CompiledKernel &Each) { return find(Newer, Each); });
+    append_range(Known.Kernels, Newer.Kernels);
   }
 
   /// Finds, by halves, the edits that the unit does not compile with.
-  void blame(const Summary *Unit, ArrayRef<Candidate *> Suspects) {
+  void blame(const Summary *Unit, ArrayRef<Candidate *> Suspects,
+             const TrialScope &Scope) {
+    // Leaving kernels out brings warnings of what only they use.
     std::optional<Reason> Why =
-        complaint(Current[Unit], measure({Unit}, Suspects)[Unit]);
+        complaint(measure({Unit}, {}, Scope)[Unit],
+                  measure({Unit}, Suspects, Scope)[Unit]);
     if (!Why)
       return;
     if (Suspects.size() > 1) {
       Edits Before = editsOf(Suspects);
-      blame(Unit, Suspects.take_front(Suspects.size() / 2));
-      blame(Unit, Suspects.drop_front(Suspects.size() / 2));
+      blame(Unit, Suspects.take_front(Suspects.size() / 2), Scope);
+      blame(Unit, Suspects.drop_front(Suspects.size() / 2), Scope);
       if (editsOf(Suspects) != Before)
         return;
     }
@@ -172,7 +205,9 @@ private:
   void settle(Batch Tried) {
     while (!Tried.empty()) {
       Edits Changes = editsOf(Tried);
-      Measurements After = measure(Compiler.unitsReading(Changes), Tried);
+      TrialScope Scope = scopeOf(Tried);
+      Measurements After =
+          measure(Compiler.unitsReading(Changes), Tried, Scope);
       for (const auto &[Unit, Result] : After)
         if (complaint(Current[Unit], Result)) {
           Batch Suspects;
@@ -181,14 +216,14 @@ private:
                     return Compiler.unitsReading(Each->Report.Changes)
                         .contains(Unit);
                   });
-          blame(Unit, Suspects);
+          blame(Unit, Suspects, Scope);
         }
       if (editsOf(Tried) == Changes)
         judge(Tried, After);
       if (editsOf(Tried) == Changes) {
         append_range(Kept, Tried);
-        for (auto &[Unit, Result] : After)
-          Current[Unit] = std::move(Result);
+        for (const auto &[Unit, Result] : After)
+          update(Current[Unit], Result);
         return;
       }
       erase_if(Tried, [](const Candidate *Each) { return !Each->active(); });

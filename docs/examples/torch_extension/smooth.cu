@@ -5,13 +5,13 @@
 // cuahead: assume-no-alias
 template <class T>
 __global__ void smooth_columns(const T *in, T *out, int rows, int columns,
-                               float decay) {
+                               T decay) {
   int column = blockIdx.x * blockDim.x + threadIdx.x;
   if (column >= columns)
     return;
-  float average = 0;
+  T average = 0;
   for (int row = 0; row < rows; ++row) {
-    average = decay * average + static_cast<float>(in[row * columns + column]);
+    average = decay * average + in[row * columns + column];
     out[row * columns + column] = average;
   }
 }
@@ -21,10 +21,10 @@ torch::Tensor smooth(const torch::Tensor &input, double decay) {
   TORCH_CHECK(input.numel() > 0 && input.numel() <= INT_MAX);
   torch::Tensor output = torch::empty_like(input);
   int rows = input.size(0), columns = input.size(1);
-  AT_DISPATCH_FLOATING_TYPES_AND_HALF(input.scalar_type(), "smooth", [&] {
-    smooth_columns<<<(columns + 63) / 64, 64>>>(input.data_ptr<scalar_t>(),
-                                                output.data_ptr<scalar_t>(),
-                                                rows, columns, decay);
+  AT_DISPATCH_FLOATING_TYPES(input.scalar_type(), "smooth", [&] {
+    smooth_columns<scalar_t><<<(columns + 63) / 64, 64>>>(
+        input.data_ptr<scalar_t>(), output.data_ptr<scalar_t>(), rows, columns,
+        decay);
   });
   return output;
 }

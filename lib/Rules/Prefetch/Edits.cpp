@@ -138,7 +138,11 @@ Text loadFunction(const LoopDraft &Drafted, const Hoisting &Hoisted,
 
 std::set<unsigned> streamsToMove(const LoopDraft &Drafted,
                                  std::set<unsigned> Allowed) {
-  constexpr size_t MostValues = 12;
+  constexpr size_t MostValues = 12, MostConsidered = 8 * MostValues;
+  // They go one at a time below, since each may free others.
+  while (Allowed.size() > MostConsidered)
+    Allowed.erase(std::prev(Allowed.end()));
+
   for (;;) {
     Hoisting Hoisted(Drafted, Allowed);
     auto Hidden = [&](unsigned Index) {

@@ -13,6 +13,10 @@ Json = dict[str, Any]
 
 CAPABILITIES: Json = {
     "window": {"workDoneProgress": True},
+    "textDocument": {
+        "hover": {"contentFormat": ["markdown", "plaintext"]},
+        "codeAction": {"disabledSupport": True},
+    },
     "workspace": {"workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]}},
 }
 
