@@ -1,7 +1,7 @@
 # Copies the licence of each bundled or linked library from the Debian package that has it.
-file(GLOB bundled "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/cuahead/lib/*")
-foreach(library IN LISTS bundled ITEMS libclangBasic.a libLLVMSupport.a)
-  cmake_path(GET library FILENAME name)
+set(folder "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/cuahead/lib")
+file(GLOB bundled RELATIVE "${folder}" "${folder}/*")
+foreach(name IN LISTS bundled ITEMS llvm-22/lib/libclangBasic.a llvm-22/lib/libLLVMSupport.a)
   execute_process(COMMAND dpkg-query --search "*/${name}" OUTPUT_VARIABLE owner ERROR_QUIET)
   string(REGEX MATCH "^[^:]+" package "${owner}")
   if(package AND EXISTS "/usr/share/doc/${package}/copyright")

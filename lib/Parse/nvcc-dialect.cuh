@@ -40,6 +40,7 @@ extern const __attribute__((device)) dim3 blockDim, gridDim;
 #undef CUDA_VERSION
 #undef __CUDACC__
 #define __CUDACC__ 1
+#define __CUDACC_VER__ "__CUDACC_VER__ is no longer supported"
 // See Respell.cpp.
 #define __Shared__ extern __shared__
 #undef __managed__

@@ -63,14 +63,16 @@ def programs(options: argparse.Namespace) -> None:
     """`fix` against the commands in each FOLDER's compile_commands.json."""
 
     def one(folder: Path) -> tuple[float, float, str] | None:
+        own = Path(cache) / folder.name if options.separate_caches else cache
         try:
             plain = plain_build(folder)
-            return plain, cold([options.cuahead, "fix", "--diff", "-j1"], folder), folder.name
+            fix = seconds([options.cuahead, "fix", "--diff", "-j1"], folder, XDG_CACHE_HOME=str(own))
+            return plain, fix, folder.name
         except FailedError as error:
-            print(str(error).splitlines()[0], file=sys.stderr)
+            print(*str(error).splitlines()[:2], file=sys.stderr)
             return None
 
-    with ThreadPoolExecutor(options.jobs) as pool:
+    with tempfile.TemporaryDirectory() as cache, ThreadPoolExecutor(options.jobs) as pool:
         rows = [row for row in pool.map(one, map(Path.resolve, options.folders)) if row]
     rows.sort(key=lambda row: row[1] / row[0])
     print("| Program | Build | fix | Ratio |\n|---|--:|--:|--:|")
@@ -147,6 +149,7 @@ def main() -> None:
         own.set_defaults(measure=measure)
         if measure is programs:
             own.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
+            own.add_argument("--separate-caches", action="store_true", help="one for each FOLDER")
     options = parser.parse_args()
     try:
         options.measure(options)
