@@ -66,7 +66,8 @@ public:
 
   void visit(const Stmt *Root) {
     forEachEvaluated(Root, [&](const Stmt *Node) {
-      if (const auto *Value = dyn_cast<Expr>(Node))
+      if (const auto *Value = dyn_cast<Expr>(Node);
+          Value && Found != Certainty::PerBuild)
         inspect(Value);
     });
   }
@@ -300,9 +301,25 @@ private:
     inspectNamed(Named);
   }
 
+  /// Each declaration has a search of its own, once. One that leads back to a
+  /// search under way goes through that declaration itself.
   void inspectNamed(const ValueDecl *Named) {
     if (!Seen.insert(Named).second)
       return;
+    if (Source.Certainties.try_emplace(Named).second) {
+      Search Own(Source);
+      Own.Seen.insert(Named);
+      Own.inspectDefinition(Named);
+      Source.Certainties[Named] = Own.Found;
+    }
+    if (std::optional<Certainty> Known = Source.Certainties.lookup(Named))
+      note(true, *Known);
+    else
+      inspectDefinition(Named);
+  }
+
+  void inspectDefinition(const ValueDecl *Named) {
+
     inspectDeclaration(*Named);
     if (Source.isPlatform(*Named))
       return;

@@ -195,19 +195,26 @@ std::vector<StringRef> SourceText::words(const Span &Range) const {
 }
 
 bool SourceText::mayDiffer(const Span &Range) const {
-  return !Inactive.fragmentsIn(Range).empty() ||
-         llvm::any_of(words(Range), [&](StringRef Word) {
-           return Inactive.macros().mayDiffer(Word);
-         });
+  auto [Known, New] =
+      Differing.try_emplace({Range.File.text().data(), Range.Begin, Range.End});
+  if (New)
+    Known->second = !Inactive.fragmentsIn(Range).empty() ||
+                    llvm::any_of(words(Range), [&](StringRef Word) {
+                      return Inactive.macros().mayDiffer(Word);
+                    });
+  return Known->second;
 }
 
 bool SourceText::holdsDirective(const Span &Range) const {
+  auto [Known, New] = WithDirective.try_emplace(
+      {Range.File.text().data(), Range.Begin, Range.End});
+  if (!New)
+    return Known->second;
   auto Tokens = tokens(Range);
   for (size_t Index = 0; Index + 1 < Tokens.size(); ++Index)
-    if (Tokens[Index].first == tok::hash &&
-        text(Tokens[Index + 1].second) != "pragma")
-      return true;
-  return false;
+    Known->second |= Tokens[Index].first == tok::hash &&
+                     text(Tokens[Index + 1].second) != "pragma";
+  return Known->second;
 }
 
 std::string plainName(const NamedDecl &Declaration) {

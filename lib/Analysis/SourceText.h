@@ -3,6 +3,7 @@
 #define CUAHEAD_ANALYSIS_SOURCETEXT_H
 
 #include "Analysis/Inactive.h"
+#include "Model/Certainty.h"
 #include "Model/Edit.h"
 #include "Support/Path.h"
 #include "clang/AST/ASTContext.h"
@@ -71,6 +72,9 @@ public:
   const InactiveText &Inactive;
   /// The answers of Unsettled.h.
   mutable llvm::DenseMap<const clang::Decl *, bool> Unsettled;
+  /// Those of Constants.h; unset while one is being sought.
+  mutable llvm::DenseMap<const clang::Decl *, std::optional<Certainty>>
+      Certainties;
 
 private:
   Name fileName(clang::FileID File) const;
@@ -79,6 +83,9 @@ private:
   mutable std::vector<const clang::DeclContext *> Scopes;
   mutable llvm::DenseMap<clang::FileID, Name> Names;
   mutable std::map<Name, clang::FileID> Identifiers;
+  /// A template's instances ask about the same text again and again.
+  using SpanKey = std::tuple<const char *, unsigned, unsigned>;
+  mutable llvm::DenseMap<SpanKey, bool> Differing, WithDirective;
 };
 
 /// Qualified, without template arguments or anonymous namespaces.

@@ -45,7 +45,8 @@ public:
             Callers.emplace(Callee, &Code);
           if (Code.OnDevice && !Code.System &&
               (Selected.contains(Code.Where.File.text()) ||
-               Selected.contains(Unit->Compile.File)))
+               (Selected.contains(Unit->Compile.File) &&
+                Code.Where.File == realPath(Unit->Compile.File))))
             if (Error Failure = addEditable(Code))
               return Failure;
         }

@@ -17,7 +17,7 @@ namespace {
 /// What the language and nvcc use without a word in the source.
 constexpr StringRef Implied =
     "std::initializer_list std::tuple_size std::tuple_element dim3 uint3 "
-    "exit cudaStream_t cudaError_t size_t  __cudaPushCallConfiguration "
+    "exit free cudaStream_t cudaError_t size_t  __cudaPushCallConfiguration "
     "__cudaGetKernel __cudaLaunchKernel_helper cudaLaunchKernel";
 
 bool isAttributeAt(Lexemes Text, size_t Index) {
@@ -81,6 +81,12 @@ bool mayRunOnDevice(Lexemes Text) {
   return hasAttribute(Text, "device") || any_of(Text, [](const Lexeme &Each) {
            return Each.Kind == tok::kw_constexpr;
          });
+}
+
+bool isDeviceVariable(const Declaration &Each) {
+  return Each.Is == Declaration::Kind::Other && !Each.Names.empty() &&
+         (hasAttribute(Each.Text, "device") ||
+          hasAttribute(Each.Text, "constant"));
 }
 
 /// Keeps every declaration that a name in a kept one could mean.
@@ -265,14 +271,18 @@ private:
           isAttributeAt(Text, Index))
         continue;
       auto [Space, Last] = qualifierAt(Text, Index, *User.Scope);
-      bool OfClass = Kind == tok::coloncolon && Last == Index + 1 && Index &&
-                     Classes.contains(Text[Index - 1].Identifier);
+      // A class, or an alias of a namespace that this declaration made.
+      const IdentifierInfo *Other =
+          Kind == tok::coloncolon && Last == Index + 1 && Index
+              ? Text[Index - 1].Identifier
+              : nullptr;
       if (Last + 1 >= Text.size() || !Text[Last].Identifier)
         continue;
       const IdentifierInfo *Word = Text[Index = Last].Identifier;
-      if (OfClass)
+      if (Classes.contains(Other))
         continue;
-      for (const Namespace *Scope : Space ? ArrayRef(Space) : ArrayRef(Visible))
+      for (const Namespace *Scope :
+           Space && !Other ? ArrayRef(Space) : ArrayRef(Visible))
         lookUp(Scope, Word, User, AsFriend);
       if (!Space &&
           is_contained({tok::l_paren, tok::less}, Text[Last + 1].Kind) &&
@@ -352,7 +362,8 @@ bool Slice::keeps(const Location &Place) const {
 }
 
 Slice sliceUnit(std::string Source, const std::set<std::string> &Addresses,
-                UserFileOf FileOf, const TrialScope &Scope) {
+                UserFileOf FileOf, const TrialScope &Scope,
+                const llvm::StringSet<> &Variables) {
   auto AnyWanted = [&](llvm::function_ref<bool(StringRef)> Matches) {
     return !Scope.Kernels || any_of(*Scope.Kernels, [&](Name Each) {
       return Matches(Each.text());
@@ -377,6 +388,9 @@ Slice sliceUnit(std::string Source, const std::set<std::string> &Addresses,
   std::vector<std::pair<const Declaration *, Name>> Users;
   llvm::DenseSet<const IdentifierInfo *> KernelNames;
   for (const Declaration &Each : All) {
+    if (isDeviceVariable(Each) &&
+        Variables.contains(Each.Names.front()->getName()))
+      Needed.keep(Each);
     StringRef Marked = Text.markerBefore(Each.Text.back()).File;
     auto [File, New] = Files.try_emplace(Marked);
     if (New)
@@ -401,6 +415,9 @@ Slice sliceUnit(std::string Source, const std::set<std::string> &Addresses,
   Needed.complete();
 
   Slice Made{print(All.drop_back(), Needed, Text)};
+  for (const Declaration &Each : All)
+    if (Needed.keeps(Each) && isDeviceVariable(Each))
+      Made.Variables.insert(Each.Names.front()->getName());
   for (auto [Each, File] : Users)
     if (Needed.keeps(*Each))
       Made.Lines.insert({File,

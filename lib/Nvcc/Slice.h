@@ -5,6 +5,7 @@
 
 #include "Nvcc/Trial.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include <map>
 
 namespace cuahead {
@@ -13,6 +14,8 @@ struct Slice {
   std::string Text;
   /// For each of the user's files, the first and last line of what is kept.
   std::multimap<Name, std::pair<unsigned, unsigned>> Lines;
+  /// The device's, which the host's stubs name too.
+  llvm::StringSet<> Variables;
 
   bool keeps(const Location &Place) const;
 };
@@ -22,8 +25,10 @@ using UserFileOf = llvm::function_ref<Name(llvm::StringRef Marked)>;
 
 /// `Addresses` stand in for the host code that launches kernels. For the host's
 /// compiler, it also keeps host code that does more with a kernel than that.
+/// `Variables` are kept whatever names them.
 Slice sliceUnit(std::string Source, const std::set<std::string> &Addresses,
-                UserFileOf FileOf, const TrialScope &Scope);
+                UserFileOf FileOf, const TrialScope &Scope,
+                const llvm::StringSet<> &Variables);
 
 } // namespace cuahead
 

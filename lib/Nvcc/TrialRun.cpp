@@ -127,12 +127,13 @@ private:
     return "-gencode=arch=" + Target.Virtual + ",code=" + Code.str();
   }
 
-  Expected<Slice> sliceOf(const GpuTarget &Target, Depth Side,
+  /// The host's, if the device's is given.
+  Expected<Slice> sliceOf(const GpuTarget &Target, const Slice *ForDevice,
                           Compiled &Result) {
     std::string Output = joinPath(Folder, "preprocessed");
     Words Step = {"-E", "-o", Output, gencode(Target, Target.Virtual)};
     // nvcc preprocesses for the device alone.
-    if (Side == Depth::Host)
+    if (ForDevice)
       Step.push_back("-Xcompiler=-U__CUDA_ARCH__");
     if (Error Failure = runNvcc(Step, Whole, Result))
       return Failure;
@@ -145,14 +146,15 @@ private:
       Name File = Mirror.originalOf(Marked);
       return isUsers(File) ? File : Name();
     };
-    return sliceUnit(std::move(*Text), *Unit.KernelAddresses, UserFile, Scope);
+    return sliceUnit(std::move(*Text), *Unit.KernelAddresses, UserFile, Scope,
+                     ForDevice ? ForDevice->Variables : StringSet<>());
   }
 
   Expected<Slice> sliceFor(const GpuTarget &Target, Compiled &Result) {
-    auto Device = sliceOf(Target, Depth::Device, Result);
+    auto Device = sliceOf(Target, nullptr, Result);
     if (!Device || Scope.HowFar == Depth::Device)
       return Device;
-    auto Both = sliceOf(Target, Depth::Host, Result);
+    auto Both = sliceOf(Target, &*Device, Result);
     if (Both) {
       Both->Text = "#ifdef __CUDA_ARCH__\n" + Device->Text + "#else\n" +
                    Both->Text + "#endif\n";

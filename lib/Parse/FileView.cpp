@@ -32,6 +32,7 @@ FileView::FileView(StringRef Directory)
       "#if !defined(dim3)\n#include_next <curand_mtgp32_kernel.h>\n#endif\n");
   // This one is GCC's own, which Clang does not search for.
   add(DialectFolder + "/omp.h", R"(
+#pragma once
 #ifdef __cplusplus
 extern "C" {
 #endif

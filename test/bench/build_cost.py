@@ -67,6 +67,7 @@ def programs(options: argparse.Namespace) -> None:
         try:
             plain = plain_build(folder)
             fix = seconds([options.cuahead, "fix", "--diff", "-j1"], folder, XDG_CACHE_HOME=str(own))
+            print(f"{folder.name}: {plain:.1f} s, {fix:.1f} s", file=sys.stderr)
             return plain, fix, folder.name
         except FailedError as error:
             print(*str(error).splitlines()[:2], file=sys.stderr)

@@ -8,8 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+# The C++ library is read as Clang reads it, so its own macros may differ.
 OF_COMPILERS = re.compile(
-    r"__(CUDA_ARCH|CUDACC|CUDA_API_VER|NVCC|GNUC|GNUG|GXX|cpp_|cplusplus|OPTIMIZE|AVX|PIC|x86)\w*"
+    r"__(CUDA_ARCH|CUDACC|CUDA_API_VER|NVCC|GNUC|GNUG|GXX|cpp_(?!lib)|cplusplus|OPTIMIZE|AVX|PIC|x86)\w*"
 )
 OF_CLANG = "__clang__ __clang_major__ __llvm__ __CUDA__ __NVPTX__ __has_warning CUDA_VERSION"
 MAYBE = "__CUDA_ARCH_SPECIFIC__ __CUDA_ARCH_FAMILY_SPECIFIC__ __OPTIMIZE__ __CUDACC_RDC__"
