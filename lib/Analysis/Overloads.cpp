@@ -120,13 +120,18 @@ static bool onlyComputes(const NamedDecl &Named, const SourceText &Source,
 
 bool overloadsOnlyCompute(const FunctionDecl &Callee,
                           const SourceText &Source) {
-  llvm::DenseSet<const Decl *> Seen;
-  return Source.isPlatform(Callee) ||
-         llvm::all_of(Callee.getDeclContext()->getRedeclContext()->lookup(
-                          Callee.getDeclName()),
-                      [&](const NamedDecl *Each) {
-                        return onlyComputes(*Each, Source, Seen);
-                      });
+  if (Source.isPlatform(Callee))
+    return true;
+  DeclContextLookupResult All =
+      Callee.getDeclContext()->getRedeclContext()->lookup(Callee.getDeclName());
+  if (All.empty())
+    return true;
+  auto [Known, New] = Source.OnlyCompute.try_emplace(All.front());
+  if (llvm::DenseSet<const Decl *> Seen; New)
+    Known->second = llvm::all_of(All, [&](const NamedDecl *Each) {
+      return onlyComputes(*Each, Source, Seen);
+    });
+  return Known->second;
 }
 
 bool isArithmeticOnObjects(const FunctionDecl &Callee) {

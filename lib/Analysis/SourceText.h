@@ -72,6 +72,8 @@ public:
   const InactiveText &Inactive;
   /// The answers of Unsettled.h.
   mutable llvm::DenseMap<const clang::Decl *, bool> Unsettled;
+  /// Those of `overloadsOnlyCompute`, by the first overload.
+  mutable llvm::DenseMap<const clang::Decl *, bool> OnlyCompute;
   /// Those of Constants.h; unset while one is being sought.
   mutable llvm::DenseMap<const clang::Decl *, std::optional<Certainty>>
       Certainties;

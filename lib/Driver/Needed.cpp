@@ -52,12 +52,13 @@ public:
         }
     for (size_t Index = 0; Index < Reached.size(); ++Index) {
       const Function &Code = *Reached[Index];
-      Reached.insert_range(
-          make_second_range(make_range(Callers.equal_range(&Code))));
       // What unseen code may call gets unknown arguments whoever else calls it.
       // Yet an overlap that can be seen overrides a promise.
-      if (Code.Symbol && !Code.System && (Promised || !Links.openness(Code)) &&
-          Code.Identifier.text() != "main")
+      if (!Promised && !Code.OnDevice && Links.openness(Code))
+        continue;
+      Reached.insert_range(
+          make_second_range(make_range(Callers.equal_range(&Code))));
+      if (Code.Symbol && !Code.System && Code.Identifier.text() != "main")
         Result.Used.insert(Code.Identifier.text().ltrim('~'));
     }
     for (size_t Index = 0; Index < Reached.size(); ++Index)
@@ -68,8 +69,6 @@ public:
 private:
   Error addEditable(const Function &Code) {
     Reached.insert(&Code);
-    if (Code.Symbol)
-      Result.Used.insert(Code.Identifier.text().ltrim('~'));
     auto Own = Configured.governing(Code.Where.File.text());
     if (!Own)
       return Own.takeError();
