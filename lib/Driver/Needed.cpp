@@ -115,11 +115,14 @@ bool isWanted(const Unread &Unit, const Wants &Open, Vocabularies &Files) {
     return any_of(Open.Used,
                   [&](auto Word) { return Text.Used.contains(Word); });
   };
-  return (Open.Linked && !Own.Defined.contains("main")) || Bears(Own) ||
-         any_of(Open.Defined,
-                [&](auto Word) { return Own.Defined.contains(Word); }) ||
-         any_of(Unit.Reads.Included,
-                [&](Name File) { return Bears(Files.of(File.text())); });
+  // Another program defines nothing for this one.
+  bool Supplies = !Own.Defined.contains("main") &&
+                  (Open.Linked || any_of(Open.Defined, [&](StringRef Word) {
+                     return Own.Defined.contains(Word);
+                   }));
+  return Supplies || Bears(Own) || any_of(Unit.Reads.Included, [&](Name File) {
+           return Bears(Files.of(File.text()));
+         });
 }
 
 } // namespace

@@ -142,7 +142,7 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
       Given.EditsEverything ? Outsiders::Call : Outsiders::CallAndInclude;
   Request.Known = std::make_shared<Evidence>(
       std::move(Units), Settings->WholeProgram ? Outsiders::None : Beyond,
-      Request.PolicyFor);
+      Request.PolicyFor, Request.Jobs);
   return Request;
 }
 

@@ -234,6 +234,10 @@ private:
         here()));
   }
 
+  bool isEssential(const Function &Code) const override {
+    return Launching.contains(&Code);
+  }
+
   void escaped(ObjectId Id) override {
     Objects.Changed |= EverEscaped.insert(Id).second && Trusted.contains(Id);
     const Function *Code = functionAt({Id, {}});

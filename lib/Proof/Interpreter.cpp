@@ -7,6 +7,8 @@ namespace cuahead {
 
 /// Past the first limit, callees are analysed once, apart from their callers.
 static constexpr uint64_t FollowedSteps = 3'000'000, MaxSteps = 12'000'000;
+/// So is one that is not essential, once its costly calls have taken this many.
+static constexpr uint64_t CostlyCall = 2'000, CalleeSteps = 40'000;
 static constexpr size_t MaxCallDepth = 64;
 
 struct Interpreter::Layout {
@@ -213,7 +215,11 @@ Interpreter::Exits Interpreter::call(const Function &Callee, State Now,
   Now.enter(std::move(Arguments));
   States Entering;
   Entering.push_back(std::move(Now));
-  return run(Callee, contextFor(&Callee), std::move(Entering));
+  uint64_t Before = Steps;
+  Exits Result = run(Callee, contextFor(&Callee), std::move(Entering));
+  if (Steps - Before > CostlyCall)
+    Spent[&Callee] += Steps - Before;
+  return Result;
 }
 
 Location Interpreter::here() const {
@@ -375,7 +381,8 @@ bool Interpreter::isRunning(const Function &Callee) const {
 
 bool Interpreter::shouldFollow(const Function &Callee) const {
   return Steps < FollowedSteps && Stack.size() < MaxCallDepth &&
-         !isRunning(Callee);
+         !isRunning(Callee) &&
+         (Spent.lookup(&Callee) < CalleeSteps || isEssential(Callee));
 }
 
 Interpreter::Exits Interpreter::dispatch(const Instruction &Step, State Now) {

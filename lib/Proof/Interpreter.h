@@ -57,6 +57,8 @@ protected:
   /// detached.
   virtual Value callUnseen(const Instruction &Step, const Value &Callee,
                            const State &Now) = 0;
+  /// Whether it is followed however much that costs.
+  virtual bool isEssential(const Function &) const { return true; }
   virtual void escaped(ObjectId Id) = 0;
   virtual void happened(Event What, Name Description) = 0;
   virtual void accessed(Access, const Value &, const Instruction &,
@@ -95,6 +97,8 @@ private:
   void startKernels(const Instruction &Step, State &Now);
 
   llvm::DenseMap<const Function *, std::shared_ptr<Layout>> Layouts;
+  /// The steps that each has taken in its costly calls.
+  llvm::DenseMap<const Function *, uint64_t> Spent;
   std::map<std::tuple<unsigned, size_t, const void *>, unsigned> Contexts;
 };
 

@@ -1,4 +1,5 @@
 #include "Proof/Launches.h"
+#include "llvm/Support/ThreadPool.h"
 
 namespace cuahead {
 
@@ -17,6 +18,22 @@ std::string Entry::describe(Region Place) const {
   }
 }
 
+Entries::Entries(const Linker &Links, llvm::ArrayRef<const Summary *> Units,
+                 unsigned Jobs)
+    : Links(Links) {
+  llvm::DefaultThreadPool Workers(llvm::hardware_concurrency(Jobs));
+  for (const Summary *Unit : Units)
+    for (const Module &Pass : Unit->Modules)
+      for (const Function &Code : Pass.Functions) {
+        if (!Code.Kernel || !Code.Instance || !Pass.ForDevice)
+          continue;
+        if (auto [Slot, New] =
+                Prepared.try_emplace({Unit, Code.Instance, Code.Roots.size()});
+            New)
+          Workers.async([&, Slot] { Slot->second = effectsOf(Code, Links); });
+      }
+}
+
 Entry &Entries::operator[](const Function &Code) {
   std::vector<Entry *> &Alike = Known[{&Links.unitOf(Code), Code.Instance}];
   // Distinct instances can share a name, but one has a twin in each pass.
@@ -26,7 +43,10 @@ Entry &Entries::operator[](const Function &Code) {
          Candidate->Code->Where == Code.Where &&
          Candidate->Code->Roots.size() == Code.Roots.size()))
       return *Candidate;
-  Alike.push_back(&All.emplace_back(Entry{&Code, effectsOf(Code, Links), {}}));
+  auto Ready =
+      Prepared.extract({&Links.unitOf(Code), Code.Instance, Code.Roots.size()});
+  Alike.push_back(&All.emplace_back(Entry{
+      &Code, Ready ? std::move(Ready.mapped()) : effectsOf(Code, Links), {}}));
   return *Alike.back();
 }
 

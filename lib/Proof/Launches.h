@@ -55,7 +55,9 @@ struct Entry {
 /// Entries by their function in the host's module of its unit.
 class Entries {
 public:
-  explicit Entries(const Linker &Links) : Links(Links) {}
+  /// Runs the units' kernels, `Jobs` at a time.
+  Entries(const Linker &Links, llvm::ArrayRef<const Summary *> Units,
+          unsigned Jobs);
 
   Entry &operator[](const Function &Code);
   std::deque<Entry> All;
@@ -63,6 +65,8 @@ public:
 private:
   const Linker &Links;
   std::map<std::pair<const Summary *, Name>, std::vector<Entry *>> Known;
+  /// By unit, instance and number of roots.
+  std::map<std::tuple<const Summary *, Name, size_t>, Effects> Prepared;
 };
 
 /// Runs the program's host code, and adds its launches to `Kernels`.

@@ -23,8 +23,8 @@ lookup(const std::map<Location, std::vector<const Entry *>> &Index,
 }
 
 Proof::Proof(ArrayRef<const Summary *> Units, Outsiders Beyond,
-             function_ref<bool(const Function &)> IsPromised)
-    : Links(Units, Beyond), Kernels(Links) {
+             function_ref<bool(const Function &)> IsPromised, unsigned Jobs)
+    : Links(Units, Beyond), Kernels(Links, Units, Jobs) {
   for (const Program &Linked : Links.programs())
     findLaunches(Linked, Links, Kernels);
   addDeviceEntries(Units);

@@ -33,7 +33,7 @@ class Proof {
 public:
   /// `IsPromised` says whether the user vouches for a kernel's unseen launches.
   Proof(llvm::ArrayRef<const Summary *> Units, Outsiders Beyond,
-        llvm::function_ref<bool(const Function &)> IsPromised);
+        llvm::function_ref<bool(const Function &)> IsPromised, unsigned Jobs);
 
   Answer decide(const Claim &Asked) const;
   ParameterUse useOf(Location Kernel, Location Parameter) const;

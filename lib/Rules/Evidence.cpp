@@ -15,13 +15,16 @@ indexFunctions(ArrayRef<const Summary *> Units) {
 }
 
 Evidence::Evidence(std::vector<const Summary *> Given, Outsiders Beyond,
-                   const Policies &PolicyFor)
+                   const Policies &PolicyFor, unsigned Jobs)
     : Units(std::move(Given)), Functions(indexFunctions(Units)),
-      Prover(Units, Beyond, [&](const Function &Kernel) {
-        const DeviceFunction *Written = functionAt(Kernel.Where);
-        return (Written && Written->Comments.AssumeNoAlias) ||
-               PolicyFor(Kernel.Where.File, Kernel.Spelling).AssumeNoAlias;
-      }) {
+      Prover(
+          Units, Beyond,
+          [&](const Function &Kernel) {
+            const DeviceFunction *Written = functionAt(Kernel.Where);
+            return (Written && Written->Comments.AssumeNoAlias) ||
+                   PolicyFor(Kernel.Where.File, Kernel.Spelling).AssumeNoAlias;
+          },
+          Jobs) {
   // The rules do not read the instances that the host's compiler makes.
   std::set<Location> MadeForHost;
   for (const Summary *Unit : Units)

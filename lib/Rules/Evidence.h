@@ -16,7 +16,7 @@ public:
   /// `PolicyFor` says which kernels the user vouches for. The units must
   /// outlive this.
   Evidence(std::vector<const Summary *> Units, Outsiders Beyond,
-           const Policies &PolicyFor);
+           const Policies &PolicyFor, unsigned Jobs);
 
   struct Remarked {
     const Summary *Unit;
