@@ -20,6 +20,11 @@ target_compile_options(cuaheadSettings INTERFACE
   $<$<BOOL:${CUAHEAD_WERROR}>:-Werror>
   $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
   $<$<CXX_COMPILER_ID:Clang>:-fpch-instantiate-templates>)
+# Warnings are of no use in the log of a project that only fetches cuahead, and
+# GCC 12 gives dozens of false ones about its own library.
+if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  target_compile_options(cuaheadSettings INTERFACE -w)
+endif()
 target_compile_definitions(cuaheadSettings INTERFACE
   CUAHEAD_VERSION="${PROJECT_VERSION}"
   CUAHEAD_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

@@ -327,8 +327,10 @@ private:
     Namespace *Inner = Open.back();
     for (const IdentifierInfo *Word : Path) {
       auto [Known, New] = Inner->Inner.try_emplace(Word, Inner);
-      if (New && !Inline)
-        Known->second = &Whole.Namespaces.emplace_back(Inner);
+      if (New && !Inline) {
+        Known->second = &Whole.Namespaces.emplace_back();
+        Known->second->Parent = Inner;
+      }
       Inner = Known->second;
       First |= New;
     }
