@@ -1,6 +1,7 @@
 #include "Nvcc/Preprocessed.h"
 #include "clang/Basic/LangOptions.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace clang;
 
@@ -127,6 +128,18 @@ void Preprocessed::copyLastingPragmas(Lexemes Part, std::string &Out) const {
   auto [Begin, End] = extentOf(Part);
   for (const Directive &Each : within(Pragmas, Begin, End))
     Out += '\n' + Source.substr(Each.Begin, Each.End - Each.Begin);
+}
+
+bool isAttributeAt(Lexemes Text, size_t Index) {
+  return Index > 2 && Text[Index - 3].Kind == tok::kw___attribute &&
+         Text[Index].Identifier;
+}
+
+bool hasAttribute(Lexemes Text, StringRef Attribute) {
+  return llvm::any_of(llvm::seq(Text.size()), [&](size_t Index) {
+    return isAttributeAt(Text, Index) &&
+           Text[Index].Identifier->getName() == Attribute;
+  });
 }
 
 } // namespace cuahead

@@ -21,6 +21,10 @@ using Lexemes = llvm::ArrayRef<Lexeme>;
 /// nothing closes, the index past that.
 size_t pastGroup(Lexemes Text, size_t Open);
 
+/// Whether the token is the first word in an `__attribute__((...))`.
+bool isAttributeAt(Lexemes Text, size_t Index);
+bool hasAttribute(Lexemes Text, llvm::StringRef Attribute);
+
 class Preprocessed {
 public:
   explicit Preprocessed(std::string Source);

@@ -54,7 +54,9 @@ def cold(command: list[str], folder: Path) -> float:
 
 def plain_build(folder: Path) -> float:
     return sum(
-        seconds(entry.get("arguments") or shlex.split(entry["command"]), folder / entry["directory"])
+        seconds(
+            entry.get("arguments") or shlex.split(entry["command"]), folder / entry["directory"]
+        )
         for entry in json.loads((folder / "compile_commands.json").read_text())
     )
 
@@ -66,7 +68,9 @@ def programs(options: argparse.Namespace) -> None:
         own = Path(cache) / folder.name if options.separate_caches else cache
         try:
             plain = plain_build(folder)
-            fix = seconds([options.cuahead, "fix", "--diff", "-j1"], folder, XDG_CACHE_HOME=str(own))
+            fix = seconds(
+                [options.cuahead, "fix", "--diff", "-j1"], folder, XDG_CACHE_HOME=str(own)
+            )
             print(f"{folder.name}: {plain:.1f} s, {fix:.1f} s", file=sys.stderr)
             return plain, fix, folder.name
         except FailedError as error:
@@ -121,7 +125,9 @@ def database(options: argparse.Namespace) -> None:
         for listed in (entries[:1], entries):
             (folder / "compile_commands.json").write_text(json.dumps(listed))
             times.append(cold([options.cuahead, "check", "-j1", "part0.cu"], folder))
-    print(f"Alone {times[0]:.2f} s; among {len(entries)} files {times[1] / times[0]:.2f} times that.")
+    print(
+        f"Alone {times[0]:.2f} s; among {len(entries)} files {times[1] / times[0]:.2f} times that."
+    )
 
 
 def loads(options: argparse.Namespace) -> None:

@@ -1,6 +1,6 @@
 """Builds smooth.cu as a PyTorch extension, and checks it against PyTorch's own arithmetic.
 
-    PYTORCH_NVCC="cuahead launch --report nvcc" python3 run.py
+PYTORCH_NVCC="cuahead launch --report nvcc" python3 run.py
 """
 
 from pathlib import Path
