@@ -49,6 +49,7 @@ void Macros::markAsMasking(StringRef Macro) {
   }
   Definitions[Macro].push_back(std::move(Made));
   Configurable.insert(Macro);
+  Pastings.clear();
 }
 
 bool Macros::isConfigurable(StringRef Macro) const {

@@ -3,6 +3,7 @@
 #ifndef CUAHEAD_ANALYSIS_MACROS_H
 #define CUAHEAD_ANALYSIS_MACROS_H
 
+#include "Analysis/Vocabulary.h"
 #include "Analysis/Words.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -53,7 +54,7 @@ public:
   }
 
   /// The files spell it somewhere, so `##` could be meant to.
-  void addIdentifier(llvm::StringRef Spelling) { Identifiers.insert(Spelling); }
+  void addIdentifier(llvm::StringRef Spelling) { Spelled.add(Spelling); }
 
   bool isDefined(llvm::StringRef Macro) const {
     return Definitions.contains(Macro);
@@ -81,7 +82,7 @@ public:
                    llvm::function_ref<bool(const Word &)> Matches) const;
 
   /// The identifiers that a macro's use may put together, in any build.
-  std::vector<llvm::StringRef> pastedBy(Words Use) const;
+  llvm::ArrayRef<llvm::StringRef> pastedBy(Words Use) const;
 
   /// What text that was not compiled names, its macros' expansions included.
   Mentions mentionsOfSkipped(Words Text) const;
@@ -115,8 +116,11 @@ private:
                    llvm::function_ref<void(const Definition &)> Visit) const;
 
   llvm::StringMap<std::vector<Definition>> Definitions;
-  llvm::StringSet<> Settable, Configurable, Masking, Identifiers;
+  llvm::StringSet<> Settable, Configurable, Masking;
+  Vocabulary Spelled;
   mutable llvm::StringMap<Alternative> Alternatives;
+  /// By the spelling of a use. A library's macros repeat theirs many times.
+  mutable llvm::StringMap<std::vector<llvm::StringRef>> Pastings;
 };
 
 } // namespace cuahead

@@ -1,5 +1,6 @@
 // The names that `##` could put together in another build.
 #include "Analysis/Macros.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -25,16 +26,12 @@ static bool mayBePasted(Words Text, size_t Index) {
            Separates(Index + 1, tok::r_paren)));
 }
 
-static bool isJoinedFrom(StringRef Whole, const llvm::StringSet<> &Pieces) {
-  std::vector<bool> Reached(Whole.size() + 1);
-  for (size_t Begin = 0; Begin < Whole.size(); ++Begin)
-    if (Begin == 0 || Reached[Begin])
-      for (size_t End = Begin + 1; End <= Whole.size() - (Begin == 0); ++End)
-        Reached[End] = Reached[End] || Pieces.contains(Whole.slice(Begin, End));
-  return Reached.back();
-}
-
-std::vector<StringRef> Macros::pastedBy(Words Use) const {
+ArrayRef<StringRef> Macros::pastedBy(Words Use) const {
+  auto [Entry, New] = Pastings.try_emplace(
+      llvm::join(llvm::map_range(Use, std::mem_fn(&Word::Spelling)), " "));
+  std::vector<StringRef> &Found = Entry->second;
+  if (!New)
+    return Found;
   llvm::StringSet<> Pieces, Seen;
   bool Pastes = false, Open = false;
   auto Collect = [&](Words Text, ArrayRef<StringRef> Parameters) {
@@ -52,18 +49,8 @@ std::vector<StringRef> Macros::pastedBy(Words Use) const {
   forEachExpansion(Use, Seen, [&](const Definition &Defined) {
     Collect(Defined.Body, Defined.Parameters);
   });
-  std::vector<StringRef> Found;
   if (Pastes)
-    llvm::copy_if(
-        Identifiers.keys(), std::back_inserter(Found), [&](StringRef Whole) {
-          return Open ? llvm::any_of(Pieces.keys(),
-                                     [&](StringRef Piece) {
-                                       return Whole != Piece &&
-                                              (Whole.starts_with(Piece) ||
-                                               Whole.ends_with(Piece));
-                                     })
-                      : isJoinedFrom(Whole, Pieces);
-        });
+    Found = Open ? Spelled.extending(Pieces) : Spelled.joinedFrom(Pieces);
   return Found;
 }
 

@@ -5,6 +5,7 @@ import argparse
 import json
 import os
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -97,7 +98,9 @@ def extension(options: argparse.Namespace) -> None:
         with tempfile.TemporaryDirectory() as scratch:
 
             def build(nvcc: str) -> float:
-                folder = Path(tempfile.mkdtemp(dir=scratch))
+                folder = Path(scratch) / "build"
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
                 command = [sys.executable, "-c", EXTENSION_BUILDS[way], str(source), str(folder)]
                 return seconds(command, folder, PYTORCH_NVCC=nvcc, XDG_CACHE_HOME=scratch)
 
