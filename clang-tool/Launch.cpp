@@ -25,12 +25,12 @@ public:
         Output(Line) {}
 
   /// A build rewrites all that it reads, and changes no symbol's name.
-  Expected<Files> rewrite(Report &Found, Options Given) {
+  Expected<Files> rewrite(Report &Found, Options Given, const Progress &Observer) {
     if (Error Failure = Output.validate())
       return Failure;
     Given.EditsEverything = true;
     if (Error Failure =
-            plan(Found, Given, Status.observer(), /*KeepSymbols=*/true))
+            plan(Found, Given, Observer, /*KeepSymbols=*/true))
       return Failure;
     Found.Failures.clear();
     if (Reported || Output.wasAskedFor()) {
@@ -45,7 +45,6 @@ public:
   }
 
   cl::opt<bool> Strict;
-  ProgressLine Status{/*InBuild=*/true};
 
 private:
   cl::opt<bool> Reported;
@@ -74,10 +73,11 @@ Expected<Overlay> overlayForOneRun(const Invocation &Run, Options Given,
   // The configuration's `whole-program` speaks of the tree, not of this run.
   Given.WholeProgram = Given.WholeProgram.value_or(false);
   Report Found;
-  if (Error Failure = summarizeAll(Run.Sources, Given, Build.Status.observer())
+  ProgressLine Status(/*InBuild=*/true);
+  if (Error Failure = summarizeAll(Run.Sources, Given, Status.observer())
                           .moveInto(Found.Units))
     return Failure;
-  auto Rewritten = Build.rewrite(Found, Given);
+  auto Rewritten = Build.rewrite(Found, Given, Status.observer());
   if (!Rewritten)
     return Rewritten.takeError();
   return overlayFor(
@@ -138,7 +138,7 @@ Expected<int> runPlanStep(CommandLine &Line) {
       return createStringError(Problem);
     WithColor::warning(errs(), "cuahead") << Problem << '\n';
   }
-  auto Rewritten = Build.rewrite(Found, *Given);
+  ProgressLine Status(/*InBuild=*/true); auto Rewritten = Build.rewrite(Found, *Given, Status.observer());
   if (!Rewritten)
     return Rewritten.takeError();
   if (Error Failure = Target.writeOverlays(Found.Units, *Rewritten))
