@@ -19,6 +19,8 @@ struct Wants {
   std::set<StringRef> Defined, Used;
   /// Any unit that could be linked with a `main` that has been read.
   bool Linked = false;
+  /// A caller need not spell an operator, so any unit may be one.
+  bool All = false;
 };
 
 /// `scale` in `c:@N@image@F@scale#I#`. An operator gives no identifier.
@@ -43,6 +45,11 @@ public:
         for (const Function &Code : Pass.Functions) {
           for (const Function *Callee : Links.referencedBy(Code, nullptr))
             Callers.emplace(Callee, &Code);
+          // It may set what a launch depends on, without being called from
+          // here.
+          Result.Linked |= Code.Where && !Code.System &&
+                           isHidden(Code.Visibility, *Unit) &&
+                           &Code != Links.mainOf(*Unit);
           if (Code.OnDevice && !Code.System &&
               (Selected.contains(Code.Where.File.text()) ||
                (Selected.contains(Unit->Compile.File) &&
@@ -58,8 +65,12 @@ public:
         continue;
       Reached.insert_range(
           make_second_range(make_range(Callers.equal_range(&Code))));
-      if (Code.Symbol && !Code.System && Code.Identifier.text() != "main")
-        Result.Used.insert(Code.Identifier.text().ltrim('~'));
+      StringRef Identifier = Code.Identifier.text();
+      if (!Code.Symbol || Code.System || Identifier == "main")
+        continue;
+      Result.Used.insert(Identifier.ltrim('~'));
+      Result.All |=
+          Promised && !Code.OnDevice && Identifier.starts_with("operator");
     }
     for (size_t Index = 0; Index < Reached.size(); ++Index)
       addCallees(*Reached[Index]);
@@ -78,16 +89,16 @@ private:
     return Error::success();
   }
 
+  /// Beside `main`, what no header declares is hidden from files not given.
+  bool isHidden(Reach Visibility, const Summary &Unit) const {
+    return Visibility == Reach::External && Links.mainOf(Unit);
+  }
+
   void addCallees(const Function &Code) {
     const Summary &Unit = Links.unitOf(Code);
-    // Beside `main`, what no header declares is hidden from files not given.
-    auto IsHidden = [&](Reach Visibility) {
-      return Visibility == Reach::External && Links.mainOf(Unit);
-    };
-    Result.Linked |=
-        (IsHidden(Code.Visibility) && &Code != Links.mainOf(Unit)) ||
-        any_of(Links.moduleOf(Code).Globals,
-               [&](auto &Global) { return IsHidden(Global.Visibility); });
+    Result.Linked |= any_of(Links.moduleOf(Code).Globals, [&](auto &Global) {
+      return isHidden(Global.Visibility, Unit);
+    });
     Reached.insert_range(Links.referencedBy(Code, Links.mainOf(Unit)));
     for (const Instruction &Step : Code.Body)
       if (Step.Symbol && Step.Callee < 0)
@@ -115,14 +126,13 @@ bool isWanted(const Unread &Unit, const Wants &Open, Vocabularies &Files) {
     return any_of(Open.Used,
                   [&](auto Word) { return Text.Used.contains(Word); });
   };
-  // Another program defines nothing for this one.
-  bool Supplies = !Own.Defined.contains("main") &&
-                  (Open.Linked || any_of(Open.Defined, [&](StringRef Word) {
-                     return Own.Defined.contains(Word);
-                   }));
-  return Supplies || Bears(Own) || any_of(Unit.Reads.Included, [&](Name File) {
-           return Bears(Files.of(File.text()));
-         });
+  bool Supplies = (Open.Linked && !Own.IsProgram) ||
+                  any_of(Open.Defined, [&](StringRef Word) {
+                    return Own.Defined.contains(Word);
+                  });
+  return Open.All || Supplies || Bears(Own) ||
+         any_of(Unit.Reads.Included,
+                [&](Name File) { return Bears(Files.of(File.text())); });
 }
 
 } // namespace

@@ -1,13 +1,12 @@
 #include "Driver/Pipeline.h"
 #include "Driver/Configuration.h"
+#include "Driver/Editable.h"
 #include "Driver/Selection.h"
 #include "Driver/SummaryCache.h"
-#include "Edit/Helpers.h"
 #include "Measure/TuningFile.h"
 #include "Support/Disk.h"
 #include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/ThreadPool.h"
 #include <atomic>
 
@@ -109,28 +108,17 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
           findUnmatchedSettings(Units, Given).moveInto(Request.Warnings))
     return Failure;
 
-  // A selected source may be a link to a file elsewhere.
-  Selection Selected(Given);
-  std::set<Name> Sources, Editable;
-  for (const Summary *Unit : Units)
-    if (Selected.contains(Unit->Compile.File))
-      Sources.insert(realPath(Unit->Compile.File));
-
   Configurations Configured;
+  std::set<Name> Editable;
+  if (Error Failure = findEditable(Units, Given, Configured, Request.Warnings)
+                          .moveInto(Editable))
+    return Failure;
   std::map<Name, std::shared_ptr<const Configuration>> Governing;
   for (Name File : concat<const Name>(make_first_range(Request.Originals),
-                                      std::as_const(Sources))) {
-    auto &Own = Governing[File];
-    if (Error Failure = Configured.governing(File.text()).moveInto(Own))
+                                      std::as_const(Editable)))
+    if (Error Failure =
+            Configured.governing(File.text()).moveInto(Governing[File]))
       return Failure;
-    if ((Given.EditsEverything || Sources.contains(File) ||
-         Selected.contains(File.text())) &&
-        sys::path::filename(File.text()) != HelperHeaderName &&
-        none_of(Own->Excluded, [&](const Exclusion &Each) {
-          return Each.covers(File.text());
-        }))
-      Editable.insert(File);
-  }
   Request.Editable = [Editable](Name File) { return Editable.contains(File); };
   Request.PolicyFor = [Governing, Given](Name File, Name Function) {
     auto Own = Governing.find(File);

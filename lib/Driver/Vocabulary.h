@@ -10,8 +10,10 @@ namespace cuahead {
 struct Vocabulary {
   /// Every word, also of comments and strings.
   llvm::StringSet<> Used;
-  /// The names that text outside functions seems to define.
+  /// The names that text outside functions may define.
   llvm::StringSet<> Defined;
+  /// It defines `main`, in every build.
+  bool IsProgram = false;
 };
 
 /// Reads each file once.

@@ -79,9 +79,14 @@ public:
 private:
   Error readOption(StringRef Word, ArrayRef<std::string> &Rest, bool Host,
                    unsigned Depth) {
+    if (Word.consume_front("-Wp,")) {
+      for (StringRef Item : split(Word, ','))
+        addForPreprocessor(Item);
+      return Error::success();
+    }
     auto [Known, Value] = matchOption(Word, Host);
     if (!Known) {
-      if (changesMeaningOnHost(Word))
+      if (changesMeaningOnHost(Word) || onlySetsMacrosOnHost(Word))
         Result.push_back({Word.str(), std::nullopt, /*ForHost=*/true});
       else if (!Host)
         Result.push_back({Word.str()});
@@ -102,11 +107,19 @@ private:
           return Failure;
       } else if (Known->Short == "-Xcompiler") {
         append_range(HostWords, splitWords(StringRef(Item).trim('"')));
+      } else if (Known->Short == "-Xpreprocessor") {
+        addForPreprocessor(Item);
       } else if (!Known->has(Ignored)) {
         add(*Known, Item);
       }
     }
     return Error::success();
+  }
+
+  void addForPreprocessor(StringRef Word) {
+    if (auto [Known, Value] = matchOption(Word, /*Host=*/true);
+        Known && Value && is_contained({"-D", "-U", "-I"}, Known->Short))
+      add(*Known, *Value);
   }
 
   void add(const KnownOption &Known, StringRef Value) {

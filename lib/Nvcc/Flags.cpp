@@ -1,5 +1,6 @@
 #include "Nvcc/Flags.h"
 #include "Nvcc/Installed.h"
+#include "Nvcc/OptionTable.h"
 #include "Nvcc/Toolkit.h"
 #include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
@@ -141,7 +142,7 @@ Translation translateFlags(const Command &Compile) {
     } else if (Option.starts_with("-fopenmp")) {
       // The pragmas would hide the statements under them from the analysis.
       Flags.push_back("-D_OPENMP=201511");
-    } else if (Each.ForHost ||
+    } else if ((Each.ForHost && !onlySetsMacrosOnHost(Option)) ||
                is_contained({"-I", "-isystem", "-include", "-D", "-U"},
                             Option)) {
       append_range(Flags, Each.hostSpelling());

@@ -130,7 +130,7 @@ static const KnownOption Table[] = {
     {"-MQ", "", Valued | HostOnly | Ignored},
     {"-Xclang", "", Valued | HostOnly | Ignored},
     {"-Xassembler", "", Valued | HostOnly | Ignored},
-    {"-Xpreprocessor", "", Valued | HostOnly | Ignored},
+    {"-Xpreprocessor", "", Valued | HostOnly},
     {"-target", "", Valued | HostOnly | Ignored},
     {"--param", "", Valued | HostOnly | Ignored},
 };
@@ -193,6 +193,28 @@ bool changesMeaningOnHost(StringRef Flag) {
                                            "-fpic"};
   return any_of(Prefixes,
                 [&](StringRef Prefix) { return Flag.starts_with(Prefix); });
+}
+
+bool onlySetsMacrosOnHost(StringRef Flag) {
+  static constexpr StringRef Prefixes[] = {"-O",
+                                           "-m",
+                                           "-fsanitize=",
+                                           "-fno-sanitize=",
+                                           "-fstack-protector",
+                                           "-fno-stack-protector",
+                                           "-fcf-protection",
+                                           "-fPIE",
+                                           "-fpie",
+                                           "-fno-PI",
+                                           "-fno-pi",
+                                           "-fno-inline",
+                                           "-fno-math-errno",
+                                           "-fno-trapping-math"};
+  // These are nvcc's own, or take the next word.
+  static constexpr StringRef Others[] = {"-m64", "-max", "-min", "-mllvm"};
+  auto Starts = [&](StringRef Prefix) { return Flag.starts_with(Prefix); };
+  return any_of(Prefixes, Starts) && none_of(Others, Starts) &&
+         !changesMeaningOnHost(Flag);
 }
 
 bool changesNvccMacros(StringRef Option) {

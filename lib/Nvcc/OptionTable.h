@@ -34,6 +34,8 @@ MatchedOption matchOption(llvm::StringRef Word, bool Host);
 
 /// Whether this flag of GCC's changes the language or the predefined macros.
 bool changesMeaningOnHost(llvm::StringRef Flag);
+/// Whether it changes those macros alone, so that Clang need not know it.
+bool onlySetsMacrosOnHost(llvm::StringRef Flag);
 
 /// Whether this option of nvcc's, spelled short, changes what it or the host
 /// compiler predefines.

@@ -24,11 +24,23 @@ bool isDeviceVariable(const Declaration &Each) {
           hasAttribute(Each.Text, "constant"));
 }
 
+/// Whether host code may make instances of a loop, or of its rewrite, that no
+/// kernel has.
+bool isSharedTemplateWithLoop(const Declaration &Each) {
+  return !Each.TemplateParameters.empty() && hasAttribute(Each.Text, "host") &&
+         hasAttribute(Each.Text, "device") &&
+         any_of(Each.Text, [](const Lexeme &Token) {
+           return Token.Kind == tok::kw_for || Token.Kind == tok::kw_while ||
+                  (Token.Identifier &&
+                   Token.Identifier->getName() == "cuahead");
+         });
+}
+
 /// Whether it names one of them other than to launch it.
 bool handles(Lexemes Text,
-             const llvm::DenseSet<const IdentifierInfo *> &Kernels) {
+             const llvm::DenseSet<const IdentifierInfo *> &Names) {
   for (size_t Index = 0; Index + 1 < Text.size(); ++Index) {
-    if (!Kernels.contains(Text[Index].Identifier))
+    if (!Names.contains(Text[Index].Identifier))
       continue;
     size_t Next = Index + 1;
     if (Text[Next].Kind == tok::less)
@@ -104,9 +116,10 @@ Slice sliceUnit(std::string Source, const std::set<std::string> &Addresses,
 
   llvm::StringMap<Name> Files;
   std::vector<std::pair<const Declaration *, Name>> Users;
-  llvm::DenseSet<const IdentifierInfo *> KernelNames;
+  llvm::DenseSet<const IdentifierInfo *> Kernels, SharedTemplates;
   for (const Declaration &Each : All) {
-    if (isDeviceVariable(Each) &&
+    // The host's headers may declare it without `__device__`.
+    if (Each.Is == Declaration::Kind::Other && !Each.Names.empty() &&
         Variables.contains(Each.Names.front()->getName()))
       Wanted.push_back(&Each);
     StringRef Marked = Text.markerBefore(Each.Text.back()).File;
@@ -118,7 +131,11 @@ Slice sliceUnit(std::string Source, const std::set<std::string> &Addresses,
     Users.emplace_back(&Each, File->second);
     bool Kernel = hasAttribute(Each.Text, "global");
     if (Kernel)
-      KernelNames.insert_range(Each.Names);
+      Kernels.insert_range(Each.Names);
+    bool UsesShared = !Kernel && handles(Each.Text, SharedTemplates);
+    if (isSharedTemplateWithLoop(Each) ||
+        (UsesShared && !Each.TemplateParameters.empty()))
+      SharedTemplates.insert_range(Each.Names);
     auto Declares = [&](StringRef Asked) {
       return Each.Is != Declaration::Kind::Function || Each.IsMember ||
              any_of(Each.Names,
@@ -127,7 +144,7 @@ Slice sliceUnit(std::string Source, const std::set<std::string> &Addresses,
     if (Kernel ? AnyWanted(Declares)
                : hasAttribute(Each.Text, "device") ||
                      (Scope.HowFar == Depth::Host &&
-                      handles(Each.Text, KernelNames)))
+                      (UsesShared || handles(Each.Text, Kernels))))
       Wanted.push_back(&Each);
   }
   DeclarationSet Needed = closureOf(Whole, Wanted);

@@ -24,8 +24,9 @@ struct Slice {
 using UserFileOf = llvm::function_ref<Name(llvm::StringRef Marked)>;
 
 /// `Addresses` stand in for the host code that launches kernels. For the host's
-/// compiler, it also keeps host code that does more with a kernel than that.
-/// `Variables` are kept whatever names them.
+/// compiler, it also keeps host code that does more with a kernel than that, or
+/// that makes instances of the device's templates. `Variables` are kept
+/// whatever names them.
 Slice sliceUnit(std::string Source, const std::set<std::string> &Addresses,
                 UserFileOf FileOf, const TrialScope &Scope,
                 const llvm::StringSet<> &Variables);

@@ -90,8 +90,10 @@ public:
     auto Result = compile(Target, Sliced);
     // An error may be the slice's own fault. Warnings must compare with those
     // of trials that had none.
-    if (Result && !Result->Errors.empty())
+    if (!Result || !Result->Errors.empty()) {
+      consumeError(Result.takeError());
       Result = compile(Target, Whole);
+    }
     if (!Result)
       return Result;
     erase_if(Result->Warnings, [&](const Reason &Each) {

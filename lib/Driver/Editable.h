@@ -1,0 +1,18 @@
+// Decides which of the files that were read may be rewritten.
+#ifndef CUAHEAD_DRIVER_EDITABLE_H
+#define CUAHEAD_DRIVER_EDITABLE_H
+
+#include "Driver/Configuration.h"
+#include "Model/Summary.h"
+
+namespace cuahead {
+
+/// Gives real paths. A selected file that is left out, though the user did not
+/// exclude it, adds to `Warnings`.
+llvm::Expected<std::set<Name>>
+findEditable(llvm::ArrayRef<const Summary *> Units, const Options &Given,
+             Configurations &Configured, std::vector<Reason> &Warnings);
+
+} // namespace cuahead
+
+#endif
