@@ -86,6 +86,8 @@ private:
 
   /// They matter only to a launch that may come after them.
   void enterDestructors() {
+    if (std::exchange(DestructorsEntered, true))
+      return;
     forEachFunction([&](const Function &Code) {
       if (Code.AtExit)
         Objects.Changed |=
@@ -431,6 +433,7 @@ private:
   std::vector<std::pair<const Function *, State::Frame>> Detached;
   /// The entry point under way; null for `main`.
   const Function *Entered = nullptr;
+  bool DestructorsEntered = false;
   std::set<Name> Defined, OpenGlobals;
   /// Buffers that escape at any time, and those on which a launch has asked.
   std::set<ObjectId> EverEscaped, Trusted;
