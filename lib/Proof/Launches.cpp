@@ -20,7 +20,7 @@ std::string Entry::describe(Region Place) const {
 
 Entries::Entries(const Linker &Links, llvm::ArrayRef<const Summary *> Units,
                  unsigned Jobs)
-    : Links(Links) {
+    : Links(Links), Jobs(Jobs) {
   llvm::DefaultThreadPool Workers(llvm::hardware_concurrency(Jobs));
   for (const Summary *Unit : Units)
     for (const Module &Pass : Unit->Modules)
@@ -35,6 +35,20 @@ Entries::Entries(const Linker &Links, llvm::ArrayRef<const Summary *> Units,
 }
 
 Entry &Entries::operator[](const Function &Code) {
+  Entry &Found = queue(Code);
+  runQueued();
+  return Found;
+}
+
+void Entries::runQueued() {
+  if (Queued.empty())
+    return;
+  llvm::DefaultThreadPool Workers(llvm::hardware_concurrency(Jobs));
+  for (Entry *Each : std::exchange(Queued, {}))
+    Workers.async([&, Each] { Each->Touches = effectsOf(*Each->Code, Links); });
+}
+
+Entry &Entries::queue(const Function &Code) {
   std::vector<Entry *> &Alike = Known[{&Links.unitOf(Code), Code.Instance}];
   // Distinct instances can share a name, but one has a twin in each pass.
   for (Entry *Candidate : Alike)
@@ -43,11 +57,13 @@ Entry &Entries::operator[](const Function &Code) {
          Candidate->Code->Where == Code.Where &&
          Candidate->Code->Roots.size() == Code.Roots.size()))
       return *Candidate;
-  auto Ready =
-      Prepared.extract({&Links.unitOf(Code), Code.Instance, Code.Roots.size()});
-  Alike.push_back(&All.emplace_back(Entry{
-      &Code, Ready ? std::move(Ready.mapped()) : effectsOf(Code, Links), {}}));
-  return *Alike.back();
+  Entry &New = *Alike.emplace_back(&All.emplace_back(Entry{&Code}));
+  if (auto Ready = Prepared.extract(
+          {&Links.unitOf(Code), Code.Instance, Code.Roots.size()}))
+    New.Touches = std::move(Ready.mapped());
+  else
+    Queued.push_back(&New);
+  return New;
 }
 
 } // namespace cuahead

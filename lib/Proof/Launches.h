@@ -60,10 +60,17 @@ public:
           unsigned Jobs);
 
   Entry &operator[](const Function &Code);
+  /// Like `[]`, but a new entry's effects wait for `runQueued`.
+  Entry &queue(const Function &Code);
+  /// Finds the effects of the queued entries, `Jobs` at a time.
+  void runQueued();
+
   std::deque<Entry> All;
 
 private:
   const Linker &Links;
+  unsigned Jobs;
+  std::vector<Entry *> Queued;
   std::map<std::pair<const Summary *, Name>, std::vector<Entry *>> Known;
   /// By unit, instance and number of roots.
   std::map<std::tuple<const Summary *, Name, size_t>, Effects> Prepared;

@@ -59,7 +59,7 @@ deviceFunctionsFrom(SetVector<const Function *> Reached, const Linker &Links) {
 void Proof::addDeviceEntries(ArrayRef<const Summary *> Units) {
   auto Distrust = [&](const Function &Code, const Reason &Why,
                       bool OnlyOnHost = false) {
-    Launches &Known = Kernels[Code].Launched;
+    Launches &Known = Kernels.queue(Code).Launched;
     Known.UnseenOnlyOnHost =
         OnlyOnHost && (Known.UnseenOnlyOnHost || !Known.Unseen);
     if (!Known.Unseen)
@@ -78,7 +78,7 @@ void Proof::addDeviceEntries(ArrayRef<const Summary *> Units) {
         if (std::optional<Reason> Open = Links.openness(Code))
           Distrust(Code, *Open);
         else if (Code.Kernel)
-          Kernels[Code];
+          Kernels.queue(Code);
       }
     }
   for (const Function *Code : deviceFunctionsFrom(Initializers, Links))
@@ -91,13 +91,16 @@ void Proof::addDeviceEntries(ArrayRef<const Summary *> Units) {
              {Code->Where,
               formatv("the host may call '{0}' too", Code->Spelling.text())},
              Code->OnHost);
-  for (size_t Index = 0; Index < Kernels.All.size(); ++Index)
-    for (const Function *Code : Kernels.All[Index].Touches.Escaped)
-      if (Code->OnDevice && !Code->System)
-        Distrust(*Code,
-                 {Code->Where,
-                  formatv("'{0}' is used through a pointer, or recursively",
-                          Code->Spelling.text())});
+  for (size_t Index = 0; Index < Kernels.All.size();) {
+    Kernels.runQueued();
+    for (size_t End = Kernels.All.size(); Index < End; ++Index)
+      for (const Function *Code : Kernels.All[Index].Touches.Escaped)
+        if (Code->OnDevice && !Code->System)
+          Distrust(*Code,
+                   {Code->Where,
+                    formatv("'{0}' is used through a pointer, or recursively",
+                            Code->Spelling.text())});
+  }
   // What a kernel with unseen launches passes to its children is unknown too.
   for (size_t Index = 0; Index < Kernels.All.size(); ++Index) {
     const Entry &Parent = Kernels.All[Index];
@@ -105,6 +108,7 @@ void Proof::addDeviceEntries(ArrayRef<const Summary *> Units) {
       continue;
     for (const ChildLaunch &Child : Parent.Touches.Children) {
       Distrust(*Child.Kernel, *Parent.Launched.Unseen);
+      Kernels.runQueued();
       for (auto [First, Left] : enumerate(Child.Arguments))
         for (auto [Second, Right] : enumerate(Child.Arguments))
           if (First < Second &&
