@@ -89,6 +89,7 @@ private:
   void lowerStatement(const clang::Stmt *Node);
   void lowerBlock(llvm::ArrayRef<const clang::Stmt *> Children);
   void lowerParallel(const clang::Stmt *Node);
+  std::optional<Register> compileTimeValue(const clang::VarDecl &Variable);
   void declare(const clang::VarDecl &Variable);
   void lowerIf(const clang::IfStmt &If);
   void lowerLoop(const clang::Stmt &Loop, const clang::Expr *Step,

@@ -177,6 +177,17 @@ void Lowering::lowerStatement(const Stmt *Node) {
   }
 }
 
+/// No build runs the initialiser of such a number, however much that calls.
+std::optional<Register> Lowering::compileTimeValue(const VarDecl &Variable) {
+  if (!Variable.isConstexpr() ||
+      !Variable.getType()->isIntegralOrEnumerationType())
+    return std::nullopt;
+  Span Head = Source.extent({Variable.getBeginLoc(), Variable.getLocation()});
+  if (!Trusted && (Source.mayDiffer(Head) || Source.holdsDirective(Head)))
+    return std::nullopt;
+  return constantOf(Variable.getInit());
+}
+
 void Lowering::declare(const VarDecl &Variable) {
   const Expr *Value = Variable.getInit();
   QualType Type = Variable.getType();
@@ -197,6 +208,8 @@ void Lowering::declare(const VarDecl &Variable) {
     discard(Array->getSizeExpr());
   if (Value && Type->isFloatingType() && !isAddressTaken(&Variable)) {
     evaluate(Value);
+  } else if (std::optional<Register> Known = compileTimeValue(Variable)) {
+    emit(Op::Store, {Address, *Known}, size(Type));
   } else if (Value) {
     SaveAndRestore Select(Selecting, Selectors.contains(&Variable));
     initialize(Address, Value, Type);
