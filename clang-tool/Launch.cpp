@@ -25,12 +25,12 @@ public:
         Output(Line) {}
 
   /// A build rewrites all that it reads, and changes no symbol's name.
-  Expected<Files> rewrite(Report &Found, Options Given, const Progress &Observer) {
+  Expected<Files> rewrite(Report &Found, Options Given,
+                          const Progress &Observer) {
     if (Error Failure = Output.validate())
       return Failure;
     Given.EditsEverything = true;
-    if (Error Failure =
-            plan(Found, Given, Observer, /*KeepSymbols=*/true))
+    if (Error Failure = plan(Found, Given, Observer, /*KeepSymbols=*/true))
       return Failure;
     Found.Failures.clear();
     if (Reported || Output.wasAskedFor()) {
@@ -138,7 +138,8 @@ Expected<int> runPlanStep(CommandLine &Line) {
       return createStringError(Problem);
     WithColor::warning(errs(), "cuahead") << Problem << '\n';
   }
-  ProgressLine Status(/*InBuild=*/true); auto Rewritten = Build.rewrite(Found, *Given, Status.observer());
+  ProgressLine Status(/*InBuild=*/true);
+  auto Rewritten = Build.rewrite(Found, *Given, Status.observer());
   if (!Rewritten)
     return Rewritten.takeError();
   if (Error Failure = Target.writeOverlays(Found.Units, *Rewritten))

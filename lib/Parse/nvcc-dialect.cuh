@@ -142,7 +142,9 @@ template <class... All> __device__ bool __nv_atomic_compare_exchange_n(All...);
 __device__ void __nv_atomic_thread_fence(int, int = 0);
 
 template <class T, __SIZE_TYPE__ Size = sizeof(T)> struct __nv_128_bits {};
-template <class T> struct __nv_128_bits<T, 16> { typedef T type; };
+template <class T> struct __nv_128_bits<T, 16> {
+  typedef T type;
+};
 #define CUAHEAD_WIDE_ATOMICS(scope)                                            \
   __device__ float2 atomicAdd##scope(float2 *, float2);                        \
   __device__ float4 atomicAdd##scope(float4 *, float4);                        \
