@@ -56,7 +56,7 @@ Expected<Options> CommandLine::parseOptions(ArrayRef<const char *> Own) {
       cl::desc("Iterations ahead (default: chosen per loop)"),
       cl::value_desc("N"), own());
   cl::opt<std::string> Into("prefetch-into",
-                            cl::desc("auto, registers, l2 or l1"),
+                            cl::desc("auto, registers, batch, l2 or l1"),
                             cl::value_desc("PLACE"), own());
   cl::opt<std::string> Loops(
       "prefetch-loops",

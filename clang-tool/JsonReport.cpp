@@ -78,9 +78,13 @@ json::Object toJson(const Finding &Each) {
   if (Each.Proof)
     Result["proof"] = Standings[static_cast<size_t>(*Each.Proof)];
   if (Each.Strategy && Each.Result == Outcome::Rewrite)
-    Result["prefetch"] = json::Object{{"into", spelling(Each.Strategy->Into)},
-                                      {"distance", Each.Strategy->Distance},
-                                      {"wide", Each.Strategy->Wide}};
+    Result["prefetch"] = json::Object{
+        {"into", spelling(Each.Strategy->Into == PrefetchInto::Batch
+                              ? PrefetchInto::Registers
+                              : Each.Strategy->Into)},
+        {"batch", Each.Strategy->Into == PrefetchInto::Batch},
+        {"distance", Each.Strategy->Distance},
+        {"wide", Each.Strategy->Wide}};
   return Result;
 }
 

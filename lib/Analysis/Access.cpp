@@ -5,7 +5,6 @@
 #include "Analysis/Use.h"
 #include "clang/AST/Attr.h"
 #include "llvm/ADT/StableHashing.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
 
@@ -37,29 +36,6 @@ static Formula wrapped(Formula Value, unsigned Bits) {
 
 static uint64_t identityOf(const Decl *Declared) {
   return Declared->getCanonicalDecl()->getLocation().getRawEncoding();
-}
-
-static std::optional<Factor> builtInFactor(const Expr *Object,
-                                           const SourceText &Source) {
-  const auto *Member = dyn_cast<MemberExpr>(Object);
-  const VarDecl *Whole = Member ? namedVariable(Member->getBase()) : nullptr;
-  if (!Whole || !Source.isPlatform(*Whole))
-    return std::nullopt;
-  using enum Factor::Kind;
-  Factor::Kind Is = llvm::StringSwitch<Factor::Kind>(Whole->getName())
-                        .Case("threadIdx", ThreadIndex)
-                        .Case("blockIdx", BlockIndex)
-                        .Case("blockDim", BlockSize)
-                        .Case("gridDim", GridSize)
-                        .Default(Opaque);
-  if (Is == Opaque)
-    return std::nullopt;
-  const auto *Field = cast<FieldDecl>(Member->getMemberDecl());
-  return Factor{.Is = Is,
-                .Axis = Field->getFieldIndex(),
-                .Spelling =
-                    Name((Whole->getName() + "." + Field->getName()).str()),
-                .AcrossWarp = Is == ThreadIndex && Field->getFieldIndex() == 0};
 }
 
 bool Indices::isTimeless(const Expr *Value) const {

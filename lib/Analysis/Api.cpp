@@ -282,6 +282,18 @@ bool isGroupQuery(StringRef Function) {
   return Queries.find(Function).value_or(false);
 }
 
+bool isArithmeticLibrary(StringRef Function) {
+  static const Table<bool> Libraries = {
+      {"std::* cuda::std::* __half* __nv_{bfloat16,fp8,fp6,fp4}* dim3::* "
+       "thrust::complex::*",
+       true},
+      {"*::* malloc __nv_* __nvvm_* __builtin_{alloca,frame,return}* __cvta_* "
+       "__cluster* "
+       "__fns __pipeline* __prof* {,__}surf* {,__}tex* cuda*",
+       false}};
+  return Libraries.find(Function).value_or(true);
+}
+
 bool isAlgorithmLibrary(StringRef Function) {
   static const Table<bool> Libraries = {
       {"thrust::* cub::* cuda::*", true}, {"*::*", false}, {"cuda*", true}};

@@ -79,6 +79,9 @@ bool findsKernelsByName(llvm::StringRef Function);
 bool isSynchronizer(llvm::StringRef Class);
 /// Whether it gives a size or a rank in a group whose members are fixed.
 bool isGroupQuery(llvm::StringRef Function);
+/// Whether a function of the platform's that takes only numbers belongs to a
+/// part of it that keeps no state, and knows nothing of threads.
+bool isArithmeticLibrary(llvm::StringRef Function);
 /// Whether its host half is deep, and only starts kernels of its own.
 bool isAlgorithmLibrary(llvm::StringRef Function);
 /// Whether the class holds no pointers of the program's if its elements don't.

@@ -1,4 +1,5 @@
 #include "Analysis/Callees.h"
+#include "Analysis/Accessors.h"
 #include "Analysis/Use.h"
 #include "clang/AST/Attr.h"
 
@@ -50,7 +51,8 @@ bool isPureCall(const CallExpr &Call, const Body &Code) {
 
 static bool callMayChangeMemory(const CallExpr &Call, const Body &Code) {
   const FunctionDecl *Callee = Call.getDirectCallee();
-  if (isPureCall(Call, Code))
+  if (isPureCall(Call, Code) || pointerLoadedBy(&Call, Code.Source) ||
+      asAccessor(&Call, Code))
     return false;
   if (!Callee || !Code.Source.isPlatform(*Callee) ||
       Code.isOpen(&Call, *Callee))

@@ -1,4 +1,5 @@
 // What changes a variable.
+#include "Analysis/Accessors.h"
 #include "Analysis/Alternatives.h"
 #include "Analysis/Body.h"
 #include "Analysis/Use.h"
@@ -38,7 +39,9 @@ void Body::classify(const Expr *Reference, Changes &Found) const {
     Object = outermostPart(Object);
     Use Made = useOf(Object, *this);
     if (Made.Is == Use::Ignored || Made.Is == Use::Read ||
-        Made.Is == Use::Capture)
+        Made.Is == Use::Capture ||
+        (Made.Is == Use::Pass && !Made.Position &&
+         asAccessor(Made.Call, *this)))
       return;
     if (Made.Is == Use::Write && !InLambda) {
       Found.Writes.push_back(parent(Object));

@@ -1,5 +1,6 @@
 #include "Analysis/Cost.h"
 #include "Analysis/Access.h"
+#include "Analysis/Accessors.h"
 #include "Analysis/Callees.h"
 
 using namespace clang;
@@ -14,6 +15,8 @@ static constexpr unsigned MaxCallDepth = 3;
 static Cost costOf(const Stmt *Node, const Body &Code, unsigned Depth);
 
 static Cost costOfCall(const CallExpr &Call, const Body &Code, unsigned Depth) {
+  if (pointerLoadedBy(&Call, Code.Source) || asAccessor(&Call, Code))
+    return {1, 2};
   const FunctionDecl *Callee = Call.getDirectCallee();
   const FunctionDecl *Definition = Callee ? Callee->getDefinition() : nullptr;
   bool Seen = Definition && Definition->getBody();

@@ -16,6 +16,7 @@ Dependence &Dependence::operator|=(const Dependence &Other) {
   Locals.insert_range(Other.Locals);
   Walkers.insert_range(Other.Walkers);
   Inputs.insert(Other.Inputs.begin(), Other.Inputs.end());
+  Layouts.insert(Other.Layouts.begin(), Other.Layouts.end());
   return *this;
 }
 
@@ -56,7 +57,9 @@ std::optional<Advance> LoopValues::walkOf(const VarDecl *Variable) const {
       }))
     return std::nullopt;
   Dependence Step = ofValue(Walk->Amount);
-  return Step.invariant() && !Step.MayFault ? Walk : std::nullopt;
+  return Step.invariant() && !Step.MayFault && Step.Layouts.empty()
+             ? Walk
+             : std::nullopt;
 }
 
 /// Whether another definition of a macro in it could read what this one does
@@ -77,6 +80,122 @@ bool LoopValues::mayDependOnMore(const Expr *Value) const {
   });
 }
 
+/// The assignment of `x += 1;` or of `if (x < 0) x = 0;`.
+static const BinaryOperator *assignmentIn(const Stmt *Step) {
+  const auto *If = dyn_cast<IfStmt>(Step);
+  if (If && !If->getElse() && !If->getInit() && !If->getConditionVariable() &&
+      !If->isConstexpr() && statementsOf(If->getThen()).size() == 1)
+    Step = statementsOf(If->getThen()).front();
+  const auto *Assignment = dyn_cast<BinaryOperator>(bare(Step));
+  return Assignment && Assignment->isAssignmentOp() ? Assignment : nullptr;
+}
+
+std::vector<const Stmt *> LoopValues::stepsOf(const VarDecl *Variable) const {
+  const DeclStmt *Group = declarationOf(Variable);
+  if (Group &&
+      (!Group->isSingleDecl() || !isa<CompoundStmt>(Code.parent(Group))))
+    return {};
+  if (Group && Code.fixedValue(Variable))
+    return {Group};
+  std::vector<const Stmt *> Writes = writesIn(Loop, Variable, Code), Steps;
+  if (Writes.empty() || !Code.isPlain(Variable) ||
+      Code.changesOf(Variable).Captured ||
+      !(Variable->getType()->isIntegerType() ||
+        Variable->getType()->isPointerType()) ||
+      Code.Source.hasAlternative(*Variable) ||
+      !Code.uncompiledMentionsOf(Variable).empty() ||
+      !isa<CompoundStmt>(loopBody(Loop)))
+    return {};
+  for (const Stmt *Each : statementsOf(loopBody(Loop))) {
+    if (Writes.empty())
+      break;
+    if (Each != Group && !namedVariables(Each).contains(Variable))
+      continue;
+    const BinaryOperator *Assignment = assignmentIn(Each);
+    if (Each != Group && !(Assignment && std::erase(Writes, Assignment)))
+      return {};
+    // Its first value owes nothing to the iteration before.
+    bool IsFirst =
+        Each != Group &&
+        (Steps.empty() || (Steps.back() == Group && !Variable->hasInit()));
+    if (IsFirst && (isa<IfStmt>(Each) || Assignment->getOpcode() != BO_Assign ||
+                    namedVariables(Assignment->getRHS()).contains(Variable)))
+      return {};
+    Steps.push_back(Each);
+  }
+  const auto *For = dyn_cast<ForStmt>(Loop);
+  bool InHeader = namedVariables(loopCondition(Loop)).contains(Variable) ||
+                  (For && namedVariables(For->getInc()).contains(Variable));
+  return Writes.empty() && !InHeader && (!Group || Steps.front() == Group)
+             ? Steps
+             : std::vector<const Stmt *>();
+}
+
+Dependence LoopValues::ofSteps(const DeclRefExpr *Named) const {
+  const auto *Variable = cast<VarDecl>(Named->getDecl());
+  std::vector<const Stmt *> Steps = stepsOf(Variable);
+  // A later step reads what the earlier ones made.
+  if (Known.contains(Variable) && Steps.size() > 1 &&
+      llvm::any_of(llvm::drop_begin(Steps), [&](const Stmt *Each) {
+        return Code.encloses(Each, Named);
+      }))
+    return {};
+  if (auto [Entry, New] = Known.try_emplace(Variable, Dependence{Named});
+      !New || Steps.empty())
+    return Entry->second;
+  Dependence Local;
+  for (const Stmt *Step : Steps) {
+    if (const auto *If = dyn_cast<IfStmt>(Step))
+      Local |= ofValue(If->getCond());
+    const BinaryOperator *Assignment = assignmentIn(Step);
+    if (const Expr *Value =
+            Assignment ? Assignment->getRHS() : Variable->getInit())
+      Local |= ofValue(Value);
+    Local.MayFault |=
+        Assignment && llvm::is_contained({BO_DivAssign, BO_RemAssign},
+                                         Assignment->getOpcode());
+    bool Floats =
+        Assignment && Assignment->getRHS()->getType()->isFloatingType();
+    if (Local.Advances || Floats || !Code.Source.statement(Step) ||
+        (Assignment && Code.Source.mayDiffer(
+                           Code.Source.extent(Assignment->getOperatorLoc()))) ||
+        ((Local.MayFault || Assignment) &&
+         !runsInEveryIteration(Step, Loop, Code)))
+      return {Named};
+  }
+  Local.Locals.insert(Variable);
+  return Known[Variable] = Local;
+}
+
+Dependence LoopValues::ofAccessor(const Expr *Call,
+                                  const Accessor &Method) const {
+  Dependence All = valueIn(Method.Object);
+  for (const Expr *Argument : Method.Arguments)
+    All |= valueIn(Argument);
+  All.MayFault |= !Method.Linear;
+  for (const Expr *Read : Method.Reads)
+    All.Layouts.insert(Code.Source.locate(accessSite(Read)));
+  // Only a kernel's own parameters are known not to point to its locals.
+  const Expr *Root = Method.Object;
+  while (std::optional<Accessor> Inner = asAccessor(Root, Code))
+    Root = Inner->Object;
+  const VarDecl *Owner = namedVariable(wholeObject(Root));
+  if (const Expr *Row =
+          Owner && !isa<ParmVarDecl>(Owner) && Code.neverChanges(Owner)
+              ? Owner->getInit()
+              : nullptr) {
+    for (Root = Row->IgnoreUnlessSpelledInSource();
+         std::optional<Accessor> Inner = asAccessor(Root, Code);)
+      Root = Inner->Object;
+    Owner = namedVariable(wholeObject(Root));
+  }
+  if (!Method.Reads.empty() && !isQuiet() &&
+      !(isa_and_nonnull<ParmVarDecl>(Owner) && Code.neverChanges(Owner) &&
+        Code.Function.hasAttr<CUDAGlobalAttr>()))
+    return {Call};
+  return All;
+}
+
 Dependence LoopValues::ofVariable(const DeclRefExpr *Named) const {
   const auto *Variable = dyn_cast<VarDecl>(Named->getDecl());
   if (!Variable ||
@@ -84,22 +203,8 @@ Dependence LoopValues::ofVariable(const DeclRefExpr *Named) const {
     return {Named};
   if (Variable == Counter)
     return {nullptr, true};
-  if (const DeclStmt *Statement = declarationOf(Variable)) {
-    if (auto [Entry, New] = Known.try_emplace(Variable, Dependence{Named});
-        !New)
-      return Entry->second;
-    const Expr *Value = Code.fixedValue(Variable);
-    if (!Value || !Statement->isSingleDecl() ||
-        !Code.Source.statement(Statement) ||
-        !isa<CompoundStmt>(Code.parent(Statement)))
-      return {Named};
-    Dependence Local = ofValue(Value);
-    if (Local.Advances ||
-        (Local.MayFault && !runsInEveryIteration(Statement, Loop, Code)))
-      return {Named};
-    Local.Locals.insert(Variable);
-    return Known[Variable] = Local;
-  }
+  if (declarationOf(Variable) || !stepsOf(Variable).empty())
+    return ofSteps(Named);
   bool Refers = Variable->getType()->isReferenceType();
   if ((isImmutable(Variable->getType(), Code.Context) && !Refers) ||
       isCapturedCopy(Named, Code) ||
@@ -125,6 +230,10 @@ Dependence LoopValues::addressIn(const Expr *Object) const {
   Dependence All = Element ? valueIn(Element->getIdx()) : Dependence();
   if (const Expr *Outer = enclosingObject(Object))
     return All |= addressIn(Outer);
+  if (const Expr *Pointer = pointerLoadedBy(Object, Code.Source))
+    return valueIn(Pointer);
+  if (std::optional<Accessor> Method = asAccessor(Object, Code))
+    return ofAccessor(Object, *Method);
   const auto *Member = dyn_cast<MemberExpr>(Object);
   if (const Expr *Pointer = accessedPointer(Object);
       Pointer &&
@@ -149,7 +258,9 @@ Dependence LoopValues::ofRead(const Expr *Object) const {
     return {Object};
   Dependence All = addressIn(Object);
   const Expr *Whole = wholeObject(Object);
-  const Expr *Pointer = accessedPointer(Whole);
+  const Expr *Pointer = isa<CallExpr>(Whole) && isElement(Whole, Code)
+                            ? Whole
+                            : accessedPointer(Whole);
   All.MayFault |= Pointer || findFirst<ArraySubscriptExpr>(
                                  Object, [](auto *) { return true; });
   if (const auto *Named = dyn_cast<DeclRefExpr>(Whole))
@@ -158,7 +269,7 @@ Dependence LoopValues::ofRead(const Expr *Object) const {
       (isa<CXXThisExpr>(Pointer->IgnoreParenImpCasts()) && !isQuiet()))
     return {Object};
   if (All.varies() || !isQuiet())
-    All.Inputs.insert(Code.Source.locate(accessSite(Whole)));
+    All.Inputs.insert(siteOf(Whole, Code));
   return All;
 }
 
@@ -216,6 +327,10 @@ Dependence LoopValues::valueIn(const Expr *Value) const {
       (isa<ConditionalOperator, FullExpr>(Value) ||
        (isa<InitListExpr>(Value) && Value->getType()->isScalarType())))
     return ofOperands(Value);
+  if (isa<CallExpr>(Value) && isElement(Value, Code))
+    return ofRead(Value);
+  if (std::optional<Accessor> Method = asAccessor(Value, Code))
+    return ofAccessor(Value, *Method);
   const auto *Call = dyn_cast<CallExpr>(Value);
   return Call ? ofCall(*Call) : Dependence{Value};
 }

@@ -2,6 +2,7 @@
 #ifndef CUAHEAD_ANALYSIS_DEPENDENCE_H
 #define CUAHEAD_ANALYSIS_DEPENDENCE_H
 
+#include "Analysis/Accessors.h"
 #include "Analysis/Induction.h"
 #include <set>
 
@@ -12,11 +13,13 @@ struct Dependence {
   /// The part that cannot be evaluated early.
   const clang::Expr *Obstacle = nullptr;
   bool Counter = false;
-  /// Declared in the body; each follows those that it needs.
+  /// Computed anew in each iteration; each follows those that it needs.
   Variables Locals;
   Variables Walkers;
   /// Accesses through pointers, whose memory must not change during the loop.
   std::set<Location> Inputs;
+  /// The same for what accessors read, which may be a part of their objects.
+  std::set<Location> Layouts;
   /// It reads memory, or divides, so it must not run where it did not.
   bool MayFault = false;
   /// It holds a walker's update, as in `*p++`.
@@ -42,6 +45,11 @@ public:
   /// Null unless the body declares it.
   const clang::DeclStmt *declarationOf(const clang::VarDecl *Variable) const;
 
+  /// The statements that compute it anew in each iteration, before any other
+  /// use: a declaration, or assignments, or both. Empty if there are none such.
+  std::vector<const clang::Stmt *>
+  stepsOf(const clang::VarDecl *Variable) const;
+
   const Body &Code;
   const clang::Stmt *const Loop;
   const clang::VarDecl *const Counter;
@@ -51,6 +59,8 @@ private:
   Dependence addressIn(const clang::Expr *Object) const;
   Dependence ofRead(const clang::Expr *Object) const;
   Dependence ofVariable(const clang::DeclRefExpr *Named) const;
+  Dependence ofSteps(const clang::DeclRefExpr *Named) const;
+  Dependence ofAccessor(const clang::Expr *Call, const Accessor &Method) const;
   Dependence ofOperands(const clang::Expr *Value) const;
   Dependence ofCall(const clang::CallExpr &Call) const;
   bool mayDependOnMore(const clang::Expr *Value) const;

@@ -1,82 +1,234 @@
 #include "Analysis/Uniformity.h"
-#include "Analysis/Callees.h"
+#include "Analysis/Accessors.h"
+#include "Analysis/Flow.h"
+#include "Analysis/Purity.h"
+#include "Analysis/Sameness.h"
 #include "clang/AST/Attr.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
 
 namespace cuahead {
 
+std::optional<Factor> builtInFactor(const Expr *Object,
+                                    const SourceText &Source) {
+  const auto *Member = dyn_cast<MemberExpr>(Object);
+  const VarDecl *Whole = Member ? namedVariable(Member->getBase()) : nullptr;
+  if (!Whole || !Source.isPlatform(*Whole))
+    return std::nullopt;
+  using enum Factor::Kind;
+  Factor::Kind Is = llvm::StringSwitch<Factor::Kind>(Whole->getName())
+                        .Case("threadIdx", ThreadIndex)
+                        .Case("blockIdx", BlockIndex)
+                        .Case("blockDim", BlockSize)
+                        .Case("gridDim", GridSize)
+                        .Default(Opaque);
+  if (Is == Opaque)
+    return std::nullopt;
+  const auto *Field = cast<FieldDecl>(Member->getMemberDecl());
+  return Factor{.Is = Is,
+                .Axis = Field->getFieldIndex(),
+                .Spelling =
+                    Name((Whole->getName() + "." + Field->getName()).str()),
+                .AcrossWarp = Is == ThreadIndex && Field->getFieldIndex() == 0};
+}
+
 namespace {
 
+constexpr Coordinates All = AnyThread | AnyBlock;
+
+/// What chooses among the children of the statement, if anything does.
+const Stmt *choiceOf(const Stmt *Node) {
+  if (const auto *If = dyn_cast<IfStmt>(Node))
+    return If->getCond();
+  if (const auto *Switch = dyn_cast<SwitchStmt>(Node))
+    return Switch->getCond();
+  if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(Node))
+    return Choice->getCond();
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Node))
+    return Binary->isLogicalOp() ? Binary->getLHS() : nullptr;
+  return loopCondition(Node);
+}
+
+/// A program has no race, so threads that read one address get one value.
 class Search {
 public:
   explicit Search(const Body &Code) : Code(Code) {}
 
-  bool isUniform(const VarDecl *Variable, const Stmt *At) {
-    if (--Budget < 0)
-      return false;
+  Coordinates ofVariable(const VarDecl *Variable, const Stmt *At) {
+    if (--Budget < 0 || Variable->getType().isVolatileQualified() ||
+        Code.contested().contains(Variable))
+      return All;
     if (!Variable->hasLocalStorage())
-      return Variable->getName() != "threadIdx" &&
-             (Variable->getType().isConstQualified() ||
-              Variable->hasAttr<CUDAConstantAttr>());
-    if (isa<ParmVarDecl>(Variable))
-      return Code.Function.hasAttr<CUDAGlobalAttr>() &&
-             Code.neverChanges(Variable);
-    if (const Expr *Fixed = Code.fixedValue(Variable))
-      return isUniform(Fixed);
+      return Variable->getName() == "threadIdx" ? AnyThread
+             : Variable->getName() == "blockIdx" ||
+                     Variable->hasAttr<CUDASharedAttr>()
+                 ? AnyBlock
+                 : 0;
+    if (Variable->getDeclContext() != &Code.Function ||
+        Variable->getType()->isReferenceType() ||
+        Code.Source.hasAlternative(*Variable) ||
+        (isa<ParmVarDecl>(Variable) &&
+         !Code.Function.hasAttr<CUDAGlobalAttr>()))
+      return All;
     for (const Stmt *Outer = At; Outer; Outer = Code.parent(Outer))
       if (loopBody(Outer) && Code.encloses(loopBody(Outer), At))
         if (auto Counted = asCountedLoop(Outer, Code);
-            Counted && Counted->Counter.Variable == Variable)
-          return isUniform(*Counted);
-    return false;
+            Counted && Counted->Counter.Variable == Variable &&
+            Counted->first())
+          return of(Counted->first()) |
+                 (Open.insert(Counted->Counter.Update).second
+                      ? of(Counted->Counter.Amount)
+                      : 0);
+    // Each search gathers into one answer, so what was met before adds nothing.
+    if (!Seen.insert(Variable).second)
+      return 0;
+    Coordinates Found =
+        isa<ParmVarDecl>(Variable) ? 0 : of(Variable->getInit());
+    if (!Code.isPlain(Variable))
+      return flowOf(*Variable, Code).Write ||
+                     !Code.uncompiledMentionsOf(Variable).empty()
+                 ? All
+                 : Found;
+    for (const Stmt *Change : Code.changesOf(Variable).Writes)
+      Found |= isa<Expr>(Change) ? of(Change) | toReach(Change, false) : All;
+    return Found;
   }
 
-  bool isUniform(const CountedLoop &Loop) {
-    return Loop.Counter.Start && isUniform(Loop.Counter.Start) &&
-           isUniform(Loop.Bound) && isUniform(Loop.Counter.Amount);
+  Coordinates of(const Stmt *Value) {
+    Coordinates Found = 0;
+    for (const Mention &Named : Code.uncompiledIn(Value)) {
+      Found |= Named.Acts ? All : 0;
+      for (const VarDecl *Variable : Code.variablesMeantBy(Named))
+        Found |= ofVariable(Variable, Value);
+    }
+    return Found | ofCompiled(Value);
+  }
+
+  /// `Returns`: a thread that has left the function counts too.
+  Coordinates toReach(const Stmt *Node, bool Returns) {
+    if (!Reached.insert(Node).second)
+      return 0;
+    Coordinates Found = 0;
+    const Stmt *Outermost = nullptr;
+    for (const Stmt *Inner = Node, *Outer; (Outer = Code.parent(Inner));
+         Inner = Outer) {
+      if (isa<LambdaExpr, StmtExpr>(Outer))
+        return All;
+      if (const Stmt *Choice = choiceOf(Outer);
+          Choice && Reached.insert(Choice).second)
+        Found |= of(Choice);
+      if (loopBody(Outer) || isa<SwitchStmt>(Outer))
+        Outermost = Outer;
+    }
+    auto Precedes = [&](const Stmt *Jump) {
+      return Code.Source.Sources.isBeforeInTranslationUnit(Jump->getBeginLoc(),
+                                                           Node->getEndLoc());
+    };
+    forEachOutsideLambdas(Code.Function.getBody(), [&](const Stmt *Jump) {
+      bool Around = Outermost && Code.encloses(Outermost, Jump) &&
+                    !Code.encloses(Node, Jump);
+      if (isa<LabelStmt>(Jump))
+        Found = All;
+      else if (isa<BreakStmt, ContinueStmt>(Jump)
+                   ? Around
+                   : isa<ReturnStmt>(Jump) && Returns &&
+                         (Around || Precedes(Jump)))
+        Found |= toReach(Jump, Returns);
+    });
+    for (const Mention &Named : Code.uncompiledIn(Code.Function.getBody()))
+      if (llvm::is_contained({"return", "break", "continue", "goto", "if",
+                              "else", "for", "while", "switch", "asm"},
+                             Named.Identifier.text()))
+        return All;
+    return Found;
   }
 
 private:
-  bool isUniform(const Expr *Value) {
-    return llvm::all_of(Code.uncompiledIn(Value),
-                        [&](const Mention &Named) {
-                          return !Named.Acts &&
-                                 llvm::all_of(Code.variablesMeantBy(Named),
-                                              [&](const VarDecl *Variable) {
-                                                return isUniform(Variable,
-                                                                 Value);
-                                              });
-                        }) &&
-           !findFirst<Expr>(Value, [&](const Expr *Part) {
-             if (const auto *Call = dyn_cast<CallExpr>(Part))
-               return !isPureCall(*Call, Code) ||
-                      isa<CXXMemberCallExpr>(Call) ||
-                      !Code.Source.isPlatform(*Call->getDirectCallee()) ||
-                      Call->getNumArgs() == 0;
-             const VarDecl *Variable =
-                 isa<DeclRefExpr>(Part) ? namedVariable(Part) : nullptr;
-             return isa<CXXThisExpr, CXXDefaultArgExpr, StmtExpr,
-                        CXXConstructExpr>(Part) ||
-                    (isa<DeclRefExpr>(Part) &&
-                     isa<BindingDecl>(cast<DeclRefExpr>(Part)->getDecl())) ||
-                    (Variable && !isUniform(Variable, Part));
-           });
+  Coordinates ofCompiled(const Stmt *Node) {
+    const auto *Value = dyn_cast_or_null<Expr>(Node);
+    if (!Value || isa<UnaryExprOrTypeTraitExpr>(Value))
+      return Node && !Value ? All : 0;
+    if (std::optional<Factor> BuiltIn = builtInFactor(Value, Code.Source))
+      return (BuiltIn->Is == Factor::Kind::ThreadIndex  ? ThreadX
+              : BuiltIn->Is == Factor::Kind::BlockIndex ? BlockX
+                                                        : 0)
+             << BuiltIn->Axis;
+    if (const auto *Named = dyn_cast<DeclRefExpr>(Value))
+      return namedVariable(Named) ? ofVariable(namedVariable(Named), Named)
+             : isa<BindingDecl>(Named->getDecl()) ? All
+                                                  : 0;
+    if (isa<CXXThisExpr, CXXDefaultArgExpr, CXXDefaultInitExpr, StmtExpr,
+            LambdaExpr, AtomicExpr, CXXNewExpr, OpaqueValueExpr>(Value) ||
+        Value->getType().isVolatileQualified() ||
+        (isa<CallExpr, CXXConstructExpr>(Value) &&
+         !worksOnOperands(Value, Code) &&
+         !pointerLoadedBy(Value, Code.Source) && !asAccessor(Value, Code)))
+      return All;
+    Coordinates Found = 0;
+    for (const Stmt *Operand : Value->children())
+      Found |= ofCompiled(Operand);
+    return Found;
   }
 
   const Body &Code;
+  llvm::DenseSet<const VarDecl *> Seen;
+  llvm::DenseSet<const Stmt *> Reached, Open;
   /// Bounds the expansion of variables that are defined by each other.
   int Budget = 4096;
 };
 
+/// The terms of a signed sum that differ within a block. It cannot wrap.
+bool addOwnTerms(const Expr *Sum, const Body &Code, Expressions &Terms) {
+  Sum = Sum->IgnoreParens();
+  if (!(coordinatesOf(Sum, Code) & AnyThread))
+    return true;
+  const auto *Binary = dyn_cast<BinaryOperator>(Sum);
+  if (Binary && Binary->getOpcode() == BO_Add &&
+      Binary->getType()->isSignedIntegerType())
+    return addOwnTerms(Binary->getLHS(), Code, Terms) &&
+           addOwnTerms(Binary->getRHS(), Code, Terms);
+  const Expr *Fixed = Code.fixedValue(namedVariable(Sum));
+  if (Fixed && isa<BinaryOperator>(Fixed) &&
+      Fixed->getType().getUnqualifiedType() ==
+          Sum->getType().getUnqualifiedType() &&
+      !namedVariables(Fixed).contains(namedVariable(Sum)))
+    return addOwnTerms(Fixed, Code, Terms);
+  Terms.push_back(Sum);
+  return Sum->getType()->isSignedIntegerType() &&
+         Code.neverChanges(namedVariable(Sum)) &&
+         Code.uncompiledIn(Sum).empty();
+}
+
 } // namespace
 
+Coordinates coordinatesOf(const Stmt *Value, const Body &Code) {
+  return Search(Code).of(Value);
+}
+
+Coordinates coordinatesToReach(const Stmt *Node, const Body &Code) {
+  return Code.Function.hasAttr<CUDAGlobalAttr>()
+             ? Search(Code).toReach(Node, true)
+             : All;
+}
+
 bool isUniform(const VarDecl *Variable, const Stmt *At, const Body &Code) {
-  return Search(Code).isUniform(Variable, At);
+  return !(Search(Code).ofVariable(Variable, At) & AnyThread);
 }
 
 bool isUniform(const CountedLoop &Loop, const Body &Code) {
-  return Search(Code).isUniform(Loop);
+  if (!Loop.Counter.Start ||
+      (coordinatesOf(Loop.Counter.Amount, Code) & AnyThread))
+    return false;
+  // The thread's own part may cancel, as from `first + tid` to `last + tid`.
+  Expressions FromStart, FromBound;
+  return addOwnTerms(Loop.Counter.Start, Code, FromStart) &&
+         (!Loop.Bound || addOwnTerms(Loop.Bound, Code, FromBound)) &&
+         FromStart.size() == FromBound.size() &&
+         llvm::all_of(llvm::zip(FromStart, FromBound), [&](const auto &Pair) {
+           return areSame(std::get<0>(Pair), std::get<1>(Pair), Code.Source) &&
+                  Loop.Bound->getType()->isSignedIntegerType();
+         });
 }
 
 } // namespace cuahead

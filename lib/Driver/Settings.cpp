@@ -51,8 +51,9 @@ Error readSetting(StringRef Key, StringRef Value, PolicySettings &Settings) {
   }
   bool Into = Key == "prefetch-into";
   std::string Kind = Key.str() + " value";
-  auto Index = Into ? chooseFrom({"auto", "registers", "l2", "l1"}, Value, Kind)
-                    : chooseFrom({"auto", "all"}, Value, Kind);
+  auto Index =
+      Into ? chooseFrom({"auto", "registers", "l2", "l1", "batch"}, Value, Kind)
+           : chooseFrom({"auto", "all"}, Value, Kind);
   if (!Index)
     return Index.takeError();
   if (Into)

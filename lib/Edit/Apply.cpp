@@ -1,5 +1,6 @@
 #include "Edit/Apply.h"
 #include "Edit/Helpers.h"
+#include "Edit/Layout.h"
 #include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -119,9 +120,13 @@ private:
     Splice Result{Change.Range.Begin, Change.Range.End};
     for (const Piece &Part : Change.Replacement.Pieces) {
       append(Result, literalAt(Source, Result.Begin, Part.Literal));
-      append(Result, joinSplices(Source, splicesIn(Part.Begin, Part.End),
-                                 Part.Begin, Part.End));
+      Splice Copy = joinSplices(Source, splicesIn(Part.Begin, Part.End),
+                                Part.Begin, Part.End);
+      indent(Copy, Source, Part.Indent);
+      append(Result, Copy);
     }
+    if (Change.LaidOut)
+      layOut(Result, Change.Range.File, Source);
     Open.pop_back();
     // `return(&v.x)[j]` needs a space once its parenthesis is gone.
     if (!Result.Text.empty() &&

@@ -83,8 +83,11 @@ Register Lowering::lowerCall(const CallExpr &Site, Register Into) {
   bool ByBuild =
       !Trusted && (isOpenByBuild(Site, Source) ||
                    isUnsettled(Callee->IgnoreParenImpCasts(), Source));
-  if (!ByBuild && !OpenCalls.contains(&Site))
-    return invoke(Made, Target);
+  if (!ByBuild && !OpenCalls.contains(&Site)) {
+    Register Result = invoke(Made, Target);
+    return Method && Site.isGLValue() && !Assigns ? probe(Result, &Site)
+                                                  : Result;
+  }
   Certainty Closed = ByBuild ? Certainty::PerBuild : Certainty::PerInstance;
   lowerOpenCall(Made, Closed);
   Register Result = invoke(Made, Target);

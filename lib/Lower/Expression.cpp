@@ -397,7 +397,9 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
 }
 
 Register Lowering::probe(Register Address, const Expr *Access) {
-  if (FromDevice && !Output.System)
+  // A library's accessor reads its strides through a pointer.
+  if (FromDevice && (!Output.System ||
+                     (!Trusted && Output.Identifier.text() == "operator[]")))
     emit(Op::Probe, {Address}).Where = Source.locate(accessSite(Access));
   return Address;
 }

@@ -286,6 +286,7 @@ Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
   }
   case Behaviour::Read:
   case Behaviour::VolatileRead: {
+    probe(Values[0], Made.Site);
     Register Value =
         produce(Op::Load, {Values[0]}, size(Made.Callee->getReturnType()));
     last().Volatile = Model.Effect == Behaviour::VolatileRead;

@@ -45,6 +45,14 @@ void findRoots(QualType Type, const Root &Place, const ASTContext &Context,
   }
 }
 
+bool isAlwaysRestrict(const ParmVarDecl &Parameter, const SourceText &Source) {
+  if (!Parameter.getType().isLocalRestrictQualified() ||
+      Source.isSystem(Parameter) || Source.hasAlternative(Parameter))
+    return false;
+  Span Written = Source.extent(Parameter.getSourceRange());
+  return !Source.mayDiffer(Written) && !Source.holdsDirective(Written);
+}
+
 } // namespace
 
 Name vtableSlot(const CXXMethodDecl &Method) {
@@ -94,7 +102,8 @@ Function ModuleBuilder::describe(const FunctionDecl &Definition) const {
     if (Described.Kernel || (Described.OnDevice && !Described.System))
       findRoots(Type,
                 {Spelling, Source.locate(Place),
-                 FirstParameterRegister + static_cast<Register>(Index)},
+                 FirstParameterRegister + static_cast<Register>(Index), 0,
+                 false, isAlwaysRestrict(*Declared, Source)},
                 Context, Described.Roots);
   }
   return Described;

@@ -47,13 +47,13 @@ bool readStrategy(const json::Value &Value, Prefetching &Strategy,
     return false;
   }
   Strategy.Distance = Distance;
-  for (PrefetchInto Known :
-       {PrefetchInto::Registers, PrefetchInto::L2, PrefetchInto::L1})
+  for (PrefetchInto Known : {PrefetchInto::Registers, PrefetchInto::L2,
+                             PrefetchInto::L1, PrefetchInto::Batch})
     if (spelling(Known) == Into) {
       Strategy.Into = Known;
       return true;
     }
-  Where.field("into").report("expected registers, l2 or l1");
+  Where.field("into").report("expected registers, batch, l2 or l1");
   return false;
 }
 

@@ -5,6 +5,7 @@
 #include "Model/Location.h"
 #include "llvm/ADT/STLExtras.h"
 #include <array>
+#include <set>
 
 namespace cuahead {
 
@@ -18,13 +19,20 @@ enum class ClaimKind : uint8_t {
   Stable,
   /// The access at `Subject`, in loop `Owner`, is to global memory.
   Global,
+  /// As Stable, but it may read the thread's own memory, which the rule
+  /// answers for.
+  StableOrPrivate,
+  /// The accesses at `Owner` and at `Subject` share no memory.
+  Apart,
 };
 
 struct Claim {
   ClaimKind Kind = ClaimKind::Unaliased;
   Location Owner, Subject;
+  /// For Stable: where stores begin that the rule answers for.
+  std::set<Location> Excused;
   auto operator<=>(const Claim &) const = default;
-  CUAHEAD_FIELDS(Kind, Owner, Subject)
+  CUAHEAD_FIELDS(Kind, Owner, Subject, Excused)
 };
 
 enum class Standing : uint8_t { Proved, Assumed, Unknown, Refuted };

@@ -167,7 +167,9 @@ struct Root {
   int Argument = 0; ///< A register.
   int64_t Offset = 0;
   bool Restrict = false;
-  CUAHEAD_FIELDS(Spelling, Where, Argument, Offset, Restrict)
+  /// It is a whole parameter, and restrict in every build.
+  bool Promised = false;
+  CUAHEAD_FIELDS(Spelling, Where, Argument, Offset, Restrict, Promised)
 };
 
 /// The instructions of one statement.

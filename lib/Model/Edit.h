@@ -11,8 +11,10 @@ namespace cuahead {
 struct Piece {
   std::string Literal;
   unsigned Begin = 0, End = 0;
+  /// Goes before each line that starts within the copy.
+  std::string Indent;
   auto operator<=>(const Piece &) const = default;
-  CUAHEAD_FIELDS(Literal, Begin, End)
+  CUAHEAD_FIELDS(Literal, Begin, End, Indent)
 };
 
 /// Replacement text. Its newlines are "\n", whatever the file uses.
@@ -25,6 +27,12 @@ struct Text {
   Text(const Span &Copied) : Pieces{{"", Copied.Begin, Copied.End}} {}
 
   bool empty() const { return Pieces.empty(); }
+  /// With its copied lines moved to the right.
+  Text indented(const std::string &By) && {
+    for (Piece &Each : Pieces)
+      Each.Indent += By;
+    return std::move(*this);
+  }
   Text &operator+=(const Text &More) {
     Pieces.insert(Pieces.end(), More.Pieces.begin(), More.Pieces.end());
     return *this;
@@ -40,8 +48,10 @@ struct Edit {
   Text Replacement;
   /// The replacement calls the helper header.
   bool UsesHelpers = false;
+  /// The replacement is whole statements, which clang-format lays out.
+  bool LaidOut = false;
   auto operator<=>(const Edit &) const = default;
-  CUAHEAD_FIELDS(Range, Replacement, UsesHelpers)
+  CUAHEAD_FIELDS(Range, Replacement, UsesHelpers, LaidOut)
 };
 
 using Edits = std::vector<Edit>;

@@ -8,10 +8,13 @@
 
 namespace cuahead {
 
-enum class PrefetchInto : uint8_t { Auto, Registers, L2, L1 };
+/// A batch is in registers too, but as plain loops rather than through the
+/// helper.
+enum class PrefetchInto : uint8_t { Auto, Registers, L2, L1, Batch };
 
 inline llvm::StringRef spelling(PrefetchInto Into) {
-  static constexpr std::array Names = {"auto", "registers", "l2", "l1"};
+  static constexpr std::array Names = {"auto", "registers", "l2", "l1",
+                                       "batch"};
   return Names[static_cast<size_t>(Into)];
 }
 
@@ -87,9 +90,11 @@ struct Resources {
   unsigned Instructions = 0;
   /// The block size that `__launch_bounds__` allows, or 0.
   unsigned MaxThreads = 0;
+  /// Bytes of static shared memory.
+  unsigned Shared = 0;
   auto operator<=>(const Resources &) const = default;
   CUAHEAD_FIELDS(Registers, Stack, Spills, ReadOnlyLoads, Prefetches,
-                 LocalAccesses, Instructions, MaxThreads)
+                 LocalAccesses, Instructions, MaxThreads, Shared)
 };
 
 struct KernelReport {

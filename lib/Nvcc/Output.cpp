@@ -110,6 +110,7 @@ void readPtxasLog(StringRef Log, PtxFunctions &Functions) {
                                           amount(Line, "bytes spill loads"));
     } else if (Line.contains(": Used ")) {
       Entry->Registers = amount(Line, "registers");
+      Entry->Shared = amount(Line, "bytes smem");
     }
   }
 }

@@ -54,8 +54,7 @@ std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
                      Before.Instructions, After.Instructions);
     Share = 0.5;
   }
-  if (usedThreads(After.Registers, Size) >=
-      Share * usedThreads(Before.Registers, Size))
+  if (usedThreads(After, Size) >= Share * usedThreads(Before, Size))
     return std::nullopt;
   return formatv(
       "registers would rise from {0} to {1}, leaving room for fewer threads",

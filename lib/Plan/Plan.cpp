@@ -164,32 +164,85 @@ private:
       decide(Each);
       claimText(Each);
     }
-    // Inner loops come first, as they run most often.
-    const Candidate *Last = nullptr;
-    for (Candidate *Each : reverse(Loops)) {
+    for (Candidate *Each : Loops)
       decide(*Each);
-      if (Each->active() && Last &&
-          Each->Offer->Range.contains(Last->Offer->Range))
-        Each->leave(
-            Reason{Last->Offer->Where, "the loop inside it is rewritten"});
+    Proposed = Candidates;
+    settleRivals();
+  }
+
+  /// Takes the edits that `Loop` replaces out of the rewrites that have them.
+  void clearWayFor(const Candidate &Loop) {
+    auto IsReplaced = [&](const Edit &Change) {
+      return any_of(Loop.Replaces, [&](const Span &Part) {
+        return Part.contains(Change.Range);
+      });
+    };
+    if (!std::erase_if(Taken[Loop.Offer->Where.File], IsReplaced))
+      return;
+    for (Candidate &Other : Candidates)
+      if (Other.active() && Other.MustShow == Benefit::MoreReadOnlyLoads &&
+          std::erase_if(Other.Report.Changes, IsReplaced) &&
+          Other.Report.Changes.empty())
+        Other.leave(Reason{Loop.Offer->Where, "its loop is rewritten"});
+  }
+
+  /// Of the rewrites of one loop, and of loops within each other, one stays.
+  void settleRivals() {
+    Candidates = Proposed;
+    Winners.clear();
+    Taken.clear();
+    std::vector<Candidate *> Loops;
+    for (Candidate &Each : Candidates)
+      if (rule(Each.Offer->Origin).When == Stage::Loops && Each.active())
+        Loops.push_back(&Each);
+      else
+        append_range(Taken[Each.Offer->Where.File], Each.Report.Changes);
+    // Inner loops come first, as they run most often.
+    sort(Loops, [](const Candidate *Left, const Candidate *Right) {
+      return std::tie(Right->Offer->Where, Right->Worth, Right) <
+             std::tie(Left->Offer->Where, Left->Worth, Left);
+    });
+    const Candidate *Last = nullptr;
+    for (Candidate *Each : Loops) {
+      if (Last && Each->Offer->Range.contains(Last->Offer->Range)) {
+        bool Same = Each->Offer->Range == Last->Offer->Range;
+        Each->leave(Reason{Last->Offer->Where,
+                           Same ? "the " + spelling(Last->Offer->Origin).str() +
+                                      " rule rewrites it"
+                                : "the loop inside it is rewritten"});
+        Winners.insert(Last - Candidates.data());
+        continue;
+      }
+      if (!Each->Chosen || Each->Chosen->Apply)
+        clearWayFor(*Each);
       claimText(*Each);
       if (Each->active())
         Last = Each;
+      if (Each->active() && !Each->Replaces.empty())
+        Winners.insert(Each - Candidates.data());
     }
   }
 
   /// nvcc judges first, since it leaves fewer edits to read. Where one is
-  /// rejected after that, it judges the others again without it.
+  /// rejected after that, or had kept a rival out, it judges the others again.
   std::vector<KernelReport> check() {
-    for (std::vector<Candidate> Decided = Candidates;; Candidates = Decided) {
+    for (;; settleRivals()) {
       std::vector<KernelReport> Kernels;
       if (Request.Verify)
         Kernels = distinct(verify(Candidates, Request, Compiler));
+      bool Again = false;
+      for (size_t Position : Winners)
+        if (!Candidates[Position].active()) {
+          Proposed[Position] = Candidates[Position];
+          Again = true;
+        }
+      if (Again)
+        continue;
       std::map<size_t, Reason> Rejected = screen(Candidates, Request, Compiler);
       if (Rejected.empty())
         return Kernels;
       for (const auto &[Position, Why] : Rejected)
-        Decided[Position].giveWay(&Candidate::OnRejection, Why);
+        Proposed[Position].giveWay(&Candidate::OnRejection, Why);
     }
   }
 
@@ -281,7 +334,10 @@ private:
   const PlanRequest &Request;
   const Evidence &Known;
   Trials Compiler;
-  std::vector<Candidate> Candidates;
+  /// As they stand, and as they were before rivals and nvcc had their say.
+  std::vector<Candidate> Candidates, Proposed;
+  /// The positions of the loops that keep another rewrite out.
+  std::set<size_t> Winners;
   /// The edits so far, by the file of their proposal.
   std::map<Name, Edits> Taken;
   Plan Result;

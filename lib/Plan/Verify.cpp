@@ -179,7 +179,7 @@ private:
                                       : nullptr;
         if (!Before)
           continue;
-        LaunchSize Size = sizeOf(Kernels[Key]);
+        LaunchSize Size = sizeOf(Kernels[Key], Kernel.Architecture);
         for (Candidate *Each : Own) {
           std::optional<std::string> Why = harm(*Before, Kernel.Uses, Size);
           if (!Why)

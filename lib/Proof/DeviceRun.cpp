@@ -102,6 +102,10 @@ private:
       Location &First = During.Uses[Place].*Kind;
       if (!First)
         First = here();
+      Use &Used = During.Uses[Place];
+      ++(Kind == &Use::Read ? Used.Reads : Used.Writes);
+      if (Kind == &Use::Write && &During != &Found.Whole)
+        Used.Writers.insert(here());
     });
   }
 

@@ -38,6 +38,11 @@ struct Use {
   bool Indexed = false;
   /// A write, and a read at another address after threads have met.
   Location Sent, Received;
+  /// How often the run met each. A loop has all of them, or some lie outside
+  /// it.
+  unsigned Reads = 0, Writes = 0;
+  /// Every write, but only for a loop.
+  std::set<Location> Writers;
 
   Location written() const { return Write ? Write : Escape; }
 };

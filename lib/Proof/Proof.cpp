@@ -171,10 +171,78 @@ Answer Proof::disjoint(const Entry &Kernel, Region First, Region Second) const {
   return Result;
 }
 
+/// Only what is certain is reported: a refusal costs speed, an alarm trust.
+static std::vector<Reason> contradiction(const Entry &Kernel, Region Parameter,
+                                         const Use &Used) {
+  for (const auto &[Pair, Where] : Kernel.Launched.Collisions) {
+    if (Pair.first != Parameter && Pair.second != Parameter)
+      continue;
+    Region Other = Pair.first == Parameter ? Pair.second : Pair.first;
+    Region Written = Used.Write ? Parameter : Other;
+    if (Location Write = Kernel.Touches.Whole.Uses.at(Written).Write)
+      return {
+          {Where,
+           formatv("this launch passes the same memory as {0} and {1}",
+                   Kernel.describe(Pair.first), Kernel.describe(Pair.second))},
+          {Write, formatv("{0} is written here", Kernel.describe(Written))}};
+  }
+  if (Used.Polled && !Used.Write)
+    return {
+        {Used.Polled,
+         "a loop waits for it to change, and restrict lets nvcc read it once"}};
+  if (const Reason *Wait = Kernel.Touches.Whole.first({Event::DependentLaunch});
+      Wait && Used.Read && !Used.Write)
+    return {
+        {Wait->Where,
+         "restrict lets nvcc read it before this wait for the previous grid"},
+        {Used.Read, "it is read here"}};
+  if (Used.Sent)
+    return {{Used.Received, "threads read here what others wrote, and restrict "
+                            "lets nvcc move the read across their barrier"},
+            {Used.Sent, "it is written here"}};
+  return {};
+}
+
+Answer Proof::separate(const Entry &Kernel, Region First, Region Second) const {
+  Answer Result = disjoint(Kernel, First, Second);
+  if (Result.Result != Standing::Unknown)
+    return Result;
+  for (Region Place : {First, Second}) {
+    auto Used = Kernel.Touches.Whole.Uses.find(Place);
+    if (Place.Where == Region::Kind::Root &&
+        Kernel.Code->Roots[Place.Index].Promised &&
+        Used != Kernel.Touches.Whole.Uses.end() && !Used->second.Escape &&
+        contradiction(Kernel, Place, Used->second).empty())
+      return {{Standing::Assumed,
+               {{Kernel.Code->Roots[Place.Index].Where,
+                 formatv("assumed: {0} keeps the promise of its __restrict__",
+                         Kernel.describe(Place))}}}};
+  }
+  return Result;
+}
+
+Answer Proof::apart(const Entry &Kernel, const Claim &Asked) const {
+  Answer Result;
+  auto Others = Kernel.Touches.Sites.find(Asked.Owner);
+  if (Others == Kernel.Touches.Sites.end())
+    return unknown({Asked.Owner, "no kernel reaches it"});
+  for (Region Place : Kernel.Touches.Sites.at(Asked.Subject))
+    for (Region Other : Others->second)
+      if (Place == Other)
+        Result &= refuted({Asked.Owner, formatv("{0} is written here",
+                                                Kernel.describe(Other))});
+      else
+        Result &= separate(Kernel, Place, Other);
+  return Result;
+}
+
 Answer Proof::unwritten(const Entry &Kernel, Region Place,
-                        const Activity &During) const {
+                        const Activity &During, const Claim *Stable) const {
   Answer Result;
   for (const auto &[Other, Used] : During.Uses) {
+    if (Stable && !Used.Escape && !Used.Writers.empty() &&
+        includes(Stable->Excused, Used.Writers))
+      continue;
     // Shared memory that escapes is written only through unknown pointers.
     if (!Used.written() || (!Other.isGlobal() && !Used.Write))
       continue;
@@ -185,7 +253,8 @@ Answer Proof::unwritten(const Entry &Kernel, Region Place,
                          Kernel.describe(Other))};
     if (Other == Place)
       return refuted(Write);
-    Answer Apart = disjoint(Kernel, Place, Other);
+    Answer Apart = Stable ? separate(Kernel, Place, Other)
+                          : disjoint(Kernel, Place, Other);
     if (!Apart.holds())
       Apart.Reasons.push_back(Write);
     Result &= Apart;
@@ -223,7 +292,9 @@ Answer Proof::unaliased(const Entry &Kernel, Region Parameter) const {
 
 Answer Proof::decideSite(const Entry &Kernel, const Claim &Asked) const {
   const Activity *During = &Kernel.Touches.Whole;
-  if (Asked.Kind == ClaimKind::Stable) {
+  bool InLoop = Asked.Kind == ClaimKind::Stable ||
+                Asked.Kind == ClaimKind::StableOrPrivate;
+  if (InLoop) {
     auto Loop = Kernel.Touches.Loops.find(Asked.Owner);
     // After a barrier, what other threads wrote anywhere may be visible.
     if (Loop != Kernel.Touches.Loops.end() && !Loop->second.synchronisation())
@@ -234,12 +305,14 @@ Answer Proof::decideSite(const Entry &Kernel, const Claim &Asked) const {
       return refuted(*Hazard);
   Answer Result;
   for (Region Place : Kernel.Touches.Sites.at(Asked.Subject)) {
+    if (Place.Where == Region::Kind::Private &&
+        Asked.Kind == ClaimKind::StableOrPrivate)
+      continue;
     if (!Place.isGlobal())
       return refuted({Asked.Subject, "it may not be global memory"});
     // Instructions for global memory need more than a pointer that may be to
     // it.
-    if (Asked.Kind != ClaimKind::Stable &&
-        Place.Where != Region::Kind::Variable &&
+    if (!InLoop && Place.Where != Region::Kind::Variable &&
         (Place.Where == Region::Kind::Elsewhere || !Kernel.Code->Kernel) &&
         (Asked.Kind == ClaimKind::ReadOnly ||
          !Kernel.Launched.UnseenOnlyOnHost))
@@ -248,7 +321,7 @@ Answer Proof::decideSite(const Entry &Kernel, const Claim &Asked) const {
               ? Reason{Asked.Subject, "its pointer is of unknown origin"}
               : *Kernel.Launched.Unseen);
     else if (Asked.Kind != ClaimKind::Global)
-      Result &= unwritten(Kernel, Place, *During);
+      Result &= unwritten(Kernel, Place, *During, InLoop ? &Asked : nullptr);
   }
   return Result;
 }
@@ -267,7 +340,8 @@ Answer Proof::decide(const Claim &Asked) const {
   } else {
     for (const Entry *Kernel : lookup(BySite, Asked.Subject)) {
       Reached = true;
-      Result &= decideSite(*Kernel, Asked);
+      Result &= Asked.Kind == ClaimKind::Apart ? apart(*Kernel, Asked)
+                                               : decideSite(*Kernel, Asked);
     }
   }
   return Reached ? Result : unknown({Asked.Subject, "no kernel reaches it"});
@@ -284,38 +358,6 @@ ParameterUse Proof::useOf(Location Kernel, Location Parameter) const {
                    ? ParameterUse::Written
                    : ParameterUse::Read;
   return Most;
-}
-
-/// Only what is certain is reported: a refusal costs speed, an alarm trust.
-static std::vector<Reason> contradiction(const Entry &Kernel, Region Parameter,
-                                         const Use &Used) {
-  for (const auto &[Pair, Where] : Kernel.Launched.Collisions) {
-    if (Pair.first != Parameter && Pair.second != Parameter)
-      continue;
-    Region Other = Pair.first == Parameter ? Pair.second : Pair.first;
-    Region Written = Used.Write ? Parameter : Other;
-    if (Location Write = Kernel.Touches.Whole.Uses.at(Written).Write)
-      return {
-          {Where,
-           formatv("this launch passes the same memory as {0} and {1}",
-                   Kernel.describe(Pair.first), Kernel.describe(Pair.second))},
-          {Write, formatv("{0} is written here", Kernel.describe(Written))}};
-  }
-  if (Used.Polled && !Used.Write)
-    return {
-        {Used.Polled,
-         "a loop waits for it to change, and restrict lets nvcc read it once"}};
-  if (const Reason *Wait = Kernel.Touches.Whole.first({Event::DependentLaunch});
-      Wait && Used.Read && !Used.Write)
-    return {
-        {Wait->Where,
-         "restrict lets nvcc read it before this wait for the previous grid"},
-        {Used.Read, "it is read here"}};
-  if (Used.Sent)
-    return {{Used.Received, "threads read here what others wrote, and restrict "
-                            "lets nvcc move the read across their barrier"},
-            {Used.Sent, "it is written here"}};
-  return {};
 }
 
 std::vector<BrokenPromise> Proof::brokenPromises() const {
@@ -348,6 +390,43 @@ const Reason *Proof::eventInLoop(Location Loop,
     if (const Reason *Found = Kernel->Touches.Loops.at(Loop).first(Kinds))
       return Found;
   return nullptr;
+}
+
+std::optional<Reason>
+Proof::otherWriteIn(Location Loop, const std::set<Location> &Known) const {
+  for (const Entry *Kernel : lookup(ByLoop, Loop))
+    for (const auto &[Place, Used] : Kernel->Touches.Loops.at(Loop).Uses) {
+      auto Other = find_if(
+          Used.Writers, [&](Location Each) { return !Known.contains(Each); });
+      if (Used.Escape || Other != Used.Writers.end())
+        return Reason{
+            Used.Escape ? Used.Escape : *Other,
+            formatv("{0} may be written here", Kernel->describe(Place))};
+    }
+  return std::nullopt;
+}
+
+std::optional<Reason> Proof::contactAround(Location Loop) const {
+  for (const Entry *Kernel : lookup(ByLoop, Loop)) {
+    const Activity &Whole = Kernel->Touches.Whole,
+                   &Own = Kernel->Touches.Loops.at(Loop);
+    if (const Reason *Meeting = Whole.communication())
+      return *Meeting;
+    for (const auto &[Other, All] : Whole.Uses) {
+      auto Found = Own.Uses.find(Other);
+      Use Inside = Found == Own.Uses.end() ? Use() : Found->second;
+      bool Read = All.Reads > Inside.Reads,
+           Written = All.Writes > Inside.Writes;
+      for (const auto &[Place, Used] : Own.Uses)
+        if ((Written || (Read && Used.Writes)) &&
+            (Place == Other || !separate(*Kernel, Place, Other).holds()))
+          return Reason{Written ? All.written() : All.Read,
+                        formatv("the thread may touch the same memory outside "
+                                "the loop, through {0}",
+                                Kernel->describe(Other))};
+    }
+  }
+  return std::nullopt;
 }
 
 } // namespace cuahead

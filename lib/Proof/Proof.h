@@ -46,14 +46,24 @@ public:
   /// The first of the events that the loop holds.
   const Reason *eventInLoop(Location Loop,
                             std::initializer_list<Event> Kinds) const;
+  /// A write of the loop's, other than the stores that begin at `Known`.
+  std::optional<Reason> otherWriteIn(Location Loop,
+                                     const std::set<Location> &Known) const;
+  /// Why it may matter, before or after the loop, which thread made each of its
+  /// accesses.
+  std::optional<Reason> contactAround(Location Loop) const;
   const std::deque<Entry> &entries() const { return Kernels.All; }
   const Linker &links() const { return Links; }
 
 private:
   void addDeviceEntries(llvm::ArrayRef<const Summary *> Units);
   Answer disjoint(const Entry &Kernel, Region First, Region Second) const;
-  Answer unwritten(const Entry &Kernel, Region Place,
-                   const Activity &During) const;
+  /// The same, or the author's `__restrict__` says so.
+  Answer separate(const Entry &Kernel, Region First, Region Second) const;
+  /// `Stable` is the claim about a loop that this serves, if any.
+  Answer unwritten(const Entry &Kernel, Region Place, const Activity &During,
+                   const Claim *Stable = nullptr) const;
+  Answer apart(const Entry &Kernel, const Claim &Asked) const;
   Answer unaliased(const Entry &Kernel, Region Parameter) const;
   Answer decideSite(const Entry &Kernel, const Claim &Asked) const;
 

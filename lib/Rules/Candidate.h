@@ -8,6 +8,9 @@
 
 namespace cuahead {
 
+/// Of two rewrites of one loop, the greater is tried first.
+enum class Priority : uint8_t { Low, Middle, High, Asked };
+
 struct Candidate {
   const Proposal *Offer = nullptr;
   Policy Asked;
@@ -21,6 +24,9 @@ struct Candidate {
   /// The bytes of registers that it asks for. In a kernel that has too few, the
   /// largest gives way first.
   int64_t RegisterBytes = 0;
+  Priority Worth = Priority::Low;
+  /// Other rules' edits within these give way to it.
+  std::vector<Span> Replaces;
   /// The share of a launch's resident threads that it must leave, if it cares.
   std::function<double(const LaunchSize &)> ThreadsToKeep;
 

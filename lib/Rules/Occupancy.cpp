@@ -5,16 +5,33 @@ using namespace llvm;
 
 namespace cuahead {
 
-static constexpr int64_t Multiprocessors = 132, MostResident = 2048,
-                         LargestBlock = 1024, RegisterFile = 65536, Warp = 32;
+static constexpr int64_t LargestBlock = 1024, RegisterFile = 65536, Warp = 32;
 
-LaunchSize sizeOf(ArrayRef<const Entry *> Kernels) {
-  LaunchSize Size{Fill::Unknown, 0, 0};
+/// The limits are those of the CUDA Programming Guide's table of compute
+/// capabilities. One that is missing is taken to be like the one before it.
+static Gpu gpuOf(unsigned Architecture) {
+  static constexpr Gpu Table[] = {
+      {50, 24, 2048, 32, 96},    {60, 56, 2048, 32, 64},
+      {61, 30, 2048, 32, 96},    {70, 80, 2048, 32, 96},
+      {75, 72, 1024, 16, 64},    {80, 108, 2048, 32, 164},
+      {86, 84, 1536, 16, 100},   {87, 16, 1536, 16, 164},
+      {89, 142, 1536, 24, 100},  {90, 132, 2048, 32, 228},
+      {100, 148, 2048, 32, 228}, {101, 20, 1536, 24, 228},
+      {103, 160, 2048, 32, 228}, {110, 20, 1536, 24, 228},
+      {120, 188, 1536, 24, 100}, {121, 48, 1536, 24, 100}};
+  return *std::prev(partition_point(drop_begin(Table), [&](const Gpu &Row) {
+    return Row.Architecture <= Architecture;
+  }));
+}
+
+LaunchSize sizeOf(ArrayRef<const Entry *> Kernels, unsigned Architecture) {
+  LaunchSize Size{gpuOf(Architecture), Fill::Unknown, 0, 0};
+  const int64_t Enough = Size.On.Multiprocessors * Size.On.Threads / 2;
   auto Raise = [](std::optional<int64_t> &Most, std::optional<int64_t> Value) {
     Most =
         Most && Value ? std::optional(std::max(*Most, *Value)) : std::nullopt;
   };
-  bool AnyFull = false;
+  bool AnyFull = false, AnySparse = false;
   for (const Entry *Kernel : Kernels) {
     Size.Cooperates |=
         Kernel->Touches.Whole.first(
@@ -27,14 +44,15 @@ LaunchSize sizeOf(ArrayRef<const Entry *> Kernels) {
       if (Block && Blocks)
         Threads = SaturatingMultiply<uint32_t>(
             std::min<int64_t>(*Blocks, INT32_MAX), *Block);
-      AnyFull |= Threads > Multiprocessors * MostResident / 2;
+      AnyFull |= Threads > Enough;
+      AnySparse |= Threads && Threads <= Enough;
       Raise(Size.ThreadsPerBlock, Block);
       Raise(Size.Threads, Threads);
     }
   }
   if (Kernels.empty())
-    return {};
-  Size.Fills = AnyFull        ? Fill::Full
+    return {Size.On};
+  Size.Fills = AnyFull        ? (AnySparse ? Fill::Mixed : Fill::Full)
                : Size.Threads ? Fill::Sparse
                               : Fill::Unknown;
   return Size;
@@ -52,23 +70,32 @@ int64_t registersAllowed(const LaunchSize &Size) {
                                  RegisterFile / MostRegisters);
 }
 
-int64_t residentThreads(unsigned Registers, const LaunchSize &Size) {
-  int64_t Block =
-      alignTo(std::max<int64_t>(Size.ThreadsPerBlock.value_or(Warp), 1), Warp);
-  return std::min(threadsThatFit(Registers), MostResident) / Block * Block;
+static int64_t residentThreads(const Resources &Kernel,
+                               const LaunchSize &Size) {
+  int64_t Room = std::min(threadsThatFit(Kernel.Registers), Size.On.Threads);
+  int64_t Blocks = Size.On.Blocks;
+  if (Kernel.Shared)
+    Blocks = std::clamp<int64_t>(Size.On.SharedKibibytes * 1024 / Kernel.Shared,
+                                 1, Blocks);
+  if (!Size.ThreadsPerBlock)
+    return std::min(
+        Room, Blocks * (Kernel.MaxThreads ? Kernel.MaxThreads : LargestBlock));
+  int64_t Block = alignTo(std::max<int64_t>(*Size.ThreadsPerBlock, 1), Warp);
+  return std::min(Room / Block, Blocks) * Block;
 }
 
-int64_t usedThreads(unsigned Registers, const LaunchSize &Size) {
-  int64_t Resident = residentThreads(Registers, Size);
-  return Size.Threads ? std::min<int64_t>(Resident, divideCeil(*Size.Threads,
-                                                               Multiprocessors))
-                      : Resident;
+int64_t usedThreads(const Resources &Kernel, const LaunchSize &Size) {
+  int64_t Resident = residentThreads(Kernel, Size);
+  return Size.Threads
+             ? std::min<int64_t>(
+                   Resident, divideCeil(*Size.Threads, Size.On.Multiprocessors))
+             : Resident;
 }
 
 bool mayFailToLaunch(const Resources &Before, const Resources &After,
                      const LaunchSize &Size) {
-  if (Size.Cooperates && residentThreads(After.Registers, Size) <
-                             residentThreads(Before.Registers, Size))
+  if (Size.Cooperates &&
+      residentThreads(After, Size) < residentThreads(Before, Size))
     return true;
   int64_t Block = Size.ThreadsPerBlock.value_or(
       After.MaxThreads ? After.MaxThreads : LargestBlock);

@@ -1,6 +1,4 @@
-// How many threads a kernel's registers leave room for, and how many it gets.
-// The figures are those of current data-centre GPUs; docs/rules/prefetch.md
-// has the measurements behind the thresholds.
+// How many threads a kernel's resources leave room for, and how many it gets.
 #ifndef CUAHEAD_RULES_OCCUPANCY_H
 #define CUAHEAD_RULES_OCCUPANCY_H
 
@@ -9,13 +7,22 @@
 
 namespace cuahead {
 
+/// The largest GPU of an architecture. All but the count are of one
+/// multiprocessor.
+struct Gpu {
+  unsigned Architecture;
+  int64_t Multiprocessors, Threads, Blocks, SharedKibibytes;
+};
+
 enum class Fill : uint8_t {
   Sparse, ///< Too few threads to hide the latency of a load.
   Unknown,
+  Mixed, ///< Some launches are sparse, and others full.
   Full,
 };
 
 struct LaunchSize {
+  Gpu On;
   Fill Fills = Fill::Unknown;
   /// The largest of the launches, if all of them are known.
   std::optional<int64_t> Threads, ThreadsPerBlock;
@@ -23,14 +30,12 @@ struct LaunchSize {
   bool Cooperates = false;
 };
 
-LaunchSize sizeOf(llvm::ArrayRef<const Entry *> Kernels);
+LaunchSize sizeOf(llvm::ArrayRef<const Entry *> Kernels, unsigned Architecture);
 
 /// The most that a thread may have, for the launch to succeed.
 int64_t registersAllowed(const LaunchSize &Size);
-/// The threads that one multiprocessor can hold.
-int64_t residentThreads(unsigned Registers, const LaunchSize &Size);
-/// Those of them that the launch can use.
-int64_t usedThreads(unsigned Registers, const LaunchSize &Size);
+/// The threads of one multiprocessor that the launch can use.
+int64_t usedThreads(const Resources &Kernel, const LaunchSize &Size);
 /// Whether a launch that worked with the first could fail with the second.
 bool mayFailToLaunch(const Resources &Before, const Resources &After,
                      const LaunchSize &Size);

@@ -3,6 +3,7 @@
 #include "Rules/PostIncrement/PostIncrement.h"
 #include "Rules/Prefetch/Prefetch.h"
 #include "Rules/Restrict/Restrict.h"
+#include "Rules/Vectorize/Vectorize.h"
 
 using namespace llvm;
 
@@ -22,6 +23,9 @@ static constexpr Rule Table[] = {
      "Keep a small array in registers rather than in local memory",
      Stage::Expressions, proposeLocalMemory, nullptr, nullptr, nullptr,
      explainFrames},
+    {"vectorize",
+     "Load and store a loop's neighbouring elements 16 bytes at a time",
+     Stage::Loops, proposePacks, nullptr, mergePacks, decidePacks},
 };
 
 ArrayRef<Rule> allRules() { return Table; }

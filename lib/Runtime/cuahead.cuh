@@ -24,7 +24,7 @@
 #ifndef CUAHEAD_CUH
 #define CUAHEAD_CUH
 
-#define CUAHEAD_HELPERS_VERSION 3
+#define CUAHEAD_HELPERS_VERSION 4
 
 // NVRTC has no such headers, and declares size_t and memcpy itself.
 #ifndef __CUDACC_RTC__
@@ -38,6 +38,7 @@
 #define CUAHEAD_INLINE inline
 #endif
 
+// `#pragma unroll`, for code that the host compiles too.
 #ifdef __CUDA_ARCH__
 #define CUAHEAD_UNROLL _Pragma("unroll")
 #define CUAHEAD_NO_UNROLL _Pragma("unroll 1")
@@ -122,6 +123,8 @@ template <class Variable, class Bound, class Step, bool Up, Test Kind>
 struct Range {
   typedef Plain<Variable> Index;
   typedef decltype(true ? +any<Index>() : any<Bound>()) Common;
+
+  static constexpr bool ascends = Up;
 
   Variable index;
   Bound bound;
@@ -610,6 +613,577 @@ template <class Ty> CUAHEAD_INLINE Ty read_only(const Ty &object) {
 #endif
 }
 
+//===-- Batches: whether loads may pass stores ----------------------------===//
+
+namespace detail {
+
+/// Only the low 32 bits count. Addresses that differ there do differ, even
+/// where an index wraps around.
+struct Walk {
+  unsigned address, stride;
+  int size;
+  /// The fewest iterations from a store to a load that comes after it.
+  int soonest;
+};
+
+template <class Ty, class Step>
+CUAHEAD_INLINE Walk walk(const Ty *address, Step elements, int soonest) {
+  return {static_cast<unsigned>(reinterpret_cast<size_t>(address)),
+          static_cast<unsigned>(static_cast<unsigned>(elements) * sizeof(Ty)),
+          static_cast<int>(sizeof(Ty)), soonest};
+}
+
+CUAHEAD_INLINE int least(int a, int b) { return a < b ? a : b; }
+CUAHEAD_INLINE int most(int a, int b) { return a < b ? b : a; }
+
+/// Whether Count strides add up without overflow.
+template <int Count> CUAHEAD_INLINE bool is_short(unsigned stride) {
+  return stride + (1u << 29) / Count < 2 * ((1u << 29) / Count);
+}
+
+template <int Count> CUAHEAD_INLINE bool misses(Walk store) {
+  return is_short<Count>(store.stride);
+}
+template <int Count, class... Walks>
+CUAHEAD_INLINE bool misses(Walk store, Walk load, Walks... others) {
+  // How far the load has moved from the store, at the three corners of all the
+  // pairs of iterations in which it comes later.
+  const int soon = static_cast<int>(load.soonest * load.stride);
+  const int late = static_cast<int>((Count - 1) * load.stride);
+  const int both = static_cast<int>((Count - 1) * load.stride -
+                                    (Count - 1 - load.soonest) * store.stride);
+  const unsigned low = static_cast<unsigned>(least(least(soon, late), both));
+  const unsigned high = static_cast<unsigned>(most(most(soon, late), both));
+  const bool clear = store.address - load.address - low + store.size - 1 >
+                     high - low + store.size + load.size - 2;
+  const bool rest = detail::misses<Count>(store, others...);
+  return clear & is_short<Count>(load.stride) & rest;
+}
+
+} // namespace detail
+
+/// The type of a load, given its `decltype`.
+template <class Ty> using Value = detail::Plain<Ty>;
+
+/// An access at `address`, which moves by so many elements in each iteration.
+/// A load that follows the store within an iteration is a `then_loads`.
+template <class Ty, class Step>
+CUAHEAD_INLINE detail::Walk stores(const Ty *address, Step elements) {
+  return detail::walk(address, elements, 0);
+}
+template <class Ty, class Step>
+CUAHEAD_INLINE detail::Walk loads(const Ty *address, Step elements) {
+  return detail::walk(address, elements, 1);
+}
+template <class Ty, class Step>
+CUAHEAD_INLINE detail::Walk then_loads(const Ty *address, Step elements) {
+  return detail::walk(address, elements, 0);
+}
+
+/// Whether the loads of Count iterations, from this one on, read nothing that
+/// the store writes before them. An update in place passes.
+template <int Count, class... Walks>
+CUAHEAD_INLINE bool apart(detail::Walk store, Walks... loaded) {
+  return detail::misses<Count>(store, loaded...);
+}
+
+//===-- Packs: up to 16 bytes in one access -------------------------------===//
+
+namespace detail {
+
+/// The ways to run iterations, in the order in which a loop uses them. The loop
+/// over these is unrolled, so that each gets code of its own.
+enum Mode {
+  Leading, ///< One by one, up to an aligned address.
+  Packed,  ///< Neighbours, with one access for all.
+  Batched, ///< Where those are not aligned: a thread's own, loads first.
+  Single,  ///< The rest, or all where memory overlaps, as they were written.
+  Done
+};
+
+constexpr int batch_length = 4;
+
+enum Role { Reads = 1, Writes = 2, ReadOnly = 4, Unaligned = 8 };
+
+template <class Ty> struct Minus {
+  Ty value;
+};
+
+/// A sum that cannot wrap, and the type that its terms have together.
+CUAHEAD_INLINE long long sum() { return 0; }
+template <class Ty> CUAHEAD_INLINE long long term(Ty value) {
+  return static_cast<long long>(value);
+}
+template <class Ty> CUAHEAD_INLINE long long term(Minus<Ty> negated) {
+  return -static_cast<long long>(negated.value);
+}
+template <class Ty, class... Ts>
+CUAHEAD_INLINE long long sum(Ty first, Ts... rest) {
+  return detail::term(first) + detail::sum(rest...);
+}
+template <class... Ts> struct AnyLong {
+  static constexpr bool value = false;
+};
+template <class Ty, class... Ts> struct AnyLong<Ty, Ts...> {
+  static constexpr bool value = sizeof(Ty) > 4 || AnyLong<Ts...>::value;
+};
+
+template <bool Cached> struct Path {
+  template <class Ty> using Result = Ty &;
+  template <class Ty> static CUAHEAD_INLINE Ty &to(Ty &object) {
+    return object;
+  }
+};
+template <> struct Path<true> {
+  template <class Ty> using Result = Plain<Ty>;
+  template <class Ty> static CUAHEAD_INLINE Plain<Ty> to(Ty &object) {
+    return cuahead::read_only(object);
+  }
+};
+
+/// Stands for `array` in a loop that subscripts it with `offset + i`. Within a
+/// pack or a batch its elements are registers, and elsewhere the array's own.
+template <class Ty, bool LongOffset, int Roles> struct View {
+  typedef Plain<Ty> Item;
+  typedef Path<(Roles & ReadOnly) != 0> Through;
+  static constexpr size_t size = sizeof(Ty);
+  static constexpr int most_lanes =
+      16 % size == 0 ? static_cast<int>(16 / size) : 1;
+  static constexpr bool reads = (Roles & Reads) != 0,
+                        writes = (Roles & Writes) != 0;
+  static constexpr bool wide = (Roles & Unaligned) == 0;
+
+  Ty *array;
+  long long offset;
+  Mode mode;
+  int lane;
+  Slot<Item> packed[most_lanes], batched[batch_length];
+
+  CUAHEAD_INLINE View(Ty *elements, long long first)
+      : array(elements), offset(first), mode(Single), lane(0) {}
+
+  template <class Subscript>
+  CUAHEAD_INLINE typename Through::template Result<Ty> operator[](Subscript j) {
+    if (mode == Packed)
+      return packed[lane].value;
+    if (mode == Batched)
+      return batched[lane].value;
+    return Through::to(array[j]);
+  }
+
+  /// For an array that cannot be aligned when the others are.
+  CUAHEAD_INLINE View<Ty, LongOffset, Roles | Unaligned> unaligned() const {
+    return {array, offset};
+  }
+
+  template <class Index> CUAHEAD_INLINE Item *at(Index i) const {
+    return const_cast<Item *>(array) + (offset + static_cast<long long>(i));
+  }
+  template <class Index> CUAHEAD_INLINE size_t address(Index i) const {
+    return reinterpret_cast<size_t>(array) +
+           (static_cast<size_t>(offset) + static_cast<size_t>(i)) * size;
+  }
+  /// Whether a subscript of 32 bits stays where it cannot wrap around.
+  template <class Index> CUAHEAD_INLINE bool fits(Index low, Index high) const {
+    return LongOffset || sizeof(Index) > 4 ||
+           ((offset + static_cast<long long>(low)) |
+            (offset + static_cast<long long>(high))) >>
+                   31 ==
+               0;
+  }
+
+  template <int Lanes, class Index> CUAHEAD_INLINE void load_pack(Index i) {
+    constexpr int bytes = Lanes > 1 ? Lanes * static_cast<int>(size) : 1;
+    typedef typename ChunkOfSize<bytes>::type Chunk;
+    if (reads && wide) {
+      const Chunk chunk = Through::to(*reinterpret_cast<const Chunk *>(at(i)));
+      memcpy(static_cast<void *>(packed), &chunk, bytes);
+    } else if (reads) {
+      CUAHEAD_UNROLL
+      for (int k = 0; k < Lanes; ++k)
+        packed[k].value = Through::to(at(i)[k]);
+    }
+  }
+  template <int Lanes, class Index>
+  CUAHEAD_INLINE void store_pack(Index i) const {
+    constexpr int bytes = Lanes > 1 ? Lanes * static_cast<int>(size) : 1;
+    typedef typename ChunkOfSize<bytes>::type Chunk;
+    if (writes && wide) {
+      Chunk chunk;
+      memcpy(&chunk, static_cast<const void *>(packed), bytes);
+      *reinterpret_cast<Chunk *>(at(i)) = chunk;
+    } else if (writes) {
+      CUAHEAD_UNROLL
+      for (int k = 0; k < Lanes; ++k)
+        at(i)[k] = packed[k].value;
+    }
+  }
+};
+
+/// The views of one loop, in the order of their accesses.
+template <class... Vs> struct Views {
+  static constexpr int lanes = 16;
+
+  template <class Other, class Index>
+  CUAHEAD_INLINE bool miss(const Other &, Index, size_t) const {
+    return true;
+  }
+  template <class Index> CUAHEAD_INLINE bool independent(Index, Index) const {
+    return true;
+  }
+  template <int Lanes, class Index>
+  CUAHEAD_INLINE unsigned excess(Index) const {
+    return 0;
+  }
+  template <int Lanes, class Index>
+  CUAHEAD_INLINE unsigned lane_of(Index) const {
+    return 0;
+  }
+  template <int Lanes, class Index>
+  CUAHEAD_INLINE void load_pack(Index) const {}
+  template <int Lanes, class Index>
+  CUAHEAD_INLINE void store_pack(Index) const {}
+  template <class Index> CUAHEAD_INLINE void load(int, Index) const {}
+  template <class Index> CUAHEAD_INLINE void store(int, Index) const {}
+  CUAHEAD_INLINE void select(Mode, int) const {}
+};
+
+template <class First, class... Vs> struct Views<First, Vs...> {
+  typedef Views<Vs...> Rest;
+  /// So many that the widest element fills 16 bytes.
+  static constexpr int lanes =
+      First::most_lanes < Rest::lanes ? First::most_lanes : Rest::lanes;
+
+  First &first;
+  Rest rest;
+
+  /// Whether none of these shares written memory with an earlier view, unless
+  /// it replaces the element that the same iteration has read.
+  template <class Other, class Index>
+  CUAHEAD_INLINE bool miss(const Other &earlier, Index low,
+                           size_t count) const {
+    const size_t gap = first.address(low) - earlier.address(low);
+    const bool in_place =
+        !Other::writes && First::size == Other::size && gap == 0;
+    const bool clear = gap + (count * First::size - 1) >=
+                       count * (First::size + Other::size) - 1;
+    const bool others = rest.miss(earlier, low, count);
+    return (!(First::writes || Other::writes) | in_place | clear) & others;
+  }
+  template <class Index>
+  CUAHEAD_INLINE bool independent(Index low, Index high) const {
+    const size_t count =
+        size_t(Distance<Index>(high) - Distance<Index>(low) + 1);
+    const bool own = first.fits(low, high),
+               apart = rest.miss(first, low, count),
+               others = rest.independent(low, high);
+    return own & apart & others;
+  }
+  /// Zero if a pack from `i` is aligned in all of them.
+  template <int Lanes, class Index>
+  CUAHEAD_INLINE unsigned excess(Index i) const {
+    return (First::wide ? static_cast<unsigned>(first.address(i) %
+                                                (Lanes * First::size))
+                        : 0) |
+           rest.template excess<Lanes>(i);
+  }
+  /// Where `i` lies in its pack.
+  template <int Lanes, class Index>
+  CUAHEAD_INLINE unsigned lane_of(Index i) const {
+    return First::wide
+               ? static_cast<unsigned>(first.address(i) / First::size % Lanes)
+               : rest.template lane_of<Lanes>(i);
+  }
+  template <int Lanes, class Index>
+  CUAHEAD_INLINE void load_pack(Index i) const {
+    first.template load_pack<Lanes>(i);
+    rest.template load_pack<Lanes>(i);
+  }
+  template <int Lanes, class Index>
+  CUAHEAD_INLINE void store_pack(Index i) const {
+    first.template store_pack<Lanes>(i);
+    rest.template store_pack<Lanes>(i);
+  }
+  template <class Index> CUAHEAD_INLINE void load(int k, Index i) const {
+    if (First::reads)
+      first.batched[k].value = First::Through::to(*first.at(i));
+    rest.load(k, i);
+  }
+  template <class Index> CUAHEAD_INLINE void store(int k, Index i) const {
+    if (First::writes)
+      *first.at(i) = first.batched[k].value;
+    rest.store(k, i);
+  }
+  CUAHEAD_INLINE void select(Mode mode, int lane) const {
+    first.mode = mode;
+    first.lane = lane;
+    rest.select(mode, lane);
+  }
+};
+
+CUAHEAD_INLINE Views<> views() { return {}; }
+template <class First, class... Vs>
+CUAHEAD_INLINE Views<First, Vs...> views(First &first, Vs &...rest) {
+  return {first, detail::views(rest...)};
+}
+
+/// One thread's way through a loop. It is a range of passes, each of which is a
+/// range of packs, each of which is a range of iterations.
+template <class Loop, class Touched> struct Packing {
+  typedef typename Loop::Index Index;
+  typedef Distance<Index> Count;
+  static constexpr int lanes = Touched::lanes;
+
+  Loop loop;
+  Touched touched;
+  /// The single iterations before the packs, and the packs of the whole team.
+  Count leading, packs;
+  /// This thread takes every `team`th pack, from number `rank`.
+  Count rank, team;
+  bool batches, barriers;
+
+  CUAHEAD_INLINE static Index moved(Index i, Count by) {
+    return Index(Loop::ascends ? Count(i) + by : Count(i) - by);
+  }
+
+  struct Pack {
+    Loop loop;
+    Touched touched;
+    Mode mode;
+
+    /// Of a batch: whether iteration `k`, which is `i`, exists.
+    CUAHEAD_INLINE bool has(int k, Index i) const {
+      Loop later = loop;
+      later.index = i;
+      return k == 0 || (k < batch_length && later.starts());
+    }
+    CUAHEAD_INLINE Index lowest() const {
+      return Loop::ascends ? loop.index : moved(loop.index, lanes - 1);
+    }
+    CUAHEAD_INLINE void load() const {
+      if (mode == Packed)
+        touched.template load_pack<lanes>(lowest());
+      Index i = loop.index;
+      CUAHEAD_UNROLL
+      for (int k = 0; k < batch_length && mode == Batched && has(k, i);
+           ++k, i = loop.after(i))
+        touched.load(k, i);
+    }
+    CUAHEAD_INLINE void store() const {
+      if (mode == Packed)
+        touched.template store_pack<lanes>(lowest());
+    }
+
+    struct Cursor {
+      Pack pack;
+      int k;
+      Index i;
+
+      CUAHEAD_INLINE bool operator!=(const Cursor &) const {
+        return k < (lanes < batch_length ? batch_length : lanes) &&
+               (pack.mode == Packed    ? k < lanes
+                : pack.mode == Batched ? pack.has(k, i)
+                                       : k == 0);
+      }
+      CUAHEAD_INLINE Index operator*() const {
+        pack.touched.select(
+            pack.mode, pack.mode != Packed
+                           ? k % batch_length
+                           : (Loop::ascends ? k : lanes - 1 - k) & (lanes - 1));
+        return i;
+      }
+      CUAHEAD_INLINE void operator++() {
+        if (pack.mode == Batched) {
+          pack.touched.store(k % batch_length, i);
+          i = pack.loop.after(i);
+        } else {
+          i = moved(i, 1);
+        }
+        ++k;
+      }
+    };
+    CUAHEAD_INLINE Cursor begin() const { return {*this, 0, loop.index}; }
+    CUAHEAD_INLINE Cursor end() const { return begin(); }
+  };
+
+  struct Pass {
+    Packing all;
+    Mode mode;
+    Count turn;
+
+    CUAHEAD_INLINE bool operator!=(const Pass &) {
+      return mode == Leading   ? turn < all.leading
+             : mode == Packed  ? turn < all.packs
+             : mode == Batched ? all.batches && all.loop.starts()
+                               : !all.batches && all.loop.enter();
+    }
+    CUAHEAD_INLINE Pack operator*() const {
+      Loop at = all.loop;
+      if (mode == Packed)
+        at.index = moved(at.index, turn * lanes - all.rank);
+      return {at, all.touched, mode};
+    }
+    CUAHEAD_INLINE void operator++() {
+      turn += mode == Packed ? all.team : 1;
+      if (mode == Batched)
+        all.loop.index =
+            moved(all.loop.index, all.loop.stride() * batch_length);
+      else if (mode != Packed)
+        all.loop.leave();
+    }
+    CUAHEAD_INLINE Pass begin() const { return *this; }
+    CUAHEAD_INLINE Pass end() const { return *this; }
+  };
+
+  struct Cursor {
+    Packing all;
+    int mode;
+
+    CUAHEAD_INLINE bool operator!=(const Cursor &) const { return mode < Done; }
+    CUAHEAD_INLINE Pass operator*() const {
+      return {all, Mode(mode), mode == Packed ? all.rank : 0};
+    }
+    CUAHEAD_INLINE void operator++() {
+      if (mode == Leading)
+        all.loop.index = moved(all.loop.index, all.leading);
+      if (mode == Packed)
+        all.loop.index = moved(all.loop.index, all.packs * lanes);
+      // Elements change hands from the packs to the last of the rest.
+      if ((mode == Leading || mode == Single) && all.barriers && all.packs != 0)
+        meet();
+      ++mode;
+    }
+  };
+  CUAHEAD_INLINE Cursor begin() const { return {*this, Leading}; }
+  CUAHEAD_INLINE Cursor end() const { return begin(); }
+
+  CUAHEAD_INLINE static void meet() {
+#if defined(__CUDA_ARCH__) || defined(CUAHEAD_THREADS_ON_HOST)
+    __syncthreads();
+#endif
+  }
+
+  /// Whether the iterations of `from` can be reordered.
+  CUAHEAD_INLINE bool independent(const Loop &from) const {
+    const Index first = from.index, last = moved(first, from.room());
+    return sizeof(Index) >= 4 &&
+           (Loop::ascends ? touched.independent(first, last)
+                          : touched.independent(last, first));
+  }
+  /// Whether its index can take so many steps beyond them without wrapping.
+  CUAHEAD_INLINE static bool can_overrun(const Loop &from, int steps) {
+    const Count last = Count(moved(from.index, from.room()));
+    const Count spare =
+        Loop::ascends ? largest<Index>() - last
+                      : last - (is_signed<Index>() ? ~largest<Index>() : 0);
+    return spare / steps >= from.stride();
+  }
+};
+
+/// `size` threads take neighbouring iterations. Each must make `trips` for
+/// packs to pay. Every one of them comes to the same answer.
+template <class Loop, class Touched>
+CUAHEAD_INLINE Packing<Loop, Touched> deal(Loop loop, Touched touched,
+                                           size_t rank, size_t size, int trips,
+                                           bool barriers, bool allowed = true) {
+  typedef Packing<Loop, Touched> Result;
+  typedef typename Result::Count Count;
+  Result dealt = {loop,        touched,       0,     0,
+                  Count(rank), loop.stride(), false, barriers};
+  Loop all = loop;
+  all.index = Result::moved(loop.index, 0 - dealt.rank);
+  if (all.starts() && all.room() / 2 >= loop.stride() - 1 &&
+      static_cast<size_t>(loop.step) == size && size - 2 < 1u << 30 &&
+      Result::can_overrun(all, batch_length) && dealt.independent(all)) {
+    const bool packs =
+        Touched::lanes > 1 && allowed &&
+        touched.template excess<Touched::lanes>(all.index) == 0 &&
+        all.room() / trips >= loop.stride() - 1;
+    dealt.packs = packs ? (all.room() + 1) / Touched::lanes : 0;
+    dealt.batches = !packs;
+  }
+  return dealt;
+}
+
+} // namespace detail
+
+/// An array that a loop subscripts with its counter plus the terms. The result
+/// takes the same subscripts, and belongs to that one loop.
+#define CUAHEAD_VIEW(name, roles)                                              \
+  template <class Ty, class... Terms>                                          \
+  CUAHEAD_INLINE detail::View<Ty, detail::AnyLong<Terms...>::value, roles>     \
+  name(Ty *array, Terms... terms) {                                            \
+    return {array, detail::sum(terms...)};                                     \
+  }
+CUAHEAD_VIEW(reads, detail::Reads)
+/// As `__ldg` reads it.
+CUAHEAD_VIEW(reads_cached, detail::Reads | detail::ReadOnly)
+/// Every iteration assigns its element, and reads it only after that.
+CUAHEAD_VIEW(writes, detail::Writes)
+CUAHEAD_VIEW(updates, detail::Reads | detail::Writes)
+
+/// A term that the subscript subtracts.
+template <class Ty> CUAHEAD_INLINE detail::Minus<Ty> minus(Ty term) {
+  return {term};
+}
+
+/// A thread's own neighbouring iterations, upward or downward, in their order.
+/// Views that are read before any store come first.
+template <class Loop, class... Vs>
+CUAHEAD_INLINE detail::Packing<Loop, detail::Views<Vs...>>
+thread_packs(Loop loop, Vs &...views) {
+  typedef detail::Packing<Loop, detail::Views<Vs...>> Result;
+  constexpr int lanes = Result::lanes;
+  Result own = {loop, detail::views(views...), 0, 0, 0, 1, false, false};
+  if (lanes > 1 && loop.starts() && loop.room() >= 2 * lanes - 1 &&
+      loop.step == 1 && Result::can_overrun(loop, 1) && own.independent(loop)) {
+    const unsigned lane = own.touched.template lane_of<lanes>(loop.index);
+    const unsigned leading = (Loop::ascends ? lanes - lane : lane + 1) % lanes;
+    const auto lowest =
+        Result::moved(loop.index, leading + (Loop::ascends ? 0 : lanes - 1));
+    if (own.touched.template excess<lanes>(lowest) == 0) {
+      own.leading = leading;
+      own.packs = (loop.room() + 1 - leading) / lanes;
+    } else {
+      own.batches = Result::can_overrun(loop, detail::batch_length);
+    }
+  }
+  return own;
+}
+
+#if defined(__CUDACC__) || defined(__CUDA__) || defined(CUAHEAD_THREADS_ON_HOST)
+
+/// A block-stride loop, whose iterations any of its threads could run. All of
+/// them must reach it, with the same arguments but for `threadIdx.x`.
+template <class Loop, class... Vs>
+__device__ __forceinline__ detail::Packing<Loop, detail::Views<Vs...>>
+block_packs(Loop loop, Vs &...views) {
+  return detail::deal(loop, detail::views(views...), threadIdx.x, blockDim.x,
+                      detail::most(detail::Views<Vs...>::lanes / 2, 2), false);
+}
+
+/// The same between two barriers, for a kernel that touches the loop's memory
+/// elsewhere too. Only a block of one row takes packs.
+template <class Loop, class... Vs>
+__device__ __forceinline__ detail::Packing<Loop, detail::Views<Vs...>>
+synced_block_packs(Loop loop, Vs &...views) {
+  return detail::deal(loop, detail::views(views...), threadIdx.x, blockDim.x,
+                      detail::most(detail::Views<Vs...>::lanes / 2, 2), true,
+                      blockDim.y * blockDim.z == 1);
+}
+
+/// A grid-stride loop. It takes packs only if that leaves no block idle.
+template <class Loop, class... Vs>
+__device__ __forceinline__ detail::Packing<Loop, detail::Views<Vs...>>
+grid_packs(Loop loop, Vs &...views) {
+  return detail::deal(loop, detail::views(views...),
+                      size_t(blockIdx.x) * blockDim.x + threadIdx.x,
+                      size_t(gridDim.x) * blockDim.x,
+                      detail::Views<Vs...>::lanes, false);
+}
+
+#endif
+
 //===-- Small arrays in registers -----------------------------------------===//
 //
 // Registers cannot be indexed, so one run-time subscript moves an array to
@@ -837,6 +1411,6 @@ lane(Object &object, Subscript j) {
 #undef CUAHEAD_NO_UNROLL
 #undef CUAHEAD_ON_A_COPY
 #undef CUAHEAD_SELECTS
-#undef CUAHEAD_UNROLL
+#undef CUAHEAD_VIEW
 
 #endif // CUAHEAD_CUH

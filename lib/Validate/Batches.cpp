@@ -1,273 +1,273 @@
-//   for (int i = 0; i < n; ++i)        cuahead::prefetch<16>(range,
-//     sum += a[i];                         [&](int i) { return values(a[i]); },
-//                                          [&](int, float a_i) { sum += a_i;
-//                                          });
-//
-// That nothing writes what the loads read is for the proof to say.
-#include "Analysis/Dependence.h"
+//   for (i = t; i < n; i += s)     for (i = t; i < n;) {
+//     sum += a[i];                   first = i;
+//                                    for (k = 0; k < 4 && i < n; ++k, i += s)
+//                                      a_batch[k] = a[i];
+//                                    i = first;
+//                                    for (k = 0; k < 4 && i < n; ++k, i += s)
+//                                      sum += a_batch[k];
+//                                  }
 #include "Analysis/Sameness.h"
-#include "Validate/Comparison.h"
-#include "clang/AST/DeclTemplate.h"
+#include "Validate/Lookahead.h"
 
 using namespace clang;
 using namespace llvm;
 
 namespace cuahead {
 
-/// The one instance of a lambda that captures by reference, or null.
-static const FunctionDecl *functionOf(const Expr *Argument) {
-  const auto *Lambda = dyn_cast<LambdaExpr>(essenceOf(Argument));
-  if (!Lambda || Lambda->getCaptureDefault() != LCD_ByRef ||
-      !Lambda->explicit_captures().empty())
-    return nullptr;
-  const FunctionTemplateDecl *Generic = Lambda->getDependentCallOperator();
-  if (!Generic)
-    return Lambda->getCallOperator();
-  return hasSingleElement(Generic->specializations()) ? *Generic->spec_begin()
-                                                      : nullptr;
-}
-
-/// Checks the load function against the old loop.
-class Comparison::Batching {
+class Comparison::Batching : Lookahead {
 public:
-  Batching(Comparison &Outer, const CountedLoop &Counted)
-      : Outer(Outer), Old(Outer.Old), New(Outer.New), Code(Outer.oldCode()),
-        Counted(Counted), Values(Code, Counted.Node, Counted.Counter.Variable) {
-  }
+  using Lookahead::Lookahead;
 
-  bool run(const FunctionDecl &Load, const FunctionDecl &Consume) {
-    for (const FunctionDecl *Each : {&Load, &Consume}) {
-      if (!Outer.sameType(assignedBy(Counted.Counter.Update),
-                          Each->getParamDecl(0)->getType()))
-        return false;
-      Outer.Counters[Each->getParamDecl(0)] = Counted.Counter.Variable;
-    }
+  bool run(const Stmt *After) {
+    const auto *Was = dyn_cast<ForStmt>(Counted.Node),
+               *Is = dyn_cast<ForStmt>(After);
+    if (Counted.Node->getStmtClass() != After->getStmtClass() ||
+        (Is &&
+         (Is->getInc() || !Outer.sameBlock(Was->getInit(), Is->getInit()))) ||
+        !Outer.sameValue(loopCondition(Counted.Node), loopCondition(After)) ||
+        !hasFixedTrips())
+      return fail();
+    std::vector<const Stmt *> List = Outer.listOf(loopBody(After), New);
+    Statements Left = List;
+    if (!readDeclarations(Left) || Left.empty() ||
+        !readLoads(Left.consume_front()))
+      return fail();
+    while (!Left.empty() && isa<BinaryOperator>(Left.front()))
+      if (!readWayBack(cast<BinaryOperator>(Left.consume_front())))
+        return fail();
+    if (!Advanced.empty() ||
+        !all_of(Walkers, [&](const VarDecl *Each) { return keepsPace(Each); }))
+      return Outer.differ(Counted.Node,
+                          "would not go back to the start of its batch");
 
-    Outer.OutOfStep.insert(Counted.Counter.Variable);
-    Outer.Moved.insert(Counted.Counter.Update);
-    if (!readLoadFunction(Load, Consume.parameters().drop_front()))
-      return false;
-    for (const Advance &Walk : Counted.Walkers)
-      Walkers.insert(Walk.Variable);
-    Outer.OutOfStep.insert_range(Walkers);
-    return all_of(Walkers,
-                  [&](const VarDecl *Each) { return keepsPace(Each); });
+    const VarDecl *Sum =
+        Left.size() == 3 ? declaredBy(Left.consume_front()) : nullptr;
+    Expressions Updates;
+    const ForStmt *Turns = Left.size() == (Sum ? 2 : 1)
+                               ? readHeader(Left.front(), Updates)
+                               : nullptr;
+    if (!Turns || (Sum && !readSum(*Sum, Left.back())))
+      return fail();
+    Expressions OldUpdates =
+        operandsOf(Was ? Was->getInc() : nullptr, BO_Comma);
+    return (equal(OldUpdates, Updates,
+                  [&](const Expr *First, const Expr *Second) {
+                    return Outer.sameValue(First, Second);
+                  }) ||
+            Outer.differ(Counted.Node, "would take other steps")) &&
+           Outer.sameBlock(Counted.Body, Turns->getBody());
   }
 
 private:
-  bool fail() {
-    return Outer.differ(Counted.Node, "would load something else");
+  /// Both inner loops must come to the same trips.
+  bool hasFixedTrips() {
+    if (findExit(Counted.Node, Code))
+      return Outer.differ(Counted.Node,
+                          "would load for iterations that it may not reach");
+    return Counted.Bound &&
+           all_of(std::array{Counted.Bound, Counted.Counter.Amount},
+                  [&](const Expr *Part) {
+                    return !Part || Values.ofValue(Part).invariant() ||
+                           Outer.differ(
+                               Part, "would be evaluated before its iteration");
+                  });
   }
 
-  /// The part of the old loop that `After` is a copy of.
-  const Expr *originalOf(const Expr *After) const {
-    auto Anchor = [](const Expr *Value) {
-      return isa<UnaryOperator, BinaryOperator>(Value) ? Value->getExprLoc()
-                                                       : Value->getEndLoc();
-    };
-    return findFirst<Expr>(Counted.Node, [&](const Expr *Each) {
-      return Each->getStmtClass() == After->getStmtClass() &&
-             Old.identify(Anchor(Each)) == New.identify(Anchor(After));
-    });
+  /// The test for overlap may name only what the loop names, and call only the
+  /// helpers and what the loop calls.
+  bool readSize(const VarDecl &Declared, const ConditionalOperator &Choice) {
+    DenseSet<Identity> Named;
+    for (const NamedDecl *Each : declarationsNamedIn(Counted.Node))
+      Named.insert(Old.identify(Each));
+    Size = &Declared;
+    return constantValue(Choice.getTrueExpr(), New.Context) > 0 &&
+           constantValue(Choice.getFalseExpr(), New.Context) == 1 &&
+           !findFirst(Choice.getCond(),
+                      [](const Stmt *Node) { return assignedBy(Node); }) &&
+           (all_of(declarationsNamedIn(Choice.getCond()),
+                   [&](const NamedDecl *Each) {
+                     return SourceText::isHelper(*Each) ||
+                            Named.contains(New.identify(Each));
+                   }) ||
+            Outer.differ(Counted.Node,
+                         "would gain a test that names another declaration"));
   }
 
-  /// Its statements are updates, locals, the values, and more updates.
-  bool readLoadFunction(const FunctionDecl &Load,
-                        ArrayRef<ParmVarDecl *> Parameters) {
-    enum { Opening, AmongLocals, AfterLoads } Part = Opening;
-    const VarDecl *Result = nullptr;
-    for (const Stmt *Each : statementsOf(Load.getBody())) {
-      const auto *Return = dyn_cast<ReturnStmt>(Each);
-      const auto *Group = dyn_cast<DeclStmt>(Each);
-      const VarDecl *Variable = Group && Group->isSingleDecl()
-                                    ? dyn_cast<VarDecl>(Group->getSingleDecl())
-                                    : nullptr;
-      const Expr *Value = Return     ? Return->getRetValue()
-                          : Variable ? Variable->getInit()
-                                     : dyn_cast<Expr>(Each);
-      if (!Value)
-        return fail();
-      Value = essenceOf(Value);
-      if (!Return && !Variable) {
-        if (Part == AmongLocals || !moveUpdate(Value, Part == Opening))
-          return fail();
-      } else if (Part == AfterLoads) {
-        return (Return && namedVariable(Value) == Result) || fail();
-      } else if (Outer.addedCallee(Value) == "values") {
-        const auto *Call = cast<CallExpr>(Value);
-        if (Call->getNumArgs() != Parameters.size() ||
-            !all_of(zip(Call->arguments(), Parameters), [&](const auto &Pair) {
-              return moveLoad(std::get<0>(Pair), *std::get<1>(Pair));
-            }))
-          return fail();
-        if (Return)
-          return true;
-        Result = Variable;
-        Part = AfterLoads;
-      } else if (Variable && moveLocal(*Variable)) {
-        Part = AmongLocals;
-      } else {
-        return fail();
+  bool readDeclarations(Statements &Left) {
+    for (; !Left.empty() && declaredBy(Left.front());
+         Left = Left.drop_front()) {
+      const VarDecl &Declared = *declaredBy(Left.front());
+      if (!Declared.hasLocalStorage() || Declared.getType()->isReferenceType())
+        return false;
+      if (Declared.getType()->isArrayType())
+        continue;
+      const Expr *Value =
+          Declared.hasInit() ? essenceOf(Declared.getInit()) : nullptr;
+      if (const auto *Choice = dyn_cast_or_null<ConditionalOperator>(Value)) {
+        if (!readSize(Declared, *Choice))
+          return false;
+      } else if (isa_and_nonnull<DeclRefExpr>(Value) &&
+                 Declared.getType().isConstQualified()) {
+        Saved[&Declared] = New.identify(namedVariable(Value));
+      } else if (const Expr *Once = Value ? moveLoad(Value, nullptr, Declared,
+                                                     Declared.getType())
+                                          : nullptr;
+                 !Once || Values.ofAddress(Once).varies()) {
+        return false;
       }
     }
-    return fail();
-  }
-
-  bool moveUpdate(const Expr *After, bool Early) {
-    const Expr *Before = originalOf(After);
-    std::optional<Advance> Step = advanceOf(Before);
-    if (!Step || !Outer.sameValue(Before, After) ||
-        !Outer.Moved.insert(Before).second)
-      return false;
-    Walkers.insert(Step->Variable);
-    return all_of(Code.references(Step->Variable), [&](const Expr *Named) {
-      bool Follows = Code.encloses(Counted.Body, Before) &&
-                     Old.Source.Sources.isBeforeInTranslationUnit(
-                         Before->getBeginLoc(), Named->getBeginLoc());
-      return !Code.encloses(Counted.Body, Named) ||
-             Code.encloses(Before, Named) || Follows == Early ||
-             Outer.differ(Named, "would have another iteration's value");
-    });
-  }
-
-  bool moveLocal(const VarDecl &After) {
-    const VarDecl *Before = nullptr;
-    for (const VarDecl *Named : namedVariables(Counted.Body))
-      if (Old.identify(Named) == New.identify(&After))
-        Before = Named;
-    return Before && Outer.sameVariable(*Before, After) &&
-           onlyComputes(Before->getInit(), Code) &&
-           isKnownAhead(Values.ofValue(Before->getInit())) &&
-           (runsInEveryIteration(Code.declaration(Before), Counted.Node,
-                                 Code) ||
-            Outer.differ(Before->getInit(),
-                         "would be evaluated in other iterations"));
-  }
-
-  bool isKnownAhead(const Dependence &From) {
-    Walkers.insert_range(From.Walkers);
-    return !From.Obstacle ||
-           Outer.differ(From.Obstacle,
-                        "would be evaluated before its iteration");
-  }
-
-  /// The operands of the `&&` that an edit wrote.
-  void splitTest(const Expr *Test, Expressions &Into) const {
-    const auto *Both = dyn_cast<BinaryOperator>(essenceOf(Test));
-    if (!Both || Both->getOpcode() != BO_LAnd ||
-        !New.isAdded(Both->getOperatorLoc()))
-      return Into.push_back(essenceOf(Test));
-    splitTest(Both->getLHS(), Into);
-    splitTest(Both->getRHS(), Into);
-  }
-
-  bool sameCondition(const Condition &Before, const Expr *After) {
-    const auto *Not = dyn_cast<UnaryOperator>(After);
-    bool Negated = Not && Not->getOpcode() == UO_LNot &&
-                   New.isAdded(Not->getOperatorLoc());
-    return Negated != Before.Holds &&
-           Outer.sameValue(Before.Test, Negated ? Not->getSubExpr() : After) &&
-           onlyComputes(Before.Test, Code) &&
-           isKnownAhead(Values.ofValue(Before.Test));
-  }
-
-  bool moveLoad(const Expr *After, const ParmVarDecl &Parameter) {
-    After = essenceOf(After);
-    Expressions Tests;
-    if (const auto *Choice = dyn_cast<ConditionalOperator>(After)) {
-      if (!findFirst(Choice->getFalseExpr(), [&](const Stmt *Each) {
-            return Outer.addedCallee(Each) == "skipped";
-          }))
-        return false;
-      splitTest(Choice->getCond(), Tests);
-      After = essenceOf(Choice->getTrueExpr());
-    } else if (Outer.addedCallee(After) == "contiguous") {
-      const auto *Address =
-          dyn_cast<UnaryOperator>(essenceOf(cast<CallExpr>(After)->getArg(0)));
-      if (!Address || Address->getOpcode() != UO_AddrOf)
-        return false;
-      After = essenceOf(Address->getSubExpr());
-    }
-    const Expr *Before = originalOf(Outer.loadedBy(After));
-    if (!Before || !Outer.sameValue(Before, After) ||
-        !Outer.sameType(Before, Parameter.getType()) ||
-        !isKnownAhead(Values.ofAddress(Before)))
-      return false;
-    std::optional<Guard> Conditions = guardOf(Before, Counted.Node, Code);
-    if (!Conditions || Conditions->size() != Tests.size() ||
-        !all_of(zip(*Conditions, Tests), [&](const auto &Pair) {
-          return sameCondition(std::get<0>(Pair), std::get<1>(Pair));
-        }))
-      return Outer.differ(Before, "would be loaded in other iterations");
-    Loads.push_back(Before);
-    Outer.Loaded[&Parameter] = {Before, *Conditions};
     return true;
   }
 
-  /// Whether the load function advances the variable once, as the loop did.
-  bool keepsPace(const VarDecl *Walker) {
-    std::optional<Advance> Walk = Values.walkOf(Walker);
-    auto Makes = [&](const Expr *Load) {
-      return Code.encloses(Load, Walk->Update);
+  /// `for (int k = 0; k < 4 && k < batch && TEST; ++k, UPDATES)`
+  const ForStmt *readHeader(const Stmt *Node, Expressions &Updates) {
+    const auto *For = dyn_cast<ForStmt>(Node);
+    const VarDecl *Slot =
+        For && For->getInit() ? declaredBy(For->getInit()) : nullptr;
+    if (!Slot || !Slot->hasInit() ||
+        constantValue(Slot->getInit(), New.Context) != 0)
+      return nullptr;
+    Outer.BatchSlot = Slot;
+    auto LimitOf = [&](const Expr *Test) -> const Expr * {
+      const auto *Less = dyn_cast<BinaryOperator>(Test);
+      return Less && Less->getOpcode() == BO_LT &&
+                     namedVariable(Less->getLHS()) == Slot
+                 ? Less->getRHS()
+                 : nullptr;
     };
-    auto Elsewhere = [&](const Expr *Named) {
-      return Code.encloses(Counted.Body, Named) &&
-             !Code.encloses(Walk->Update, Named);
-    };
-    return (Walk && (Outer.Moved.contains(Walk->Update)
-                         ? none_of(Loads, Makes)
-                         : count_if(Loads, Makes) == 1 &&
-                               none_of(Code.references(Walker), Elsewhere))) ||
-           Outer.differ(Counted.Node, "would not advance '" +
-                                          Walker->getName() +
-                                          "' with its loads");
+    Expressions Tests = operandsOf(For->getCond(), BO_LAnd);
+    Updates = operandsOf(For->getInc(), BO_Comma);
+    std::optional<Advance> Next =
+        Updates.empty() ? std::nullopt : advanceOf(Updates.front());
+    if (Tests.size() != (Size ? 3 : 2) || !LimitOf(Tests.front()) ||
+        (Size && namedVariable(LimitOf(Tests[1])) != Size) || !Next ||
+        Next->Variable != Slot || Next->constantStep(New.Context) != 1 ||
+        !Outer.sameValue(loopCondition(Counted.Node)->IgnoreParenImpCasts(),
+                         Tests.back()))
+      return nullptr;
+    Updates.erase(Updates.begin());
+    int64_t Own =
+        constantValue(LimitOf(Tests.front()), New.Context).value_or(0);
+    return Own > 0 && Count.value_or(Own) == Own && (Count = Own) ? For
+                                                                  : nullptr;
   }
 
-  Comparison &Outer;
-  const Version &Old, &New;
-  const Body &Code;
-  const CountedLoop &Counted;
-  const LoopValues Values;
-  Expressions Loads;
-  Variables Walkers;
+  bool readUpdate(const Expr *After) {
+    const Expr *Before = Outer.originalIn(Counted.Node, After);
+    std::optional<Advance> Step = advanceOf(Before);
+    return Step && Outer.sameValue(Before, After) &&
+           Stepped.insert(Step->Variable) && Advanced.insert(Step->Variable);
+  }
+
+  const Stmt *readFill(const Stmt *Node) {
+    const auto *If = dyn_cast<IfStmt>(Node);
+    SmallVector<Write, 1> Made = writesOf(bare(If ? If->getThen() : Node));
+    const auto *Slot =
+        Made.size() == 1 && Made.front().Target && Made.front().Source
+            ? dyn_cast<ArraySubscriptExpr>(Made.front().Target)
+            : nullptr;
+    const VarDecl *Array = Slot ? namedVariable(Slot->getBase()) : nullptr;
+    const ConstantArrayType *Type =
+        Array ? New.Context.getAsConstantArrayType(Array->getType()) : nullptr;
+    if (!Type || Type->getSExtSize() != Count ||
+        !New.isAdded(Array->getLocation()) || Outer.Loaded.contains(Array) ||
+        namedVariable(Slot->getIdx()) != Outer.BatchSlot ||
+        (If && If->getElse()))
+      return nullptr;
+    return moveLoad(essenceOf(Made.front().Source),
+                    If ? If->getCond() : nullptr, *Array,
+                    Type->getElementType());
+  }
+
+  /// Its statements keep the order that they have in the body.
+  bool readLoads(const Stmt *Node) {
+    Expressions Updates;
+    const ForStmt *For = readHeader(Node, Updates);
+    if (!For || !all_of(Updates, [&](const Expr *Each) {
+          const Expr *Before = Outer.originalIn(Counted.Node, Each);
+          return readUpdate(Each) && (Before == Counted.Counter.Update ||
+                                      !Code.encloses(Counted.Body, Before));
+        }))
+      return false;
+    unsigned Reached = 0;
+    for (const Stmt *Each : statementsOf(For->getBody())) {
+      const Stmt *Before = originalStep(Each);
+      if (Before ? !moveStep(Before, Each)
+          : New.isAdded(Each->getBeginLoc())
+              ? !(Before = readFill(Each))
+              : !isa<Expr>(Each) ||
+                    !(Before = Outer.originalIn(Counted.Body,
+                                                essenceOf(cast<Expr>(Each)))) ||
+                    !readUpdate(essenceOf(cast<Expr>(Each))))
+        return false;
+      unsigned Position = Old.Source.extent(Before->getSourceRange()).Begin;
+      if (std::exchange(Reached, Position) > Position)
+        return false;
+    }
+    return Stepped.contains(Counted.Counter.Variable);
+  }
+
+  /// `i = first;`
+  bool readWayBack(const BinaryOperator *Assignment) {
+    auto Copy = Saved.find(namedVariable(Assignment->getRHS()));
+    return Assignment->getOpcode() == BO_Assign && Copy != Saved.end() &&
+           Copy->second == New.identify(namedVariable(Assignment->getLHS())) &&
+           Advanced.remove_if([&](const VarDecl *Each) {
+             return Old.identify(Each) == Copy->second;
+           });
+  }
+
+  bool keepsPace(const VarDecl *Walker) const {
+    std::optional<Advance> Walk = Values.walkOf(Walker);
+    return Walk && Stepped.contains(Walker) != advancesInOneLoad(*Walk);
+  }
+
+  /// `float sum = out[j];` before the body's turn, and `out[j] = sum;` after
+  /// it.
+  bool readSum(const VarDecl &Sum, const Stmt *Store) {
+    const Expr *Before =
+        Sum.hasInit() ? Outer.originalIn(Counted.Body, essenceOf(Sum.getInit()))
+                      : nullptr;
+    SmallVector<Write, 1> Made = writesOf(Store);
+    if (!Before || Made.size() != 1 ||
+        namedVariable(Made.front().Source) != &Sum ||
+        !Outer.sameValue(Before, Sum.getInit()) ||
+        !Outer.sameValue(Before, Made.front().Target) ||
+        !Outer.sameType(Before, Sum.getType()) ||
+        !Values.ofAddress(Before).invariant())
+      return false;
+    Outer.Loaded[&Sum] = {Before, {}, /*StoredBack=*/true};
+    return findFirst(Counted.Body, [&](const Stmt *Node) {
+      return assignedBy(Node) &&
+             areSame(assignedBy(Node), Before, Old.Source) &&
+             runsInEveryIteration(Node, Counted.Node, Code);
+    });
+  }
+
+  /// The variable that is the batch's size or 1, and that size.
+  const VarDecl *Size = nullptr;
+  std::optional<int64_t> Count;
+  /// The copies that are made at its start, and of what.
+  DenseMap<const VarDecl *, Identity> Saved;
+  /// What the loads' loop advances, and those that have not gone back yet.
+  Variables Stepped, Advanced;
 };
 
-bool Comparison::standsFor(const Expr *Before, const EarlyLoad &Early) {
-  if (Before != Early.Original && !areSame(Before, Early.Original, Old.Source))
-    return differ(Before, "would get the value of '" +
-                              Old.Source.quote(Early.Original) + "'");
-  if (!Early.Conditions.empty() &&
-      guardOf(Before, Batched, oldCode()) != Early.Conditions)
-    return differ(Before, "would be loaded in other iterations");
-  return mayBeCopied(Before);
-}
-
-/// The call, alone or in new braces with the loop's initialiser.
-const CallExpr *Comparison::batchedLoop(const Stmt *After) const {
-  if (const auto *Block = dyn_cast<CompoundStmt>(After);
-      Block && Block->size() == 2 && New.isAdded(Block->getLBracLoc()))
-    After = Block->body_back();
-  return addedCallee(bare(After)) == "prefetch" ? cast<CallExpr>(bare(After))
-                                                : nullptr;
+bool Comparison::isBatchedLoop(const Stmt *After) const {
+  const auto *Block = dyn_cast_or_null<CompoundStmt>(loopBody(After));
+  return OldFunction && Block && New.isAdded(Block->getLBracLoc()) &&
+         any_of(listOf(Block, New), [&](const Stmt *Each) {
+           return isa<ForStmt>(Each) && New.isAdded(Each->getBeginLoc());
+         });
 }
 
 bool Comparison::sameBatchedLoop(const Stmt *Before, const Stmt *After) {
-  const CallExpr &Call = *batchedLoop(After);
   std::optional<CountedLoop> Counted = asCountedLoop(Before, oldCode());
-  const FunctionDecl *Load = functionOf(Call.getArg(1)),
-                     *Consume = functionOf(Call.getArg(2));
-  if (!Counted || Batched || !Load || !Consume)
+  if (!Counted || Ahead)
     return differ(Before, "would become another statement");
-  const auto *Block = dyn_cast<CompoundStmt>(After);
-  const CallExpr *Start = sameRange(*Counted, Call.getArg(0));
-  if (!Start ||
-      !sameStart(*Counted, Block ? Block->body_front() : nullptr, *Start))
-    return false;
-  Batched = Before;
-  bool Same = Batching(*this, *Counted).run(*Load, *Consume) &&
-              sameBlock(Counted->Body, Consume->getBody());
-  Batched = nullptr;
-  OutOfStep.clear();
+  Ahead = Before;
+  bool Same = Batching(*this, *Counted).run(After);
+  Ahead = nullptr;
   return Same;
 }
 

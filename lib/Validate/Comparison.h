@@ -53,7 +53,7 @@ private:
   bool sameJump(const clang::Stmt *Before, const clang::Stmt *After);
   std::vector<const clang::Stmt *> listOf(const clang::Stmt *Block,
                                           const Version &In) const;
-  bool isDropped(const clang::Stmt *Before, Statements After) const;
+  bool isDropped(const clang::Stmt *Before, Statements After);
   bool mayBeAdded(const clang::VarDecl &Added, const clang::Stmt *Before);
 
   // Increments.cpp: `x = *p++;` as `x = *p; ++p;`
@@ -118,16 +118,40 @@ private:
                      const clang::CXXMemberCallExpr &After);
   bool isHintFor(const clang::Expr *Before, const clang::Expr *Address);
 
-  // Batches.cpp: a loop as a call to `prefetch`.
-  class Batching;
+  // Lookahead.cpp: a load that is made ahead of its iteration.
+  class Lookahead;
   /// A load of the old loop that is made ahead, and when.
   struct EarlyLoad {
     const clang::Expr *Original;
     Guard Conditions;
+    /// Its variable is assigned in its stead, and stored afterwards.
+    bool StoredBack = false;
   };
-  const clang::CallExpr *batchedLoop(const clang::Stmt *After) const;
-  bool sameBatchedLoop(const clang::Stmt *Before, const clang::Stmt *After);
+  /// The part of `Before` that `After` is a copy of, or null.
+  const clang::Expr *originalIn(const clang::Stmt *Before,
+                                const clang::Expr *After) const;
   bool standsFor(const clang::Expr *Before, const EarlyLoad &Loaded);
+  std::optional<bool> sameEarlyValue(const clang::Expr *Before,
+                                     const clang::Expr *After);
+
+  // Pipelines.cpp: a loop as a call to `prefetch`.
+  class Pipelining;
+  const clang::CallExpr *pipedLoop(const clang::Stmt *After) const;
+  bool samePipedLoop(const clang::Stmt *Before, const clang::Stmt *After);
+
+  // Batches.cpp: a loop as two loops within one.
+  class Batching;
+  bool isBatchedLoop(const clang::Stmt *After) const;
+  bool sameBatchedLoop(const clang::Stmt *Before, const clang::Stmt *After);
+
+  // Packs.cpp: a loop as passes over packs, and its arrays as views.
+  const clang::CallExpr *viewDeclaredBy(const clang::VarDecl *After) const;
+  const clang::CXXForRangeStmt *packedLoop(const clang::Stmt *After) const;
+  bool samePackedLoop(const clang::Stmt *Before,
+                      const clang::CXXForRangeStmt &Passes);
+  bool hasOffsetOf(const clang::Expr *Index, const clang::CallExpr &View);
+  std::optional<bool> sameViewElement(const clang::Expr *Before,
+                                      const clang::Expr *After);
 
   const Version &Old, &New;
   clang::SourceLocation Where;
@@ -149,14 +173,26 @@ private:
   llvm::DenseMap<const clang::Decl *, EarlyLoad> Loaded;
   /// The loop whose body is now a lambda, while that is compared; its updates
   /// that are made elsewhere; and its variables that hold other values there.
-  const clang::Stmt *Batched = nullptr;
+  const clang::Stmt *Piped = nullptr;
   llvm::DenseSet<const clang::Stmt *> Moved;
   Variables OutOfStep;
+  /// That loop, or one whose loads are batched; the counter within a batch; and
+  /// the target of the compound assignment that is being compared.
+  const clang::Stmt *Ahead = nullptr;
+  const clang::VarDecl *BatchSlot = nullptr;
+  const clang::Expr *Updated = nullptr;
+  /// The loop that now runs in packs, and the calls that make its views.
+  std::optional<CountedLoop> Packed;
+  llvm::DenseMap<const clang::VarDecl *, const clang::CallExpr *> Views;
+  /// The old variables that the new text lacks.
+  Variables Dropped;
 };
 
 /// Without what differs between two spellings of one value: parentheses,
 /// temporaries, loads, plain copies and added qualifiers.
 const clang::Expr *essenceOf(const clang::Expr *Value);
+/// The variable, if the statement declares just one.
+const clang::VarDecl *declaredBy(const clang::Stmt *Node);
 /// Whether evaluating it changes nothing.
 bool onlyComputes(const clang::Stmt *Root, const Body &Code);
 

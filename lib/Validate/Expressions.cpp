@@ -169,8 +169,7 @@ bool Comparison::sameNode(const Expr *Before, const Expr *After) {
   if (isComputedLiteral(Before, Old) && isComputedLiteral(After, New))
     return true;
   const auto *Place = dyn_cast<SourceLocExpr>(Before);
-  if (Batched &&
-      (isa<PredefinedExpr>(Before) || (Place && !Place->isIntType())))
+  if (Piped && (isa<PredefinedExpr>(Before) || (Place && !Place->isIntType())))
     return differ(Before, "would give a lambda's name");
   if (isa<ImplicitCastExpr>(Before) != isa<ImplicitCastExpr>(After))
     return differ(Before, "would be converted otherwise");
@@ -201,12 +200,11 @@ bool Comparison::sameValue(const Expr *Before, const Expr *After) {
     if (const Expr *Given = Arguments.lookup(Named->getDecl()))
       return sameValue(Before, Given) &&
              (!Before->isGLValue() || mayBeCopied(Before));
-    if (auto Early = Loaded.find(Named->getDecl()); Early != Loaded.end())
-      return standsFor(Before, Early->second);
   }
   if (OldFunction)
     for (auto Form :
-         {&Comparison::sameLoad, &Comparison::sameSelection,
+         {&Comparison::sameEarlyValue, &Comparison::sameViewElement,
+          &Comparison::sameLoad, &Comparison::sameSelection,
           &Comparison::sameUseOfCursors, &Comparison::sameDeferredStep})
       if (std::optional<bool> Same = (this->*Form)(Before, After))
         return *Same;

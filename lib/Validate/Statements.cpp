@@ -22,7 +22,8 @@ static void flatten(const Stmt *Node, std::vector<const Stmt *> &Into) {
 std::vector<const Stmt *> Comparison::listOf(const Stmt *Block,
                                              const Version &In) const {
   std::vector<const Stmt *> List;
-  if (Block && &In == &New && batchedLoop(Block))
+  if (Block && &In == &New && isa<CompoundStmt>(Block) &&
+      (pipedLoop(Block) || packedLoop(Block)))
     return {Block};
   if (Block)
     for (const Stmt *Each : statementsOf(Block))
@@ -30,7 +31,7 @@ std::vector<const Stmt *> Comparison::listOf(const Stmt *Block,
   return List;
 }
 
-static const VarDecl *declaredBy(const Stmt *Node) {
+const VarDecl *declaredBy(const Stmt *Node) {
   const auto *Group = dyn_cast<DeclStmt>(Node);
   return Group && Group->isSingleDecl()
              ? dyn_cast<VarDecl>(Group->getSingleDecl())
@@ -45,11 +46,22 @@ static bool isExpendable(const VarDecl &Variable) {
          !Variable.hasAttr<CleanupAttr>();
 }
 
-bool Comparison::isDropped(const Stmt *Before, Statements After) const {
+bool Comparison::isDropped(const Stmt *Before, Statements After) {
+  const auto *If = dyn_cast<IfStmt>(Before);
+  const Stmt *Step = If && !If->getElse() && !If->getInit() &&
+                             !If->getConditionVariable() &&
+                             statementsOf(If->getThen()).size() == 1
+                         ? statementsOf(If->getThen()).front()
+                         : Before;
+  if (const auto *Assignment = dyn_cast<BinaryOperator>(bare(Step));
+      Assignment && Dropped.contains(namedVariable(assignedBy(Assignment))))
+    return onlyComputes(Assignment->getRHS(), oldCode()) &&
+           (!If || onlyComputes(If->getCond(), oldCode()));
   const VarDecl *Was = declaredBy(Before);
   const VarDecl *Is = After.empty() ? nullptr : declaredBy(After.front());
   return Was && OldFunction && Old.identify(Was) != New.identify(Is) &&
-         isExpendable(*Was) && onlyComputes(Was->getInit(), oldCode());
+         isExpendable(*Was) && onlyComputes(Was->getInit(), oldCode()) &&
+         (Dropped.insert(Was), true);
 }
 
 bool Comparison::mayBeAdded(const VarDecl &Added, const Stmt *Before) {
@@ -70,7 +82,8 @@ bool Comparison::sameBlock(const Stmt *Before, const Stmt *After) {
       const VarDecl *Added = declaredBy(Left.front());
       if (!Added || !New.isAdded(Added->getLocation()))
         break;
-      if (!mayBeAdded(*Added, Each))
+      // A view is checked where it is used.
+      if (!viewDeclaredBy(Added) && !mayBeAdded(*Added, Each))
         return false;
     }
     if (Moved.contains(bare(Each)) || isDropped(Each, Left))
@@ -87,10 +100,10 @@ bool Comparison::sameBlock(const Stmt *Before, const Stmt *After) {
 /// The trees are the same, so `break` and `continue` keep their targets.
 bool Comparison::sameJump(const Stmt *Before, const Stmt *After) {
   const auto *Return = dyn_cast<ReturnStmt>(After);
-  if (Batched && Return && !Return->getRetValue() &&
-      is_contained(continuesOf(loopBody(Batched)), Before))
+  if (Piped && Return && !Return->getRetValue() &&
+      is_contained(continuesOf(loopBody(Piped)), Before))
     return true;
-  if (Before->getStmtClass() != After->getStmtClass() || (Batched && Return))
+  if (Before->getStmtClass() != After->getStmtClass() || (Piped && Return))
     return differ(Before->getBeginLoc(), "this jump would go elsewhere");
   if (const auto *Goto = dyn_cast<GotoStmt>(Before))
     return Old.identify(Goto->getLabel()) ==
@@ -114,8 +127,12 @@ static SmallVector<const Stmt *> partsOf(const Stmt *Node,
 }
 
 bool Comparison::sameStatement(const Stmt *Before, const Stmt *After) {
-  if (batchedLoop(After))
+  if (pipedLoop(After))
+    return samePipedLoop(Before, After);
+  if (isBatchedLoop(After))
     return sameBatchedLoop(Before, After);
+  if (const CXXForRangeStmt *Passes = packedLoop(After))
+    return samePackedLoop(Before, *Passes);
   if (isa<Expr>(Before) && isa<Expr>(After))
     return sameValue(cast<Expr>(Before), cast<Expr>(After));
   if (isa<ReturnStmt, ContinueStmt, BreakStmt, GotoStmt>(Before))

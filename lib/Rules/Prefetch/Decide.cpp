@@ -1,6 +1,8 @@
 // Decides whether and how a loop is prefetched.
+#include "Rules/Loops/Trips.h"
 #include "Rules/Merge.h"
 #include "Rules/Prefetch/Edits.h"
+#include "Rules/Prefetch/Freedom.h"
 #include "Rules/Prefetch/Payoff.h"
 #include "Rules/Prefetch/Prefetch.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,88 +14,6 @@ namespace cuahead {
 
 namespace {
 
-/// For each stream, whether it may run ahead in one of the two ways.
-using Answers = std::vector<Answer>;
-
-Answer refusal(const Reason &Why) { return {{Standing::Refuted, {Why}}}; }
-
-std::optional<Reason> whyNoBatches(const LoopDraft &Drafted, Location Where,
-                                   const Proof &Prover) {
-  if (const Reason *Exit = Prover.eventInLoop(Where, {Event::Exit}))
-    return *Exit;
-  if (Drafted.Unbatchable)
-    return Drafted.Unbatchable;
-  const Reason *Barrier = Prover.eventInLoop(Where, {Event::Barrier});
-  if (Barrier && !Drafted.Uniform)
-    return Reason{Barrier->Where,
-                  Barrier->Text + ", and their trip counts may differ"};
-  return std::nullopt;
-}
-
-Answers ask(const LoopDraft &Drafted, Location Where, const Proof &Prover,
-            bool IntoRegisters) {
-  std::optional<Reason> Whole =
-      IntoRegisters ? whyNoBatches(Drafted, Where, Prover) : std::nullopt;
-  Answers All;
-  for (const Stream &Load : Drafted.Streams) {
-    Answer &Result = All.emplace_back();
-    if (const std::optional<Reason> &Own =
-            IntoRegisters ? Load.Unmovable : Load.Unfetchable;
-        Whole || Own) {
-      Result = refusal(Whole ? *Whole : *Own);
-    } else {
-      Result =
-          Prover.decide({IntoRegisters ? ClaimKind::Stable : ClaimKind::Global,
-                         Where, Load.Site});
-      if (IntoRegisters || Load.Gather)
-        for (Location Input : Load.Inputs)
-          Result &= Prover.decide({ClaimKind::Stable, Where, Input});
-      if (const Reason *Exit = Prover.eventInLoop(Where, {Event::Exit});
-          Exit && Load.Gather)
-        Result &= refusal(*Exit);
-    }
-    if (!Result.holds() && !Whole)
-      Result.Reasons.front().Text.insert(0, "'" + Load.Spelling +
-                                                "' cannot run ahead: ");
-  }
-  return All;
-}
-
-std::set<unsigned> holding(const Answers &All) {
-  std::set<unsigned> Held;
-  for (auto [Index, Result] : enumerate(All))
-    if (Result.holds())
-      Held.insert(Index);
-  return Held;
-}
-
-/// The refusal that is nearest to being lifted.
-Answer mildest(const Answers &All, Location Loop) {
-  std::optional<Answer> Best;
-  for (const Answer &Result : All)
-    if (!Result.holds() && (!Best || Result.WantsPromise > Best->WantsPromise))
-      Best = Result;
-  return Best.value_or(refusal(
-      {Loop,
-       "the body uses a variable that would advance ahead with the loads"}));
-}
-
-/// A wide load takes its element's address, and may skip iterations' turns.
-std::set<unsigned> widenable(const LoopDraft &Drafted,
-                             const LoopFreedom &Freedom, const Edits &Others) {
-  std::set<unsigned> Found;
-  for (unsigned Index : Freedom.Movable) {
-    const Stream &Load = Drafted.Streams[Index];
-    if (!Load.Walkers.empty() || Freedom.Meets)
-      return {};
-    if (Load.Contiguous && none_of(Others, [&](const Edit &Change) {
-          return Load.Uses.front().contains(Change.Range);
-        }))
-      Found.insert(Index);
-  }
-  return Found;
-}
-
 /// A loop that is to be prefetched, at a distance that may yet shrink.
 struct Decision {
   LoopDraft Drafted;
@@ -103,6 +23,17 @@ struct Decision {
   bool Guessed = false;
 };
 
+bool isCache(PrefetchInto Into) {
+  return Into == PrefetchInto::L1 || Into == PrefetchInto::L2;
+}
+
+const std::set<unsigned> &streamsFor(const LoopFreedom &Freedom,
+                                     PrefetchInto Into) {
+  return isCache(Into)                 ? Freedom.Fetchable
+         : Into == PrefetchInto::Batch ? Freedom.Batchable
+                                       : Freedom.Pipeable;
+}
+
 void write(Candidate &Offered, const std::shared_ptr<const Decision> &Made,
            Prefetching How);
 
@@ -111,8 +42,7 @@ void shorten(Candidate &Offered, const std::shared_ptr<const Decision> &Made,
              const Reason &Why) {
   Prefetching How = *Offered.Report.Strategy;
   std::string Note = formatv("at distance {0}, {1}", How.Distance, Why.Text);
-  if (How.Into != PrefetchInto::Registers ||
-      How.Distance <= (Made->Guessed ? 4 : 2))
+  if (isCache(How.Into) || How.Distance <= (Made->Guessed ? 4 : 2))
     return Offered.leave(Note);
   Offered.Report.Notes.push_back({Offered.Report.Where, Note});
   How.Distance = bit_floor(How.Distance - 1);
@@ -122,43 +52,69 @@ void shorten(Candidate &Offered, const std::shared_ptr<const Decision> &Made,
 void write(Candidate &Offered, const std::shared_ptr<const Decision> &Made,
            Prefetching How) {
   const auto &[Drafted, Freedom, Guessed] = *Made;
-  bool IntoRegisters = How.Into == PrefetchInto::Registers;
-  const std::set<unsigned> &Streams =
-      IntoRegisters ? Freedom.Movable : Freedom.Fetchable;
+  const std::set<unsigned> &Streams = streamsFor(Freedom, How.Into);
   std::set<unsigned> Wide;
   std::vector<std::string> Spellings;
   Offered.RegisterBytes = 0;
   for (unsigned Index : Streams) {
     int64_t Batch = How.Distance * Drafted.Streams[Index].Size;
     Spellings.push_back("'" + Drafted.Streams[Index].Spelling + "'");
-    Offered.RegisterBytes += IntoRegisters ? Batch : 0;
-    if (How.Wide && Freedom.Widenable.contains(Index) && Batch % 8 == 0)
+    Offered.RegisterBytes += isCache(How.Into) ? 0 : Batch;
+    if (How.Wide && How.Into == PrefetchInto::Registers &&
+        Freedom.Widenable.contains(Index) && Batch % 8 == 0)
       Wide.insert(Index);
   }
   How.Wide = !Wide.empty();
-  std::string Place = IntoRegisters ? "registers" : spelling(How.Into).upper();
   Offered.Report.Strategy = How;
-  Offered.Report.Title =
-      formatv("Prefetch this loop {0} ahead, into {1}", How.Distance, Place);
   Offered.OnCost = [Made](Candidate &Costly, const Reason &Why) {
     shorten(Costly, Made, Why);
   };
+  const char *Plural = How.Distance == 1 ? "" : "s";
+  if (How.Into == PrefetchInto::Batch) {
+    Offered.Report.Title =
+        formatv("Load this loop in batches of {0}", How.Distance);
+    return Offered.rewrite(
+        formatv("load {0} for {1} iteration{2} at once{3}",
+                llvm::join(Spellings, ", "), How.Distance, Plural,
+                Freedom.Tests.empty() ? "" : ", after a test for overlap"),
+        loadInBatches(Drafted, Freedom, How.Distance));
+  }
+  std::string Place =
+      isCache(How.Into) ? spelling(How.Into).upper() : "registers";
+  Offered.Report.Title =
+      formatv("Prefetch this loop {0} ahead, into {1}", How.Distance, Place);
   Offered.rewrite(formatv("prefetch {0} into {1}, {2} iteration{3} ahead{4}",
-                          join(Spellings, ", "), Place, How.Distance,
-                          How.Distance == 1 ? "" : "s",
-                          How.Wide ? ", with wide loads" : ""),
-                  IntoRegisters
-                      ? loadIntoRegisters(Drafted, Streams, Wide, How.Distance)
-                      : fetchIntoCache(Drafted, Streams, How));
+                          llvm::join(Spellings, ", "), Place, How.Distance,
+                          Plural, How.Wide ? ", with wide loads" : ""),
+                  isCache(How.Into) ? fetchIntoCache(Drafted, Streams, How)
+                                    : loadIntoRegisters(Drafted, Streams, Wide,
+                                                        How.Distance));
 }
 
-/// A loop that spreads over the grid may make one trip in each thread. Any
-/// other keeps more loads in flight than lost threads did.
-double threadsToKeep(bool SpansGrid, const LaunchSize &Size) {
-  return Size.Fills == Fill::Sparse ||
-                 (Size.Fills == Fill::Unknown && SpansGrid)
-             ? 1
-             : 0.5;
+void mergeStreams(Stream &Mine, Stream &Theirs) {
+  Theirs.Size = Mine.Size = std::max(Mine.Size, Theirs.Size);
+  for (bool Stream::*Flag : {&Stream::Adjacent, &Stream::Contiguous,
+                             &Stream::Broadcast, &Stream::Cold})
+    Theirs.*Flag = Mine.*Flag &= Theirs.*Flag;
+  for (auto Why :
+       {&Stream::Unmovable, &Stream::Unpipeable, &Stream::Unfetchable}) {
+    keepFirst(Mine.*Why, Theirs.*Why);
+    Theirs.*Why = Mine.*Why;
+  }
+  for (Text Stream::*Spelled : {&Stream::Motion, &Stream::BatchType})
+    if (Mine.*Spelled != Theirs.*Spelled)
+      Mine.*Spelled = Theirs.*Spelled = {};
+  Theirs.Line = Mine.Line;
+}
+
+void mergeStores(Store &Mine, Store &Theirs) {
+  for (auto [Own, Other] : zip(Mine.Relations, Theirs.Relations))
+    if (Own != Other)
+      Own = Other = Relation::Unknown;
+  if (Mine.Motion != Theirs.Motion)
+    Mine.Motion = Theirs.Motion = {};
+  if (Mine.Sum != Theirs.Sum)
+    Mine.Sum = Theirs.Sum = std::nullopt;
 }
 
 } // namespace
@@ -166,100 +122,94 @@ double threadsToKeep(bool SpansGrid, const LaunchSize &Size) {
 /// Figures that only guide choices may differ. The text may not.
 bool mergeLoops(Draft &Into, const Draft &From) {
   auto Kept = Into.as<LoopDraft>(), Other = From.as<LoopDraft>();
-  if (Kept.Streams.size() != Other.Streams.size())
-    return false;
-  for (auto [Mine, Theirs] : zip(Kept.Streams, Other.Streams)) {
-    Theirs.Size = Mine.Size = std::max(Mine.Size, Theirs.Size);
-    Theirs.Contiguous = Mine.Contiguous &= Theirs.Contiguous;
-    Theirs.Broadcast = Mine.Broadcast &= Theirs.Broadcast;
-    keepFirst(Mine.Unmovable, Theirs.Unmovable);
-    keepFirst(Mine.Unfetchable, Theirs.Unfetchable);
-    Theirs.Unmovable = Mine.Unmovable;
-    Theirs.Unfetchable = Mine.Unfetchable;
-    Theirs.Line = Mine.Line;
-  }
-  mergeClaims(Kept.BoundClaims, Other.BoundClaims);
-  Other.BoundClaims = Kept.BoundClaims;
-  keepFirst(Kept.Unbatchable, Other.Unbatchable);
-  Other.Unbatchable = Kept.Unbatchable;
+  for (auto [Mine, Theirs] : zip(Kept.Streams, Other.Streams))
+    mergeStreams(Mine, Theirs);
+  for (auto [Mine, Theirs] : zip(Kept.Stores, Other.Stores))
+    mergeStores(Mine, Theirs);
+  mergeFigures(Kept, Other);
+  keepFirst(Kept.Unpipeable, Other.Unpipeable);
+  Other.Unpipeable = Kept.Unpipeable;
   Other.Uniform = Kept.Uniform &= Other.Uniform;
+  Other.Strided = Kept.Strided &= Other.Strided;
   Other.Irregular = Kept.Irregular |= Other.Irregular;
-  Other.Work = Kept.Work = std::max(Kept.Work, Other.Work);
-  Other.Extent = Kept.Extent;
-  Other.Step = Kept.Step;
   Into = Draft::of(Kept);
   return Kept == Other;
 }
 
 void decideLoop(Candidate &Offered, const Circumstances &Given) {
   const Proposal &Offer = *Offered.Offer;
-  const Proof &Prover = Given.Known.Prover;
   auto Made =
       std::make_shared<Decision>(Decision{Offer.get<Draft>()->as<LoopDraft>()});
   auto &[Drafted, Freedom, Guessed] = *Made;
-  for (const Claim &Needed : Drafted.BoundClaims)
-    if (Answer Bound = Prover.decide(Needed); !Offered.relyOn(Bound)) {
-      Bound.Reasons.front().Text.insert(0, "its bound may change: ");
-      return Offered.leave(Bound.Reasons);
-    }
-  Answers Moving = ask(Drafted, Offer.Where, Prover, true),
-          Fetching = ask(Drafted, Offer.Where, Prover, false);
-  Freedom.Movable = streamsToMove(Drafted, holding(Moving));
-  Freedom.Fetchable = streamsToFetch(Drafted, holding(Fetching));
-  Freedom.Meets = Prover.eventInLoop(Offer.Where, {Event::Barrier});
-  Freedom.Widenable = widenable(Drafted, Freedom, Given.Others);
-  Offered.Report.Tunable =
-      !Freedom.Movable.empty() || !Freedom.Fetchable.empty();
+  if (!relyOnBound(Offered, Drafted, Given.Known.Prover))
+    return;
+  LoopAnswers Proved =
+      askAbout(Drafted, Offer.Where, Given.Known.Prover, Given.Others);
+  Freedom = Proved.Freedom;
+  bool Moves = !Freedom.Pipeable.empty() || !Freedom.Batchable.empty();
+  Offered.Report.Tunable = Moves || !Freedom.Fetchable.empty();
 
   std::optional<Prefetching> Chosen =
       Offered.Chosen ? Offered.Chosen->Strategy : std::nullopt;
   PrefetchInto Into = Chosen && Chosen->Into != PrefetchInto::Auto
                           ? Chosen->Into
                           : Offered.Asked.Into;
-  bool IntoRegisters =
-      Into == PrefetchInto::Registers ||
-      (Into == PrefetchInto::Auto &&
-       (!Freedom.Movable.empty() || Freedom.Fetchable.empty()));
-  const std::set<unsigned> &Streams =
-      IntoRegisters ? Freedom.Movable : Freedom.Fetchable;
-  const Answers &Asked = IntoRegisters ? Moving : Fetching;
-  if (Streams.empty())
-    return void(Offered.relyOn(mildest(Asked, Offer.Where)));
-
+  bool Auto = Into == PrefetchInto::Auto;
   Payoff Expected =
-      expectPayoff(Offered, Drafted, Freedom, IntoRegisters, Given.Verified);
+      expectPayoff(Offered, Drafted, Freedom,
+                   Auto ? Moves || Freedom.Fetchable.empty() : !isCache(Into),
+                   Given.Verified);
+  // A batch is in registers too.
+  if (Auto ||
+      (Into == PrefetchInto::Registers && Freedom.Pipeable.empty() && Moves))
+    Into = Expected.How.Into;
+  const std::set<unsigned> &Streams = streamsFor(Freedom, Into);
+  const Answers &Asked =
+      isCache(Into) ? Proved.Fetching
+      : Into == PrefetchInto::Batch || (!Moves && !Drafted.Unrepeatable)
+          ? Proved.Batching
+          : Proved.Piping;
+  if (Streams.empty())
+    return void(Offered.relyOn(mildest(Drafted, Asked, Offer.Where)));
+
   bool Wanted =
       Offered.Chosen || Offered.Asked.AllLoops || Offer.Comments.Distance;
   if (!Expected.Gains && !Wanted) {
-    if (IntoRegisters || Into != PrefetchInto::Auto)
+    if (!Auto || Moves)
       return Offered.leave(Expected.Because);
-    Answer Why = mildest(Moving, Offer.Where);
+    Answer Why = mildest(Drafted, Proved.Batching, Offer.Where);
     Why.Reasons.push_back({Offer.Where, Expected.Because});
     return void(Offered.relyOn(Why));
   }
 
-  for (auto [Index, Result] : enumerate(Asked))
-    if (Streams.contains(Index))
-      Offered.relyOn(Result);
+  for (unsigned Index : Streams)
+    Offered.relyOn(Asked[Index]);
   if (!Wanted)
     Offered.Report.Notes.push_back({Offer.Where, Expected.Because});
-  for (const Answer &Result : Asked)
-    if (!Result.holds())
+  for (auto [Load, Result] : zip(Drafted.Streams, Asked))
+    if (!Result.holds() && !Load.Fixed)
       Offered.Report.Notes.push_back(Result.Reasons.front());
   Prefetching How = Chosen.value_or(Expected.How);
-  How.Into = Into == PrefetchInto::Auto ? Expected.How.Into : Into;
+  How.Into = Into;
+  How.Wide |= !Chosen && Into != Expected.How.Into;
   std::optional<unsigned> Distance =
       Offer.Comments.Distance      ? Offer.Comments.Distance
       : Chosen && Chosen->Distance ? Chosen->Distance
                                    : Offered.Asked.Distance;
   How.Distance = Distance.value_or(Expected.How.Distance);
   Guessed = !Distance && !Wanted;
+  bool WalksOwnRun = any_of(Streams, [&](unsigned Index) {
+    return Drafted.Streams[Index].Adjacent && !Drafted.Streams[Index].Broadcast;
+  });
+  Offered.Worth = !Guessed ? Priority::Asked
+                  : Expected.Deep && (How.Wide || !WalksOwnRun) ? Priority::High
+                                                                : Priority::Low;
+  // A pipeline keeps more loads in flight than a full launch's lost threads
+  // did.
   if (Guessed)
-    Offered.ThreadsToKeep = std::bind_front(
-        threadsToKeep, Drafted.Step.hasFactor([](const Factor &Each) {
-          return Each.Is == Factor::Kind::BlockSize ||
-                 Each.Is == Factor::Kind::GridSize;
-        }));
+    Offered.ThreadsToKeep = [Deep = Expected.Deep](const LaunchSize &Size) {
+      return Deep && Size.Fills != Fill::Sparse ? 0.5 : 1;
+    };
   write(Offered, Made, How);
 }
 
@@ -269,6 +219,8 @@ std::vector<Prefetching> prefetchStrategies() {
     All.push_back({PrefetchInto::Registers, Distance});
   for (unsigned Distance : {4, 8, 16, 24, 32, 48, 64})
     All.push_back({PrefetchInto::Registers, Distance, /*Wide=*/true});
+  for (unsigned Distance : {4, 8})
+    All.push_back({PrefetchInto::Batch, Distance});
   // L1 is left out: it measures the same as L2.
   for (unsigned Distance : {2, 8, 32})
     All.push_back({PrefetchInto::L2, Distance});

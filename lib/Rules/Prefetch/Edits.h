@@ -7,15 +7,14 @@
 
 namespace cuahead {
 
-/// Those of `Allowed` that can move together and are not part of one another.
-/// Empty if the loop cannot be written with any.
-std::set<unsigned> streamsToMove(const LoopDraft &Drafted,
-                                 std::set<unsigned> Allowed);
-
-/// `Moved` comes from streamsToMove, and `Wide` is a part of it.
+/// Through the helper. `Wide` is a part of `Moved`.
 Edits loadIntoRegisters(const LoopDraft &Drafted,
                         const std::set<unsigned> &Moved,
                         const std::set<unsigned> &Wide, unsigned Distance);
+
+/// As plain loops (Batch.cpp).
+Edits loadInBatches(const LoopDraft &Drafted, const LoopFreedom &Freedom,
+                    unsigned Distance);
 
 /// One of `Allowed` for each cache line, and none that is part of another.
 std::set<unsigned> streamsToFetch(const LoopDraft &Drafted,

@@ -3,28 +3,28 @@
 #ifndef CUAHEAD_RULES_PREFETCH_LOOP_H
 #define CUAHEAD_RULES_PREFETCH_LOOP_H
 
-#include "Model/Claim.h"
-#include "Model/Edit.h"
-#include "Model/Polynomial.h"
+#include "Rules/Loops/LoopText.h"
 #include <set>
 
 namespace cuahead {
 
-/// A declaration in the body that addresses are computed from.
+/// A variable that the body computes, and that addresses are computed from.
 struct IndexLocal {
-  Span Statement;
-  /// Its lines, if it has them to itself; otherwise the statement.
-  Span Removal;
+  std::vector<Span> Statements;
+  /// Their lines, where they have them to themselves. Empty if the variable
+  /// outlives the body.
+  std::vector<Span> Removals;
+  /// Outside those statements.
   std::vector<Span> Uses;
-  /// The locals and the accesses that its initialiser needs.
-  std::set<unsigned> Locals;
   auto operator<=>(const IndexLocal &) const = default;
-  CUAHEAD_FIELDS(Statement, Removal, Uses, Locals)
+  CUAHEAD_FIELDS(Statements, Removals, Uses)
 };
 
 /// A variable besides the counter that advances once in each iteration.
 struct Walker {
   std::string Spelling;
+  /// For its value at the start of a batch.
+  std::string FirstName;
   Span Update;
   /// Set if the update is a statement of the body, rather than a part of a load
   /// or of the `for` header.
@@ -33,92 +33,152 @@ struct Walker {
   /// Declares its value `ahead` iterations on.
   std::string Ahead;
   auto operator<=>(const Walker &) const = default;
-  CUAHEAD_FIELDS(Spelling, Update, Removal, Uses, Ahead)
+  CUAHEAD_FIELDS(Spelling, FirstName, Update, Removal, Uses, Ahead)
 };
 
-/// A load whose address changes from one iteration to the next.
+/// `T w = a[i];`, whose variable can be the loaded value itself.
+struct Receiver {
+  Span Declarator, Removal;
+  auto operator<=>(const Receiver &) const = default;
+  CUAHEAD_FIELDS(Declarator, Removal)
+};
+
+/// A load that the loop repeats.
 struct Stream {
   std::string Spelling;
   /// Where the proof knows it, and the accesses that its address and its
   /// guard depend on.
   Location Site;
-  std::set<Location> Inputs;
+  std::set<Location> Inputs, Layouts;
   /// Every place where the body makes this very load.
   std::vector<Span> Uses;
-  std::string Variable, Type;
+  /// Where the last of them starts.
+  unsigned LastUse = 0;
+  /// The operator, if the load is that of a compound assignment.
+  std::optional<Span> Update;
+  std::optional<Receiver> Received;
+  /// Of its value in a pipeline, and of its values in a batch.
+  std::string Variable, Type, BatchVariable;
+  Text BatchType;
   int64_t Size = 0;
-  /// Evaluates the load, under its guard, from the counter.
-  Text Load;
+  /// The condition under which it is loaded, if any.
+  Text Test;
   std::set<unsigned> Locals, Walkers;
+  /// The arguments of `cuahead::moving`, if it moves evenly.
+  Text Motion;
   /// The address, `ahead` iterations on.
   std::string AddressAhead;
-  /// Why the load cannot move into a register, or cannot be prefetched.
-  std::optional<Reason> Unmovable, Unfetchable;
+  /// Why the load cannot move into a register at all, or not through the
+  /// helper, or cannot be prefetched.
+  std::optional<Reason> Unmovable, Unpipeable, Unfetchable;
   /// Streams with equal `Line`s are neighbours in memory.
   Polynomial Line;
-  bool Contiguous = false, Gather = false, Guarded = false;
+  /// It moves by one element, either way; and upward, so that the helper can
+  /// widen it.
+  bool Adjacent = false, Contiguous = false;
+  bool Gather = false;
+  /// Its address is the same in every iteration.
+  bool Fixed = false;
   /// Every thread of a warp reads the same address.
   bool Broadcast = false;
+  /// Each thread reads addresses of its own, so no cache is likely to hold
+  /// them.
+  bool Cold = false;
+
+  bool guarded() const { return !Test.empty(); }
+  /// One variable serves a whole batch.
+  bool isLoadedOnce() const {
+    return Fixed && !guarded() && Locals.empty() && !Update;
+  }
 
   auto operator<=>(const Stream &) const = default;
-  CUAHEAD_FIELDS(Spelling, Site, Inputs, Uses, Variable, Type, Size, Load,
-                 Locals, Walkers, AddressAhead, Unmovable, Unfetchable, Line,
-                 Contiguous, Gather, Guarded, Broadcast)
+  CUAHEAD_FIELDS(Spelling, Site, Inputs, Layouts, Uses, LastUse, Update,
+                 Received, Variable, Type, BatchVariable, BatchType, Size, Test,
+                 Locals, Walkers, Motion, AddressAhead, Unmovable, Unpipeable,
+                 Unfetchable, Line, Adjacent, Contiguous, Gather, Fixed,
+                 Broadcast, Cold)
 };
 
-struct LoopDraft {
-  /// What its bound is loaded from must not change.
-  std::vector<Claim> BoundClaims;
-  /// From the keyword to the closing parenthesis.
-  Span Header;
-  Span Body;
-  /// The line of a `#pragma unroll` above it.
-  std::optional<Span> Pragma;
-  bool Braced = false;
-  /// Past the opening brace, and a comment that ends its line.
-  unsigned Opening = 0;
-  /// White space before the loop, and one level more.
-  std::string Indent, IndentStep;
-  /// Comments inside the header, which must survive it.
-  std::vector<Span> Comments;
-  /// Other declarations and expressions of a `for` initialiser.
-  Text Preamble;
+/// What the text alone says of a load and a store.
+enum class Relation : uint8_t {
+  Unknown,
+  /// No iteration loads what the store wrote before, as in `x[i] = f(x[i])`.
+  Harmless,
+  /// The load is of what was stored a moment ago.
+  Follows,
+};
 
-  std::string Counter, CounterType, AheadName, LoadedName;
-  /// `cuahead::from<int>(0)`, and `.below(n).by(2)`.
-  Text Start, Limit;
+/// A sum in `out[j]`, as a variable that is stored once for each batch.
+struct Accumulator {
+  std::string Variable, Type;
+  /// Every read and write of it.
+  std::vector<Span> Uses;
+  auto operator<=>(const Accumulator &) const = default;
+  CUAHEAD_FIELDS(Variable, Type, Uses)
+};
+
+/// A statement of the body that assigns to an element.
+struct Store {
+  /// Where the proof knows its element, and its write.
+  Location Site, Where;
+  /// Loads from this offset on come after it.
+  unsigned End = 0;
+  std::set<Location> Layouts;
+  Text Motion;
+  /// One for each stream.
+  std::vector<Relation> Relations;
+  std::optional<Accumulator> Sum;
+  auto operator<=>(const Store &) const = default;
+  CUAHEAD_FIELDS(Site, Where, End, Layouts, Motion, Relations, Sum)
+};
+
+struct LoopDraft : LoopText {
+  std::string AheadName, LoadedName, SlotName, FirstName, BatchName;
   std::vector<Span> CounterUses, Continues;
-  /// The counter's update, if the body ends with it.
-  std::optional<Span> CounterUpdate;
+  /// The loop's test, the counter's own update, and all of a `for`'s updates.
+  Span Test, Advance;
+  std::optional<Span> Updates;
 
   std::vector<IndexLocal> Locals;
   std::vector<Walker> Walkers;
   std::vector<Stream> Streams;
+  std::vector<Store> Stores;
 
-  /// Why the body cannot become a lambda.
-  std::optional<Reason> Unbatchable;
-  /// The trips are `Extent / Step`.
-  Polynomial Extent, Step;
+  /// Why the body cannot become a lambda, and why the header cannot be
+  /// repeated.
+  std::optional<Reason> Unpipeable, Unrepeatable;
   /// Every thread of a block makes the same trips.
   bool Uniform = false;
   /// A branch, a division or a call keeps ptxas from batching the loads.
   bool Irregular = false;
-  /// Roughly, the operations in one iteration.
-  int64_t Work = 0;
+  /// Neighbouring threads take neighbouring iterations.
+  bool Strided = false;
 
   auto operator<=>(const LoopDraft &) const = default;
-  CUAHEAD_FIELDS(BoundClaims, Header, Body, Braced, Opening, Indent, IndentStep,
-                 Comments, Preamble, Pragma, Counter, CounterType, AheadName,
-                 LoadedName, Start, Limit, CounterUses, Continues,
-                 CounterUpdate, Locals, Walkers, Streams, Unbatchable, Extent,
-                 Step, Uniform, Irregular, Work)
+  CUAHEAD_FIELDS(text(), AheadName, LoadedName, SlotName, FirstName, BatchName,
+                 CounterUses, Continues, Test, Advance, Updates, Locals,
+                 Walkers, Streams, Stores, Unpipeable, Unrepeatable, Uniform,
+                 Irregular, Strided)
 };
 
-/// The streams that the proof lets run ahead, by their positions.
+/// A load and a store that must be compared when the loop runs.
+struct OverlapTest {
+  unsigned Stored, Loaded;
+  /// The load comes after the store in the body.
+  bool Late;
+};
+
+/// The streams that the proof lets run ahead in each way, by their positions.
 struct LoopFreedom {
-  std::set<unsigned> Movable, Widenable, Fetchable;
+  std::set<unsigned> Pipeable, Widenable, Batchable, Fetchable;
+  /// What a batch needs.
+  std::vector<OverlapTest> Tests;
+  /// The store whose sum a batch keeps in a register.
+  std::optional<unsigned> Held;
   /// Its threads meet in the body.
   bool Meets = false;
+  /// nvcc cannot tell that its loads may pass its stores.
+  bool Stalls = false;
 };
 
 } // namespace cuahead

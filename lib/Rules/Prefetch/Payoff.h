@@ -1,4 +1,5 @@
-// Guesses, with no GPU, how a loop is best prefetched.
+// Guesses, with no GPU, how a loop is best prefetched. docs/rules/prefetch.md
+// has the table.
 #ifndef CUAHEAD_RULES_PREFETCH_PAYOFF_H
 #define CUAHEAD_RULES_PREFETCH_PAYOFF_H
 
@@ -12,10 +13,12 @@ struct Payoff {
   Prefetching How;
   /// Why it should gain, or why not.
   std::string Because;
+  /// A launch in sight has threads to spare, and the loop is long.
+  bool Deep = false;
 };
 
-/// `How` is usable even where no gain is expected. `Verified`: ptxas will count
-/// the registers.
+/// `How` is usable even where no gain is expected, and is into a cache only if
+/// `IntoRegisters` is not set. `Verified`: ptxas will count the registers.
 Payoff expectPayoff(const Candidate &Offered, const LoopDraft &Drafted,
                     const LoopFreedom &Freedom, bool IntoRegisters,
                     bool Verified);

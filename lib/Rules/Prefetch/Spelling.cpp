@@ -6,78 +6,6 @@ using namespace clang;
 
 namespace cuahead {
 
-static std::string spell(const SourceText &Source, TypeLoc Type) {
-  Type = Type.getUnqualifiedLoc();
-  std::optional<Span> Written = Source.span(Type.getSourceRange());
-  // Other declarators wrap around the name, and qualifiers have no location.
-  bool Simple =
-      Type.getAs<BuiltinTypeLoc>() || Type.getAs<TypedefTypeLoc>() ||
-      Type.getAs<UsingTypeLoc>() ||
-      Type.getAs<SubstTemplateTypeParmTypeLoc>() ||
-      Type.getAs<TemplateSpecializationTypeLoc>() ||
-      (Type.getAs<TagTypeLoc>() && !Type.getAs<TagTypeLoc>().isDefinition());
-  if (!Written || !Simple || Source.text(*Written).contains_insensitive("\n") ||
-      Source.text(*Written).contains("const") ||
-      Source.text(*Written).contains("__"))
-    return "auto";
-  return Source.text(*Written).str();
-}
-
-std::string spellType(const SourceText &Source, const Expr *Load) {
-  const Expr *Pointer = isa<MemberExpr>(Load->IgnoreParens())
-                            ? nullptr
-                            : accessedPointer(Load->IgnoreParens());
-  if (!Pointer)
-    return "auto";
-  PointerStep Step = stepBack(Pointer);
-  while (Step.Is == PointerStep::Sum)
-    Step = stepBack(Step.From);
-  const VarDecl *Base = Step.Variable;
-  if (!Base || !Base->hasLocalStorage() || !Base->getTypeSourceInfo() ||
-      Source.hasAlternative(*Base))
-    return "auto";
-  auto Written = Base->getTypeSourceInfo()
-                     ->getTypeLoc()
-                     .getUnqualifiedLoc()
-                     .getAs<PointerTypeLoc>();
-  return Written ? spell(Source, Written.getPointeeLoc()) : "auto";
-}
-
-std::string spellType(const SourceText &Source, const VarDecl &Variable) {
-  return Source.hasAlternative(Variable)
-             ? "auto"
-             : spell(Source, Variable.getTypeSourceInfo()->getTypeLoc());
-}
-
-std::string nameValue(const LoopContext &Context, const Expr *Load,
-                      const LoopDraft &Drafted, ValueNames &Given) {
-  const Expr *Whole = wholeObject(Load);
-  const auto *Base =
-      findFirst<Expr>(accessedPointer(Whole) ? accessedPointer(Whole) : Whole,
-                      [](const Expr *Part) {
-                        return isa<DeclRefExpr, MemberExpr>(Part) &&
-                               (Part->getType()->isPointerType() ||
-                                Part->getType()->isArrayType());
-                      });
-  std::string Stem = "value";
-  if (Base)
-    Stem = (isa<MemberExpr>(Base) ? cast<MemberExpr>(Base)->getMemberDecl()
-                                  : cast<DeclRefExpr>(Base)->getDecl())
-               ->getNameAsString();
-  const auto *Field = dyn_cast<MemberExpr>(Load->IgnoreParens());
-  std::string Suffix = Field ? Field->getMemberDecl()->getNameAsString()
-                       : Stem == Drafted.Counter ? "value"
-                                                 : Drafted.Counter;
-  Stem = StringRef(Stem).rtrim('_').str() + "_" +
-         StringRef(Suffix).ltrim('_').str();
-  for (int &Number = Given.Tries[Stem];;) {
-    std::string Chosen = Context.Rule.unusedName(
-        ++Number == 1 ? Stem : Stem + std::to_string(Number));
-    if (Given.Names.insert(Chosen).second)
-      return Chosen;
-  }
-}
-
 static std::string aheadName(const LoopContext &Context,
                              const VarDecl *Walker) {
   return Context.Rule.unusedName(Walker->getName().rtrim('_').str() + "_ahead");
@@ -137,7 +65,9 @@ static std::optional<std::string> substitute(const LoopContext &Context,
     std::string Spelling;
     if (Variable == Context.Counted.Counter.Variable) {
       Spelling = counterAhead(Context, Drafted);
-    } else if (Context.Values.declarationOf(Variable)) {
+    } else if (!Context.Values.stepsOf(Variable).empty()) {
+      if (!Context.Code.fixedValue(Variable))
+        return std::nullopt;
       const Expr *Init = Variable->getInit();
       std::optional<Span> Range = Source.span(Init);
       std::optional<std::string> Inner =

@@ -3,69 +3,13 @@
 #include "Analysis/Control.h"
 #include "Analysis/Precedence.h"
 #include "Analysis/Sameness.h"
+#include "Analysis/Uniformity.h"
 #include "Analysis/Use.h"
 #include "Rules/Prefetch/Spelling.h"
-#include "clang/AST/Attr.h"
 
 using namespace clang;
 
 namespace cuahead {
-
-std::vector<Span> LoopContext::mentions(const VarDecl *Variable) const {
-  const SourceText &Source = Rule.Source;
-  std::set<Span> Found;
-  for (auto [Kind, Token] :
-       Source.tokens(Source.extent(Counted.Body->getSourceRange())))
-    if (Source.text(Token) == Variable->getName() &&
-        Token.Begin != Source.locate(Variable->getLocation()).Offset)
-      Found.insert(Token);
-  for (const Expr *Named : Code.references(Variable))
-    if (Code.encloses(Counted.Body, Named))
-      Found.insert(Source.extent(Named->getSourceRange()));
-  for (const Mention &Named : Code.uncompiledIn(Counted.Body))
-    if (Named.Identifier.text() == Variable->getName())
-      Found.insert({Source.locate(Counted.Node->getBeginLoc()).File,
-                    Named.ActsAt, Named.ActsAt + 1});
-  return {Found.begin(), Found.end()};
-}
-
-/// The load that `Access` starts, unless its memory is plainly not global.
-static const Expr *loadOf(const Expr *Access, const Body &Code) {
-  const Expr *Pointer = accessedPointer(Access);
-  if (!Pointer || !Pointer->getType()->isPointerType())
-    return nullptr;
-  Pointer = Pointer->IgnoreParenImpCasts();
-  if (Pointer->getType()->isArrayType()) {
-    const VarDecl *Array = namedVariable(Pointer);
-    if (!Array || !Array->hasAttr<CUDADeviceAttr>() ||
-        Array->hasAttr<CUDASharedAttr>() || Array->hasAttr<CUDAConstantAttr>())
-      return nullptr;
-  }
-  const Expr *Load = Code.outermostPart(Access);
-  return !isa<CXXThisExpr>(Pointer) && isRead(Load, Code) &&
-                 !Load->getType()->isArrayType()
-             ? Load
-             : nullptr;
-}
-
-/// Those that this loop repeats, rather than a loop inside it.
-static void collectLoads(const Stmt *Node, const Body &Code,
-                         std::vector<const Expr *> &Loads) {
-  if (!Node || loopBody(Node) ||
-      isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(Node))
-    return;
-  if (const auto *Access = dyn_cast<Expr>(Node))
-    if (const Expr *Load = loadOf(Access, Code))
-      Loads.push_back(Load);
-  for (const Stmt *Child : Node->children())
-    collectLoads(Child, Code, Loads);
-}
-
-bool loadsThroughPointer(const Stmt *Root, const Body &Code) {
-  std::vector<const Expr *> Loads;
-  collectLoads(Root, Code, Loads);
-  return !Loads.empty();
-}
 
 namespace {
 
@@ -73,27 +17,43 @@ using Declarations = llvm::SmallSetVector<const NamedDecl *, 8>;
 
 class StreamFinder {
 public:
-  StreamFinder(const LoopContext &Context, LoopDraft &Drafted)
+  StreamFinder(const LoopContext &Context, ArrayRef<Touch> Touches,
+               LoopDraft &Drafted)
       : Context(Context), Source(Context.Rule.Source), Code(Context.Code),
-        Values(Context.Values), Drafted(Drafted),
+        Values(Context.Values), Touches(Touches), Drafted(Drafted),
         DeclaresOtherNames(findFirst<DeclStmt>(
             Context.Counted.Body, [](const DeclStmt *Statement) {
               return !llvm::all_of(Statement->decls(), llvm::IsaPred<VarDecl>);
             })) {}
 
-  void run() {
-    std::vector<const Expr *> Loads;
-    collectLoads(Context.Counted.Body, Code, Loads);
+  Expressions run() {
+    auto Repeated = llvm::make_filter_range(
+        Touches, [](const Touch &Each) { return Each.Loads && !Each.Nested; });
     // A load that is certain to happen stands for its guarded repeats.
     for (bool Certain : {true, false})
-      for (const Expr *Load : Loads)
-        if ((guardOf(Load) == Guard()) == Certain)
-          add(Load);
-    llvm::sort(Drafted.Streams, [](const Stream &Left, const Stream &Right) {
-      return Left.Uses < Right.Uses;
+      for (const Touch &Each : Repeated)
+        if ((guardOf(Each.Part) == Guard()) == Certain)
+          add(Each);
+    std::vector<std::pair<Stream, const Expr *>> Sorted;
+    for (auto [Found, Load] : llvm::zip(Drafted.Streams, Loads))
+      Sorted.emplace_back(std::move(Found), Load);
+    llvm::sort(Sorted, [](const auto &Left, const auto &Right) {
+      return Left.first.Uses < Right.first.Uses;
     });
+    for (auto [Each, Found, Load] : llvm::zip(Sorted, Drafted.Streams, Loads))
+      std::tie(Found, Load) = std::move(Each);
+
+    Namer Names(Context, Loads);
+    for (auto [Found, Load] : llvm::zip(Drafted.Streams, Loads)) {
+      if (Found.Unmovable)
+        continue;
+      Found.Variable = Names.name(Load, "");
+      Found.BatchVariable =
+          Names.name(Load, Found.isLoadedOnce() ? "value" : "batch");
+    }
     for (const Advance &Walk : Context.Counted.Walkers)
       indexOfWalker(Walk.Variable);
+    return Loads;
   }
 
 private:
@@ -102,12 +62,13 @@ private:
   }
 
   /// What the load function would name: in `Moved`, and in the locals it needs.
-  static void addNames(const Stmt *Moved, const Dependence &From,
-                       Declarations &Named) {
+  void addNames(const Stmt *Moved, const Dependence &From,
+                Declarations &Named) const {
     Named.insert_range(declarationsNamedIn(Moved));
     for (const VarDecl *Local : From.Locals) {
       Named.insert(Local);
-      Named.insert_range(declarationsNamedIn(Local->getInit()));
+      for (const Stmt *Step : Values.stepsOf(Local))
+        Named.insert_range(declarationsNamedIn(Step));
     }
   }
 
@@ -154,11 +115,15 @@ private:
     auto Known = llvm::find(Locals, Variable);
     if (Known != Locals.end())
       return Known - Locals.begin();
-    Span Statement = *Source.statement(Values.declarationOf(Variable));
-    IndexLocal Local{Statement, Source.withLines(Statement),
-                     Context.mentions(Variable)};
-    for (const VarDecl *Earlier : Values.ofValue(Variable->getInit()).Locals)
-      Local.Locals.insert(indexOfLocal(Earlier));
+    IndexLocal Local{.Uses = Context.mentions(Variable)};
+    for (const Stmt *Step : Values.stepsOf(Variable)) {
+      Span Statement = *Source.statement(Step);
+      Local.Statements.push_back(Statement);
+      if (Values.declarationOf(Variable))
+        Local.Removals.push_back(Source.withLines(Statement));
+      std::erase_if(Local.Uses,
+                    [&](const Span &Use) { return Statement.contains(Use); });
+    }
     Drafted.Locals.push_back(std::move(Local));
     Locals.push_back(Variable);
     return Locals.size() - 1;
@@ -168,7 +133,9 @@ private:
     auto Known = llvm::find(Walkers, Variable);
     if (Known != Walkers.end())
       return Known - Walkers.begin();
-    Walker Spelled{Variable->getNameAsString()};
+    Walker Spelled{Variable->getNameAsString(),
+                   Context.Rule.unusedName(
+                       "first_" + Variable->getName().trim('_').str())};
     std::optional<Advance> Walk = Values.walkOf(Variable);
     std::optional<Span> Update =
         Walk ? Source.span(Walk->Update) : std::nullopt;
@@ -191,115 +158,123 @@ private:
     return Walkers.size() - 1;
   }
 
-  std::optional<Reason> checkType(const Expr *Load) const {
-    constexpr int64_t Largest = 32;
-    QualType Type = Load->getType();
-    const auto *Class = Type->getAsCXXRecordDecl();
-    if (Type.isVolatileQualified())
-      return Source.reason(Load->getBeginLoc(), "it is volatile");
-    if (Load->refersToBitField() || Code.mayBePacked(Load) ||
-        (Class &&
-         (!Class->hasDefaultConstructor() || Class->hasMutableFields() ||
-          Type->castAs<RecordType>()->hasConstFields() ||
-          (!Class->isTriviallyCopyable() && !Source.isPlatform(*Class)))))
-      return Source.reason(Load->getBeginLoc(),
-                           "its type cannot be copied plainly");
-    if (sizeOf(Type, Source.Context) > Largest)
-      return Source.reason(Load->getBeginLoc(),
-                           "it is larger than " + Twine(Largest) + " bytes");
-    return std::nullopt;
+  std::optional<Text> spellCondition(const Expr *Test, bool Holds,
+                                     bool Joined) const {
+    const auto *Equality = dyn_cast<BinaryOperator>(Test->IgnoreImpCasts());
+    std::optional<Span> Whole = Source.span(Test);
+    if (!Holds && Equality && Equality->isEqualityOp() && Whole &&
+        Equality->getOperatorLoc().isFileID()) {
+      Cuts Flipped = {{Source.extent(Equality->getOperatorLoc()),
+                       Equality->getOpcode() == BO_EQ ? "!=" : "=="}};
+      if (holdsEverywhere(certaintyOfType(Equality->getLHS(), Source) |
+                              certaintyOfType(Equality->getRHS(), Source),
+                          Code.InstancesKnown))
+        return copyWith(Flipped, *Whole);
+    }
+    std::optional<Text> Written = spellOperand(Test,
+                                               !Holds   ? UnaryPrecedence
+                                               : Joined ? prec::LogicalAnd
+                                                        : prec::LogicalOr,
+                                               Source);
+    return Written && !Holds ? "!" + *Written : Written;
   }
 
-  /// Sets `Load`, and adds what the guard needs.
+  /// Sets `Test`, and adds what the guard needs.
   std::optional<Reason> spellGuard(const Guard &Conditions, Stream &Found,
                                    Dependence &From,
                                    Declarations &Named) const {
-    Text Test;
     for (auto [Part, Holds] : Conditions) {
       Dependence Deciding = Values.ofValue(Part);
       std::optional<Text> Written =
-          spellOperand(Part,
-                       !Holds                  ? UnaryPrecedence
-                       : Conditions.size() > 1 ? prec::LogicalAnd
-                                               : prec::LogicalOr,
-                       Source);
+          spellCondition(Part, Holds, Conditions.size() > 1);
       if (Deciding.Obstacle || Deciding.Advances || !Written)
         return Source.reason(Part->getBeginLoc(),
                              "whether it is loaded is not known ahead");
       From |= Deciding;
       addNames(Part, Deciding, Named);
-      Test += Text(Test.empty() ? "" : " && ") + (Holds ? "" : "!") + *Written;
+      Found.Test += Text(Found.guarded() ? " && " : "") + *Written;
     }
-    Found.Guarded = !Conditions.empty();
-    Found.Load = Found.Guarded ? Test + " ? " + Found.Uses.front() +
-                                     " : cuahead::skipped()"
-                               : Found.Uses.front();
     return std::nullopt;
   }
 
-  void add(const Expr *Load) {
+  /// A store to the same element lies between the two.
+  bool isStoredBetween(const Expr *Load, const Span &First,
+                       const Span &Second) const {
+    return llvm::any_of(Touches, [&](const Touch &Each) {
+      unsigned End = Each.Assignment
+                         ? Source.extent(Each.Assignment->getSourceRange()).End
+                         : 0;
+      return std::min(First.Begin, Second.Begin) < End &&
+             End <= std::max(First.Begin, Second.Begin) &&
+             areSame(Each.Part, Load, Source);
+    });
+  }
+
+  /// The operator of `a[i] += x`.
+  std::optional<Span> compoundOperator(const Expr *Assignment) const {
+    const auto *Call = dyn_cast<CXXOperatorCallExpr>(Assignment);
+    return isa<CompoundAssignOperator>(Assignment) ||
+                   (Call && Call->isAssignmentOp())
+               ? Source.span(Assignment->getExprLoc())
+               : std::nullopt;
+  }
+
+  void add(const Touch &Made) {
+    const Expr *Load = Made.Part;
     Dependence From = Values.ofAddress(Load);
-    if (!From.Obstacle && !From.varies())
-      return;
-    // Parentheses matter only where they complete a macro.
-    std::optional<Span> Written = Source.span(Load);
-    if (!Written)
-      Written = Source.span(Code.withParentheses(Load));
+    std::optional<Span> Written = spanOf(Load, Code);
     std::optional<Guard> Conditions = guardOf(Load);
 
     std::vector<FirstUse> &Alike = FirstUses[structureOf(Load).ComputeHash()];
     for (const FirstUse &First : Alike)
       if (Stream &Other = Drafted.Streams[First.Stream];
-          Written && !Other.Unmovable && From.Walkers.empty() &&
-          isSameLoad(First.Load, Load) &&
-          (!Other.Guarded || First.Conditions == Conditions)) {
+          Written && !Made.Assignment && !Other.Unmovable &&
+          From.Walkers.empty() && isSameLoad(Loads[First.Stream], Load) &&
+          (!Other.guarded() || First.Conditions == Conditions) &&
+          !isStoredBetween(Load, Other.Uses.front(), *Written)) {
         Other.Uses.push_back(*Written);
+        Other.LastUse = std::max(Other.LastUse, Written->Begin);
         return;
       }
-    Alike.push_back({Drafted.Streams.size(), Load, Conditions});
+    if (!Made.Assignment)
+      Alike.push_back({Drafted.Streams.size(), Conditions});
 
     Stream Found{Source.quote(Load->IgnoreParens()),
-                 Source.locate(accessSite(accessOf(Load)))};
+                 siteOf(Made.Element, Code)};
     Found.Uses = {Written.value_or(Source.extent(Load->getSourceRange()))};
+    Found.LastUse = Found.Uses.front().Begin;
+    Found.Update =
+        Made.Assignment ? compoundOperator(Made.Assignment) : std::nullopt;
     Found.Size = sizeOf(Load->getType(), Source.Context);
+    Found.Fixed = !From.Obstacle && !From.varies();
+    Found.Layouts = From.Layouts;
     Declarations Named;
     addNames(Load, From, Named);
+    auto Because = [&](StringRef Text) {
+      return Source.reason(Load->getBeginLoc(), Text);
+    };
     if (From.Obstacle)
       Found.Unmovable = Source.reason(From.Obstacle->getBeginLoc(),
                                       "its address depends on '" +
                                           Source.quote(From.Obstacle) +
                                           "', which is not known ahead");
-    else if (!Written ||
-             comesFromConfigurableMacro(Load->getExprLoc(), Source) ||
-             comesFromConfigurableMacro(Load->getEndLoc(), Source) ||
-             (Load->getBeginLoc().isMacroID() &&
-              Source.Sources.isMacroArgExpansion(Load->getBeginLoc())))
-      Found.Unmovable =
-          Source.reason(Load->getBeginLoc(), "it is written inside a macro");
+    else if (!Written)
+      Found.Unmovable = Because("it is written inside a macro");
+    else if (Made.Assignment && (!Found.Update || From.Advances))
+      Found.Unmovable = Because("it is loaded and stored in one step");
     else if (Code.mayBeIterator(Load))
-      Found.Unmovable = Source.reason(
-          Load->getBeginLoc(),
+      Found.Unmovable = Because(
           "it may be no pointer's element in another instance of the template");
     else if (namesClash(Named))
       Found.Unmovable =
-          Source.reason(Load->getBeginLoc(),
-                        "the body declares a name that its address uses");
+          Because("the body declares a name that its address uses");
     else
-      Found.Unmovable = checkType(Load);
+      Found.Unmovable = checkType(Load, Code);
     Found.Unfetchable = Found.Unmovable;
     if (!Found.Unmovable)
       describe(Load, Conditions, std::move(From), Named, Found);
     Drafted.Streams.push_back(std::move(Found));
-  }
-
-  static const Expr *accessOf(const Expr *Load) {
-    const Expr *Whole = wholeObject(Load);
-    if (accessedPointer(Whole))
-      return Whole;
-    return findFirst<ArraySubscriptExpr>(
-        Load, [&](const ArraySubscriptExpr *Element) {
-          return Element->getBase()->IgnoreParenImpCasts() == Whole;
-        });
+    Loads.push_back(Load);
   }
 
   void describe(const Expr *Load, const std::optional<Guard> &Conditions,
@@ -311,7 +286,7 @@ private:
     std::optional<std::string> Ahead =
         spellAhead(Context, Load, Found.Uses.front(), Drafted);
     Found.AddressAhead = Ahead.value_or("");
-    if (!Ahead)
+    if (!Ahead || Found.Update || isa<CallExpr>(wholeObject(Load)))
       Found.Unfetchable =
           Because("its address cannot be spelled for a later iteration");
     // With a hint, nvcc 13.0 has loaded the wrong element in such a loop.
@@ -339,7 +314,7 @@ private:
     // Ahead of its condition, it could overflow or read what was never set.
     for (const VarDecl *Local : From.Locals)
       if (!Found.Unmovable && Context.Rule.Guarded &&
-          !runsInEveryIteration(Values.declarationOf(Local),
+          !runsInEveryIteration(Values.stepsOf(Local).front(),
                                 Context.Counted.Node, Code))
         Found.Unmovable = Source.reason(
             Local->getLocation(),
@@ -348,9 +323,9 @@ private:
       addNames(Values.walkOf(Walking)->Update, {}, Named);
     // `skipped()` converts to anything, and so may the class from anything.
     if (const auto *Class = Load->getType()->getAsCXXRecordDecl();
-        !Found.Unmovable && Found.Guarded && Class && !Class->isAggregate() &&
+        Found.guarded() && Class && !Class->isAggregate() &&
         !Source.isPlatform(*Class))
-      Found.Unmovable = Because(
+      Found.Unpipeable = Because(
           "it is loaded under a condition, and its class has constructors");
     Found.Type = spellType(Source, Load);
     Named.insert_range(Hoisted);
@@ -359,16 +334,65 @@ private:
           Because("the body declares a name that its address uses");
     if (!Found.Unmovable)
       Hoisted = Named;
-    if (!Found.Unmovable && Found.Type == "auto" &&
-        !Source.Context.getLangOpts().CPlusPlus14)
-      Found.Unmovable = Because("naming its type needs C++14");
-    Found.Variable = nameValue(Context, Load, Drafted, GivenNames);
+    if (Found.Type == "auto" && !Source.Context.getLangOpts().CPlusPlus14)
+      Found.Unpipeable = Because("naming its type needs C++14");
+    Found.BatchType = spellElementType(Context, Load, Found.Uses.front());
+    Found.Received = receiverOf(Load, From);
+    Found.Motion = spellMotion(Context, Load);
     Found.Inputs = From.Inputs;
+    Found.Layouts = From.Layouts;
     for (const VarDecl *Local : From.Locals)
       Found.Locals.insert(indexOfLocal(Local));
     for (const VarDecl *Walking : From.Walkers)
       Found.Walkers.insert(indexOfWalker(Walking));
+    describeAddress(Load, From, Found);
+  }
 
+  std::optional<Receiver> receiverOf(const Expr *Load,
+                                     const Dependence &From) const {
+    const Stmt *User = Code.parent(Load);
+    while (isa<ImplicitCastExpr>(User) ||
+           (isa<CXXConstructExpr>(User) && cast<CXXConstructExpr>(User)
+                                               ->getConstructor()
+                                               ->isCopyOrMoveConstructor()))
+      User = Code.parent(User);
+    const auto *Group = dyn_cast<DeclStmt>(User);
+    const auto *Variable = Group && Group->isSingleDecl() &&
+                                   Code.parent(Group) == Context.Counted.Body
+                               ? dyn_cast<VarDecl>(Group->getSingleDecl())
+                               : nullptr;
+    if (!Variable || !Variable->hasLocalStorage() || Variable->hasAttrs() ||
+        !From.Walkers.empty() || Variable->getType()->isReferenceType() ||
+        Variable->getType().isVolatileQualified() ||
+        Source.hasAlternative(*Variable) ||
+        spellType(Source, *Variable) == "auto" ||
+        spellType(Source, *Variable) != spellType(Source, Load))
+      return std::nullopt;
+    std::optional<Span> Declarator = Source.span(
+                            {Variable->getBeginLoc(), Variable->getLocation()}),
+                        Statement = Source.statement(Group);
+    // Its name would otherwise come into scope too early.
+    Span Earlier{Drafted.Body.File, Drafted.Body.Begin,
+                 Statement.value_or(Drafted.Body).Begin};
+    if (!Declarator || !Statement ||
+        llvm::any_of(Context.mentions(Variable),
+                     [&](const Span &Use) { return Earlier.contains(Use); }))
+      return std::nullopt;
+    return Receiver{*Declarator, Source.withLines(*Statement)};
+  }
+
+  /// Whether its address tells apart all the threads that the function does.
+  bool isCold(const Expr *Load) const {
+    Coordinates Own = coordinatesOf(Load, Code), Known = 0;
+    forEach<MemberExpr>(Code.Function.getBody(), [&](const MemberExpr *Each) {
+      if (builtInFactor(Each, Source))
+        Known |= coordinatesOf(Each, Code);
+    });
+    return (Own & AnyThread) && !(Known & AnyBlock & ~Own);
+  }
+
+  void describeAddress(const Expr *Load, const Dependence &From,
+                       Stream &Found) const {
     constexpr int64_t LineBytes = 128;
     const CountedLoop &Counted = Context.Counted;
     Access Made = Context.Formulas.describe(Load);
@@ -377,10 +401,15 @@ private:
       return Each.AcrossWarp &&
              !(Each.Is == Factor::Kind::Counter && Each.Varies);
     });
+    Found.Adjacent =
+        std::abs(Context.Formulas.strideOf(Made, Counted).value_or(0)) ==
+        Found.Size;
+    Found.Cold = !Found.Fixed && isCold(Load);
     // The helper tests for an index that wraps, which a narrow one often does.
     Found.Contiguous =
-        !Found.Guarded && !mayIndexOtherwise() && From.Walkers.empty() &&
-        Found.Size <= 8 && llvm::isPowerOf2_64(Found.Size) &&
+        !Found.guarded() && !isa<CallExpr>(wholeObject(Load)) &&
+        !mayIndexOtherwise() && From.Walkers.empty() && Found.Size <= 8 &&
+        llvm::isPowerOf2_64(Found.Size) &&
         Source.Context.getTypeAlignInChars(Load->getType()).getQuantity() ==
             Found.Size &&
         sizeOf(Counted.Counter.Variable->getType(), Source.Context) >= 4 &&
@@ -396,12 +425,14 @@ private:
   const SourceText &Source;
   const Body &Code;
   const LoopValues &Values;
+  const ArrayRef<Touch> Touches;
   LoopDraft &Drafted;
+  /// The first of each stream.
+  Expressions Loads;
   /// The body declares something that is no variable.
   const bool DeclaresOtherNames;
   struct FirstUse {
     size_t Stream;
-    const Expr *Load;
     std::optional<Guard> Conditions;
   };
   /// By the hash of their structure.
@@ -409,13 +440,13 @@ private:
   std::vector<const VarDecl *> Locals, Walkers;
   /// What the load function would name, for the streams so far.
   Declarations Hoisted;
-  ValueNames GivenNames;
 };
 
 } // namespace
 
-void findStreams(const LoopContext &Context, LoopDraft &Drafted) {
-  StreamFinder(Context, Drafted).run();
+Expressions findStreams(const LoopContext &Context, ArrayRef<Touch> Touches,
+                        LoopDraft &Drafted) {
+  return StreamFinder(Context, Touches, Drafted).run();
 }
 
 } // namespace cuahead

@@ -1,0 +1,34 @@
+// The part of reading a loop that its rules have in common.
+#ifndef CUAHEAD_RULES_LOOPS_CONTEXT_H
+#define CUAHEAD_RULES_LOOPS_CONTEXT_H
+
+#include "Analysis/Access.h"
+#include "Rules/Context.h"
+#include "Rules/Loops/LoopText.h"
+
+namespace cuahead {
+
+struct LoopContext {
+  const RuleContext &Rule;
+  const Body &Code;
+  const CountedLoop &Counted;
+  const LoopValues &Values;
+  const Indices &Formulas;
+
+  /// The tokens of the body, and the uses of macros, that name the variable.
+  std::vector<Span> mentions(const clang::VarDecl *Variable) const;
+};
+
+/// Calls `Visit` with each loop of the function and its subject, such as
+/// `loop 2`, but for those that hold or lie in one that was rewritten.
+void forEachLoop(
+    const Body &Code,
+    llvm::function_ref<void(const clang::Stmt *, std::string)> Visit);
+
+/// Sets `Written`, or says why the loop cannot be rewritten in any way.
+std::optional<Reason> describeLoop(const LoopContext &Context,
+                                   LoopText &Written);
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,87 @@
+#include "Rules/Loops/Trips.h"
+
+using namespace llvm;
+
+namespace cuahead {
+
+static std::optional<int64_t> tripsOf(const Candidate &Offered,
+                                      const LoopText &Drafted,
+                                      const Polynomial &Range) {
+  auto At = [&](const LaunchShape &Launch, bool Own) -> std::optional<int64_t> {
+    auto ValueOf = [&](const Factor &Unknown) -> std::optional<int64_t> {
+      using enum Factor::Kind;
+      if (Unknown.Is == ThreadIndex || Unknown.Is == BlockIndex)
+        return 0;
+      if (Unknown.Is == BlockSize || Unknown.Is == GridSize)
+        return (Unknown.Is == BlockSize ? Launch.Block
+                                        : Launch.Grid)[Unknown.Axis];
+      auto Given = Launch.Arguments.find(Unknown.Spelling);
+      return Own && Unknown.Is == Parameter && Given != Launch.Arguments.end()
+                 ? std::optional(Given->second)
+                 : std::nullopt;
+    };
+    std::optional<int64_t> Extent = Range.evaluate(ValueOf),
+                           Step = Drafted.Step.evaluate(ValueOf);
+    return Extent && Step > 0
+               ? std::optional(*Extent / *Step + (*Extent % *Step > 0))
+               : std::nullopt;
+  };
+  if (std::optional<int64_t> Fixed = At({}, false))
+    return Fixed;
+  std::optional<int64_t> Most;
+  for (const Entry *Kernel : Offered.Runners) {
+    if (Kernel->Launched.Unseen)
+      return std::nullopt;
+    for (const LaunchShape &Launch : Kernel->Launched.Shapes) {
+      std::optional<int64_t> Trips =
+          At(Launch, Kernel->Code->Where == Offered.Offer->FunctionWhere);
+      if (!Trips)
+        return std::nullopt;
+      Most = std::max(Most, Trips);
+    }
+  }
+  return Most;
+}
+
+bool isUnknown(const Factor &Each) {
+  return Each.Is == Factor::Kind::Opaque || Each.Is == Factor::Kind::Counter;
+}
+
+/// A start that is not known is taken to shorten the loop.
+static Polynomial fromZero(Polynomial Extent) {
+  std::erase_if(Extent.Terms, [](const auto &Term) {
+    return Term.second < 0 && any_of(Term.first, isUnknown);
+  });
+  return Extent;
+}
+
+TripCount tripsOf(const Candidate &Offered, const LoopText &Loop) {
+  std::optional<int64_t> Trips = tripsOf(Offered, Loop, Loop.Extent);
+  return {Trips, Trips ? Trips : tripsOf(Offered, Loop, fromZero(Loop.Extent))};
+}
+
+bool gridFitsLoop(const Candidate &Offered, const LoopText &Loop) {
+  return Loop.Step.hasFactor([&](const Factor &Each) {
+    return Each.Is == Factor::Kind::GridSize &&
+           all_of(Offered.Runners, [&](const Entry *Kernel) {
+             return !Kernel->Launched.Shapes.empty() &&
+                    none_of(Kernel->Launched.Shapes,
+                            [&](const LaunchShape &Launch) {
+                              return Launch.Grid[Each.Axis];
+                            });
+           });
+  });
+}
+
+bool relyOnBound(Candidate &Offered, const LoopText &Loop,
+                 const Proof &Prover) {
+  for (const Claim &Needed : Loop.BoundClaims)
+    if (Answer Bound = Prover.decide(Needed); !Offered.relyOn(Bound)) {
+      Bound.Reasons.front().Text.insert(0, "its bound may change: ");
+      Offered.leave(Bound.Reasons);
+      return false;
+    }
+  return true;
+}
+
+} // namespace cuahead
