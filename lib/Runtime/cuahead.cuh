@@ -694,12 +694,15 @@ namespace detail {
 /// The ways to run iterations, in the order in which a loop uses them. The loop
 /// over these is unrolled, so that each gets code of its own.
 enum Mode {
-  Leading, ///< One by one, up to an aligned address.
+  Leading, ///< One by one: up to an aligned address, or all of a short loop.
   Packed,  ///< Neighbours, with one access for all.
   Batched, ///< Where those are not aligned: a thread's own, loads first.
   Single,  ///< The rest, or all where memory overlaps, as they were written.
   Done
 };
+
+/// The threads whose iterations are neighbours.
+enum Team { Alone, Block, SyncedBlock, Grid };
 
 constexpr int batch_length = 4;
 
@@ -756,18 +759,18 @@ template <class Ty, bool LongOffset, int Roles> struct View {
   Ty *array;
   long long offset;
   Mode mode;
-  int lane;
+  int lane, slot;
   Slot<Item> packed[most_lanes], batched[batch_length];
 
   CUAHEAD_INLINE View(Ty *elements, long long first)
-      : array(elements), offset(first), mode(Single), lane(0) {}
+      : array(elements), offset(first), mode(Single), lane(0), slot(0) {}
 
   template <class Subscript>
   CUAHEAD_INLINE typename Through::template Result<Ty> operator[](Subscript j) {
     if (mode == Packed)
       return packed[lane].value;
     if (mode == Batched)
-      return batched[lane].value;
+      return batched[slot].value;
     return Through::to(array[j]);
   }
 
@@ -843,9 +846,11 @@ template <class... Vs> struct Views {
   CUAHEAD_INLINE void load_pack(Index) const {}
   template <int Lanes, class Index>
   CUAHEAD_INLINE void store_pack(Index) const {}
-  template <class Index> CUAHEAD_INLINE void load(int, Index) const {}
-  template <class Index> CUAHEAD_INLINE void store(int, Index) const {}
-  CUAHEAD_INLINE void select(Mode, int) const {}
+  template <class Index>
+  CUAHEAD_INLINE void load(int, Index, long long) const {}
+  template <class Index>
+  CUAHEAD_INLINE void store(int, Index, long long) const {}
+  CUAHEAD_INLINE void select(Mode, int, int) const {}
 };
 
 template <class First, class... Vs> struct Views<First, Vs...> {
@@ -904,20 +909,23 @@ template <class First, class... Vs> struct Views<First, Vs...> {
     first.template store_pack<Lanes>(i);
     rest.template store_pack<Lanes>(i);
   }
-  template <class Index> CUAHEAD_INLINE void load(int k, Index i) const {
+  template <class Index>
+  CUAHEAD_INLINE void load(int k, Index i, long long distance) const {
     if (First::reads)
-      first.batched[k].value = First::Through::to(*first.at(i));
-    rest.load(k, i);
+      first.batched[k].value = First::Through::to(first.at(i)[distance]);
+    rest.load(k, i, distance);
   }
-  template <class Index> CUAHEAD_INLINE void store(int k, Index i) const {
+  template <class Index>
+  CUAHEAD_INLINE void store(int k, Index i, long long distance) const {
     if (First::writes)
-      *first.at(i) = first.batched[k].value;
-    rest.store(k, i);
+      first.at(i)[distance] = first.batched[k].value;
+    rest.store(k, i, distance);
   }
-  CUAHEAD_INLINE void select(Mode mode, int lane) const {
+  CUAHEAD_INLINE void select(Mode mode, int lane, int slot) const {
     first.mode = mode;
     first.lane = lane;
-    rest.select(mode, lane);
+    first.slot = slot;
+    rest.select(mode, lane, slot);
   }
 };
 
@@ -929,45 +937,72 @@ CUAHEAD_INLINE Views<First, Vs...> views(First &first, Vs &...rest) {
 
 /// One thread's way through a loop. It is a range of passes, each of which is a
 /// range of packs, each of which is a range of iterations.
-template <class Loop, class Touched> struct Packing {
+template <Team Sharing, class Loop, class Touched> struct Packing {
   typedef typename Loop::Index Index;
   typedef Distance<Index> Count;
   static constexpr int lanes = Touched::lanes;
 
   Loop loop;
   Touched touched;
-  /// The single iterations before the packs, and the packs of the whole team.
-  Count leading, packs;
-  /// This thread takes every `team`th pack, from number `rank`.
-  Count rank, team;
-  bool batches, barriers;
+  /// This thread's place in its team, and how many threads that has.
+  size_t rank, threads;
+  /// Whether the whole block is the team.
+  bool can_meet;
 
   CUAHEAD_INLINE static Index moved(Index i, Count by) {
     return Index(Loop::ascends ? Count(i) + by : Count(i) - by);
+  }
+  /// The iterations of the whole team.
+  CUAHEAD_INLINE Loop shared() const {
+    Loop all = loop;
+    all.index = moved(loop.index, 0 - Count(rank));
+    return all;
+  }
+  /// Whether each thread makes so many trips.
+  CUAHEAD_INLINE bool lasts(int trips) const {
+    return shared().starts() &&
+           shared().room() / trips >= loop.stride() - (Sharing != Alone);
+  }
+  /// Whether the index can take so many steps beyond them without wrapping.
+  CUAHEAD_INLINE bool can_overrun(int steps) const {
+    const Count last = Count(moved(shared().index, shared().room()));
+    const Count spare =
+        Loop::ascends ? largest<Index>() - last
+                      : last - (is_signed<Index>() ? ~largest<Index>() : 0);
+    return spare / steps >= loop.stride();
+  }
+  CUAHEAD_INLINE bool can_reorder() const {
+    const Index first = shared().index, last = moved(first, shared().room());
+    return sizeof(Index) >= 4 &&
+           (Loop::ascends ? touched.independent(first, last)
+                          : touched.independent(last, first));
+  }
+  CUAHEAD_INLINE bool is_aligned(Index first) const {
+    return lanes > 1 &&
+           touched.template excess<lanes>(
+               Loop::ascends ? first : moved(first, lanes - 1)) == 0;
   }
 
   struct Pack {
     Loop loop;
     Touched touched;
     Mode mode;
+    int count;
 
-    /// Of a batch: whether iteration `k`, which is `i`, exists.
-    CUAHEAD_INLINE bool has(int k, Index i) const {
-      Loop later = loop;
-      later.index = i;
-      return k == 0 || (k < batch_length && later.starts());
-    }
     CUAHEAD_INLINE Index lowest() const {
       return Loop::ascends ? loop.index : moved(loop.index, lanes - 1);
+    }
+    /// From the first iteration of a batch to another.
+    CUAHEAD_INLINE long long distance(int k) const {
+      return static_cast<long long>(static_cast<int>(loop.stride())) *
+             (Loop::ascends ? k : -k);
     }
     CUAHEAD_INLINE void load() const {
       if (mode == Packed)
         touched.template load_pack<lanes>(lowest());
-      Index i = loop.index;
       CUAHEAD_UNROLL
-      for (int k = 0; k < batch_length && mode == Batched && has(k, i);
-           ++k, i = loop.after(i))
-        touched.load(k, i);
+      for (int k = 0; k < batch_length && mode == Batched && k < count; ++k)
+        touched.load(k, loop.index, distance(k));
     }
     CUAHEAD_INLINE void store() const {
       if (mode == Packed)
@@ -977,133 +1012,148 @@ template <class Loop, class Touched> struct Packing {
     struct Cursor {
       Pack pack;
       int k;
-      Index i;
 
+      // nvcc unrolls the loop only if it sees a constant bound.
       CUAHEAD_INLINE bool operator!=(const Cursor &) const {
         return k < (lanes < batch_length ? batch_length : lanes) &&
-               (pack.mode == Packed    ? k < lanes
-                : pack.mode == Batched ? pack.has(k, i)
-                                       : k == 0);
+               k < pack.count;
       }
       CUAHEAD_INLINE Index operator*() const {
-        pack.touched.select(
-            pack.mode, pack.mode != Packed
-                           ? k % batch_length
-                           : (Loop::ascends ? k : lanes - 1 - k) & (lanes - 1));
-        return i;
+        pack.touched.select(pack.mode,
+                            (Loop::ascends ? k : lanes - 1 - k) & (lanes - 1),
+                            k & (batch_length - 1));
+        return k == 0
+                   ? pack.loop.index
+                   : moved(pack.loop.index,
+                           pack.mode == Batched ? k * pack.loop.stride() : k);
       }
       CUAHEAD_INLINE void operator++() {
-        if (pack.mode == Batched) {
-          pack.touched.store(k % batch_length, i);
-          i = pack.loop.after(i);
-        } else {
-          i = moved(i, 1);
-        }
+        if (pack.mode == Batched)
+          pack.touched.store(k & (batch_length - 1), pack.loop.index,
+                             pack.distance(k));
         ++k;
       }
     };
-    CUAHEAD_INLINE Cursor begin() const { return {*this, 0, loop.index}; }
+    CUAHEAD_INLINE Cursor begin() const { return {*this, 0}; }
     CUAHEAD_INLINE Cursor end() const { return begin(); }
   };
 
   struct Pass {
-    Packing all;
+    Loop loop;
+    Touched touched;
     Mode mode;
-    Count turn;
+    /// It runs at all. Packs, and what leads up to them, are counted too.
+    bool wanted;
+    Count turn, turns;
 
+    CUAHEAD_INLINE bool is_counted() const {
+      return mode == Packed || (mode == Leading && Sharing == Alone);
+    }
     CUAHEAD_INLINE bool operator!=(const Pass &) {
-      return mode == Leading   ? turn < all.leading
-             : mode == Packed  ? turn < all.packs
-             : mode == Batched ? all.batches && all.loop.starts()
-                               : !all.batches && all.loop.enter();
+      return wanted && (is_counted()      ? turn < turns
+                        : mode == Batched ? loop.starts()
+                                          : loop.enter());
     }
     CUAHEAD_INLINE Pack operator*() const {
-      Loop at = all.loop;
+      Loop at = loop;
       if (mode == Packed)
-        at.index = moved(at.index, turn * lanes - all.rank);
-      return {at, all.touched, mode};
+        at.index = moved(at.index, turn * lanes);
+      int count = mode == Packed ? lanes : 1;
+      CUAHEAD_UNROLL
+      for (int k = 1;
+           k < batch_length && mode == Batched && at.room() >= k * at.stride();
+           ++k)
+        count = k + 1;
+      return {at, touched, mode, count};
     }
     CUAHEAD_INLINE void operator++() {
-      turn += mode == Packed ? all.team : 1;
+      turn += mode == Packed ? loop.stride() : 1;
       if (mode == Batched)
-        all.loop.index =
-            moved(all.loop.index, all.loop.stride() * batch_length);
+        loop.index = moved(loop.index, loop.stride() * batch_length);
       else if (mode != Packed)
-        all.loop.leave();
+        loop.leave();
     }
     CUAHEAD_INLINE Pass begin() const { return *this; }
     CUAHEAD_INLINE Pass end() const { return *this; }
   };
 
+  /// Every thread of a team comes to the same plan.
   struct Cursor {
     Packing all;
     int mode;
+    bool is_long, batches;
+    Count leading, packs;
 
-    CUAHEAD_INLINE bool operator!=(const Cursor &) const { return mode < Done; }
+    CUAHEAD_INLINE void plan_alone() {
+      if (!is_long || !all.lasts(lanes) || all.loop.step != 1 ||
+          !all.can_overrun(1) || !all.can_reorder())
+        return;
+      const unsigned lane = all.touched.template lane_of<lanes>(all.loop.index);
+      const unsigned before = (Loop::ascends ? lanes - lane : lane + 1) % lanes;
+      if (all.is_aligned(moved(all.loop.index, before))) {
+        leading = before;
+        packs = (all.loop.room() + 1 - before) / lanes;
+      } else {
+        batches = all.can_overrun(batch_length);
+      }
+    }
+    CUAHEAD_INLINE void plan_together() {
+      if (static_cast<size_t>(all.loop.step) != all.threads ||
+          unsigned(all.threads) < 2 || all.threads >> 29 ||
+          !all.shared().starts() || !all.can_overrun(batch_length) ||
+          !all.can_reorder())
+        return;
+      // Packs leave threads idle, which a block can afford and a grid cannot.
+      const int trips = Sharing == Grid ? lanes : most(lanes / 2, 2);
+      batches = !(all.is_aligned(all.shared().index) && all.lasts(trips) &&
+                  (Sharing != SyncedBlock || all.can_meet));
+      packs = batches ? 0 : (all.shared().room() + 1) / lanes;
+    }
+    /// Elements change hands from the packs to the last of the rest.
+    CUAHEAD_INLINE void meet() const {
+#if defined(__CUDA_ARCH__) || defined(CUAHEAD_THREADS_ON_HOST)
+      if (Sharing == SyncedBlock && packs != 0)
+        __syncthreads();
+#endif
+    }
+
+    CUAHEAD_INLINE bool operator!=(const Cursor &) const {
+      return mode < Done && (mode == Leading || Sharing == Alone || is_long);
+    }
     CUAHEAD_INLINE Pass operator*() const {
-      return {all, Mode(mode), mode == Packed ? all.rank : 0};
+      return {mode == Packed ? all.shared() : all.loop,
+              all.touched,
+              Mode(mode),
+              mode == Leading ? Sharing == Alone || !is_long
+                              : mode == Packed || batches == (mode == Batched),
+              mode == Packed ? Count(all.rank) : 0,
+              mode == Packed ? packs : leading};
     }
     CUAHEAD_INLINE void operator++() {
-      if (mode == Leading)
-        all.loop.index = moved(all.loop.index, all.leading);
-      if (mode == Packed)
-        all.loop.index = moved(all.loop.index, all.packs * lanes);
-      // Elements change hands from the packs to the last of the rest.
-      if ((mode == Leading || mode == Single) && all.barriers && all.packs != 0)
+      if (mode == Leading && Sharing != Alone && is_long)
+        plan_together();
+      if (mode == Leading || mode == Single)
         meet();
+      if (mode == Leading || mode == Packed)
+        all.loop.index =
+            moved(all.loop.index, mode == Leading ? leading : packs * lanes);
       ++mode;
     }
   };
-  CUAHEAD_INLINE Cursor begin() const { return {*this, Leading}; }
-  CUAHEAD_INLINE Cursor end() const { return begin(); }
-
-  CUAHEAD_INLINE static void meet() {
-#if defined(__CUDA_ARCH__) || defined(CUAHEAD_THREADS_ON_HOST)
-    __syncthreads();
-#endif
+  CUAHEAD_INLINE Cursor begin() const {
+    // A short loop should pay for one comparison. The plan allows for a wrap.
+    Loop later = shared();
+    later.index = moved(later.index,
+                        (Sharing == Alone ? 2 * lanes : 2) * loop.stride() - 1);
+    Cursor first = {*this, Leading, later.starts(), false, 0, 0};
+    if (Sharing == Alone)
+      first.plan_alone();
+    return first;
   }
-
-  /// Whether the iterations of `from` can be reordered.
-  CUAHEAD_INLINE bool independent(const Loop &from) const {
-    const Index first = from.index, last = moved(first, from.room());
-    return sizeof(Index) >= 4 &&
-           (Loop::ascends ? touched.independent(first, last)
-                          : touched.independent(last, first));
-  }
-  /// Whether its index can take so many steps beyond them without wrapping.
-  CUAHEAD_INLINE static bool can_overrun(const Loop &from, int steps) {
-    const Count last = Count(moved(from.index, from.room()));
-    const Count spare =
-        Loop::ascends ? largest<Index>() - last
-                      : last - (is_signed<Index>() ? ~largest<Index>() : 0);
-    return spare / steps >= from.stride();
+  CUAHEAD_INLINE Cursor end() const {
+    return {*this, Done, false, false, 0, 0};
   }
 };
-
-/// `size` threads take neighbouring iterations. Each must make `trips` for
-/// packs to pay. Every one of them comes to the same answer.
-template <class Loop, class Touched>
-CUAHEAD_INLINE Packing<Loop, Touched> deal(Loop loop, Touched touched,
-                                           size_t rank, size_t size, int trips,
-                                           bool barriers, bool allowed = true) {
-  typedef Packing<Loop, Touched> Result;
-  typedef typename Result::Count Count;
-  Result dealt = {loop,        touched,       0,     0,
-                  Count(rank), loop.stride(), false, barriers};
-  Loop all = loop;
-  all.index = Result::moved(loop.index, 0 - dealt.rank);
-  if (all.starts() && all.room() / 2 >= loop.stride() - 1 &&
-      static_cast<size_t>(loop.step) == size && size - 2 < 1u << 30 &&
-      Result::can_overrun(all, batch_length) && dealt.independent(all)) {
-    const bool packs =
-        Touched::lanes > 1 && allowed &&
-        touched.template excess<Touched::lanes>(all.index) == 0 &&
-        all.room() / trips >= loop.stride() - 1;
-    dealt.packs = packs ? (all.room() + 1) / Touched::lanes : 0;
-    dealt.batches = !packs;
-  }
-  return dealt;
-}
 
 } // namespace detail
 
@@ -1130,25 +1180,9 @@ template <class Ty> CUAHEAD_INLINE detail::Minus<Ty> minus(Ty term) {
 /// A thread's own neighbouring iterations, upward or downward, in their order.
 /// Views that are read before any store come first.
 template <class Loop, class... Vs>
-CUAHEAD_INLINE detail::Packing<Loop, detail::Views<Vs...>>
+CUAHEAD_INLINE detail::Packing<detail::Alone, Loop, detail::Views<Vs...>>
 thread_packs(Loop loop, Vs &...views) {
-  typedef detail::Packing<Loop, detail::Views<Vs...>> Result;
-  constexpr int lanes = Result::lanes;
-  Result own = {loop, detail::views(views...), 0, 0, 0, 1, false, false};
-  if (lanes > 1 && loop.starts() && loop.room() >= 2 * lanes - 1 &&
-      loop.step == 1 && Result::can_overrun(loop, 1) && own.independent(loop)) {
-    const unsigned lane = own.touched.template lane_of<lanes>(loop.index);
-    const unsigned leading = (Loop::ascends ? lanes - lane : lane + 1) % lanes;
-    const auto lowest =
-        Result::moved(loop.index, leading + (Loop::ascends ? 0 : lanes - 1));
-    if (own.touched.template excess<lanes>(lowest) == 0) {
-      own.leading = leading;
-      own.packs = (loop.room() + 1 - leading) / lanes;
-    } else {
-      own.batches = Result::can_overrun(loop, detail::batch_length);
-    }
-  }
-  return own;
+  return {loop, detail::views(views...), 0, 1, false};
 }
 
 #if defined(__CUDACC__) || defined(__CUDA__) || defined(CUAHEAD_THREADS_ON_HOST)
@@ -1156,30 +1190,30 @@ thread_packs(Loop loop, Vs &...views) {
 /// A block-stride loop, whose iterations any of its threads could run. All of
 /// them must reach it, with the same arguments but for `threadIdx.x`.
 template <class Loop, class... Vs>
-__device__ __forceinline__ detail::Packing<Loop, detail::Views<Vs...>>
-block_packs(Loop loop, Vs &...views) {
-  return detail::deal(loop, detail::views(views...), threadIdx.x, blockDim.x,
-                      detail::most(detail::Views<Vs...>::lanes / 2, 2), false);
+__device__
+    __forceinline__ detail::Packing<detail::Block, Loop, detail::Views<Vs...>>
+    block_packs(Loop loop, Vs &...views) {
+  return {loop, detail::views(views...), threadIdx.x, blockDim.x, false};
 }
 
 /// The same between two barriers, for a kernel that touches the loop's memory
 /// elsewhere too. Only a block of one row takes packs.
 template <class Loop, class... Vs>
-__device__ __forceinline__ detail::Packing<Loop, detail::Views<Vs...>>
-synced_block_packs(Loop loop, Vs &...views) {
-  return detail::deal(loop, detail::views(views...), threadIdx.x, blockDim.x,
-                      detail::most(detail::Views<Vs...>::lanes / 2, 2), true,
-                      blockDim.y * blockDim.z == 1);
+__device__ __forceinline__
+    detail::Packing<detail::SyncedBlock, Loop, detail::Views<Vs...>>
+    synced_block_packs(Loop loop, Vs &...views) {
+  return {loop, detail::views(views...), threadIdx.x, blockDim.x,
+          blockDim.y * blockDim.z == 1};
 }
 
-/// A grid-stride loop. It takes packs only if that leaves no block idle.
+/// The same for a grid-stride loop.
 template <class Loop, class... Vs>
-__device__ __forceinline__ detail::Packing<Loop, detail::Views<Vs...>>
-grid_packs(Loop loop, Vs &...views) {
-  return detail::deal(loop, detail::views(views...),
-                      size_t(blockIdx.x) * blockDim.x + threadIdx.x,
-                      size_t(gridDim.x) * blockDim.x,
-                      detail::Views<Vs...>::lanes, false);
+__device__
+    __forceinline__ detail::Packing<detail::Grid, Loop, detail::Views<Vs...>>
+    grid_packs(Loop loop, Vs &...views) {
+  return {loop, detail::views(views...),
+          size_t(blockIdx.x) * blockDim.x + threadIdx.x,
+          size_t(gridDim.x) * blockDim.x, false};
 }
 
 #endif

@@ -140,7 +140,7 @@ Identity Version::describe(const Decl &Declaration) const {
   const auto *Named = dyn_cast<NamedDecl>(&Declaration);
   const IdentifierInfo *Word = Named ? Named->getIdentifier() : nullptr;
   if (Function && Word && (Function->isExternC() || Function->getBuiltinID()) &&
-      Source.isSystem(*Function))
+      (Source.isSystem(*Function) || Function->isImplicit()))
     return hash_value(Word->getName());
   // The helper header may be replaced by a later one.
   bool ByName = SourceText::isHelper(Declaration);

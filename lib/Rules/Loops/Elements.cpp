@@ -80,11 +80,9 @@ std::vector<Touch> touchesIn(const Stmt *Root, const Body &Code) {
   return Found;
 }
 
-Location whereStored(const Touch &Made, const SourceText &Source) {
-  // As a call, an overloaded operator begins at its own token.
-  const auto *Call = dyn_cast<CallExpr>(Made.Assignment);
-  return Source.locate(Call ? Call->getBeginLoc()
-                            : Made.Assignment->getBeginLoc());
+std::set<Location> whereStored(const Touch &Made, const SourceText &Source) {
+  return {Source.locate(Made.Assignment->getBeginLoc()),
+          Source.locate(Made.Assignment->getExprLoc())};
 }
 
 static std::optional<Reason> hiddenWorkOf(const Stmt *Node, const Body &Code) {

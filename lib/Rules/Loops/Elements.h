@@ -22,8 +22,9 @@ struct Touch {
 /// Those that may be in global memory, outside lambdas and in source order.
 std::vector<Touch> touchesIn(const clang::Stmt *Root, const Body &Code);
 
-/// Where the proof knows the write of its assignment.
-Location whereStored(const Touch &Made, const SourceText &Source);
+/// Where the proof may know the write of its assignment: at its start or, in an
+/// instance that overloads it, at its operator.
+std::set<Location> whereStored(const Touch &Made, const SourceText &Source);
 
 /// Why the statement may touch global memory other than by loading and storing
 /// its `touchesIn`, or may tell one thread from another by a call.

@@ -127,7 +127,7 @@ private:
     const Stream &Load = Drafted.Streams[Index];
     Claim Others{ClaimKind::Stable, Loop, Load.Site};
     for (const Store &Each : Drafted.Stores)
-      Others.Excused.insert(Each.Where);
+      Others.Excused.insert(Each.Where.begin(), Each.Where.end());
     Answer All = Prover.decide(Others);
     if (!All.holds())
       return std::nullopt;
@@ -178,7 +178,7 @@ private:
     };
     std::set<Location> Known;
     for (const Store &Other : Drafted.Stores) {
-      Known.insert(Other.Where);
+      Known.insert(Other.Where.begin(), Other.Where.end());
       if (&Other != &Summed && !Apart(Other.Site))
         return false;
     }

@@ -120,7 +120,8 @@ struct Accumulator {
 /// A statement of the body that assigns to an element.
 struct Store {
   /// Where the proof knows its element, and its write.
-  Location Site, Where;
+  Location Site;
+  std::set<Location> Where;
   /// Loads from this offset on come after it.
   unsigned End = 0;
   std::set<Location> Layouts;

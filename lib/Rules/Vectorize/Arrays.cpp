@@ -266,7 +266,7 @@ private:
           });
       Array.Writes |= Each.Assignment != nullptr;
       if (Each.Assignment)
-        Array.Stores.insert(whereStored(Each, Source));
+        Array.Stores.merge(whereStored(Each, Source));
     }
     if (std::optional<Reason> Why = checkCertain(Group, Array))
       return Why;
