@@ -704,7 +704,7 @@ enum Mode {
 /// The threads whose iterations are neighbours.
 enum Team { Alone, Block, SyncedBlock, Grid };
 
-constexpr int batch_length = 4;
+constexpr int longest_batch = 4;
 
 enum Role { Reads = 1, Writes = 2, ReadOnly = 4, Unaligned = 8 };
 
@@ -760,7 +760,7 @@ template <class Ty, bool LongOffset, int Roles> struct View {
   long long offset;
   Mode mode;
   int lane, slot;
-  Slot<Item> packed[most_lanes], batched[batch_length];
+  Slot<Item> packed[most_lanes], batched[longest_batch];
 
   CUAHEAD_INLINE View(Ty *elements, long long first)
       : array(elements), offset(first), mode(Single), lane(0), slot(0) {}
@@ -827,11 +827,12 @@ template <class Ty, bool LongOffset, int Roles> struct View {
 template <class... Vs> struct Views {
   static constexpr int lanes = 16;
 
-  template <class Other, class Index>
-  CUAHEAD_INLINE bool miss(const Other &, Index, size_t) const {
+  template <class Word, class Other, class Index>
+  CUAHEAD_INLINE bool miss(const Other &, Index, Index) const {
     return true;
   }
-  template <class Index> CUAHEAD_INLINE bool independent(Index, Index) const {
+  template <class Word, class Index>
+  CUAHEAD_INLINE bool independent(Index, Index) const {
     return true;
   }
   template <int Lanes, class Index>
@@ -863,25 +864,28 @@ template <class First, class... Vs> struct Views<First, Vs...> {
   Rest rest;
 
   /// Whether none of these shares written memory with an earlier view, unless
-  /// it replaces the element that the same iteration has read.
-  template <class Other, class Index>
-  CUAHEAD_INLINE bool miss(const Other &earlier, Index low,
-                           size_t count) const {
-    const size_t gap = first.address(low) - earlier.address(low);
+  /// it replaces the element that the same iteration has read. Addresses are
+  /// compared modulo a Word, which can only add overlaps.
+  template <class Word, class Other, class Index>
+  CUAHEAD_INLINE bool miss(const Other &earlier, Index low, Index high) const {
+    constexpr Word size = First::size, both = First::size + Other::size;
+    const Distance<Index> span = Distance<Index>(high) - Distance<Index>(low);
+    const Word count = Word(span) + 1;
+    const Word gap = Word(first.address(low)) - Word(earlier.address(low));
     const bool in_place =
         !Other::writes && First::size == Other::size && gap == 0;
-    const bool clear = gap + (count * First::size - 1) >=
-                       count * (First::size + Other::size) - 1;
-    const bool others = rest.miss(earlier, low, count);
-    return (!(First::writes || Other::writes) | in_place | clear) & others;
+    const bool clear = gap + (count * size - 1) >= count * both - 1;
+    const bool is_short = span < ~Word(0) / both;
+    const bool others = rest.template miss<Word>(earlier, low, high);
+    return (!(First::writes || Other::writes) |
+            (is_short & (in_place | clear))) &
+           others;
   }
-  template <class Index>
+  template <class Word, class Index>
   CUAHEAD_INLINE bool independent(Index low, Index high) const {
-    const size_t count =
-        size_t(Distance<Index>(high) - Distance<Index>(low) + 1);
     const bool own = first.fits(low, high),
-               apart = rest.miss(first, low, count),
-               others = rest.independent(low, high);
+               apart = rest.template miss<Word>(first, low, high),
+               others = rest.template independent<Word>(low, high);
     return own & apart & others;
   }
   /// Zero if a pack from `i` is aligned in all of them.
@@ -937,9 +941,14 @@ CUAHEAD_INLINE Views<First, Vs...> views(First &first, Vs &...rest) {
 
 /// One thread's way through a loop. It is a range of passes, each of which is a
 /// range of packs, each of which is a range of iterations.
-template <Team Sharing, class Loop, class Touched> struct Packing {
+template <Team Sharing, int Fallback, class Loop, class Touched>
+struct Packing {
+  static_assert(Fallback == 2 || Fallback == longest_batch,
+                "a batch has 2 or 4 iterations");
   typedef typename Loop::Index Index;
   typedef Distance<Index> Count;
+  /// A row is short, so the low half of its address tells it from another.
+  typedef typename UnsignedOfSize<Sharing == Grid ? 8 : 4>::type Word;
   static constexpr int lanes = Touched::lanes;
 
   Loop loop;
@@ -974,8 +983,8 @@ template <Team Sharing, class Loop, class Touched> struct Packing {
   CUAHEAD_INLINE bool can_reorder() const {
     const Index first = shared().index, last = moved(first, shared().room());
     return sizeof(Index) >= 4 &&
-           (Loop::ascends ? touched.independent(first, last)
-                          : touched.independent(last, first));
+           touched.template independent<Word>(Loop::ascends ? first : last,
+                                              Loop::ascends ? last : first);
   }
   CUAHEAD_INLINE bool is_aligned(Index first) const {
     return lanes > 1 &&
@@ -1001,8 +1010,9 @@ template <Team Sharing, class Loop, class Touched> struct Packing {
       if (mode == Packed)
         touched.template load_pack<lanes>(lowest());
       CUAHEAD_UNROLL
-      for (int k = 0; k < batch_length && mode == Batched && k < count; ++k)
-        touched.load(k, loop.index, distance(k));
+      for (int k = 0; k < Fallback; ++k)
+        if (mode == Batched && k < count)
+          touched.load(k, loop.index, distance(k));
     }
     CUAHEAD_INLINE void store() const {
       if (mode == Packed)
@@ -1015,13 +1025,12 @@ template <Team Sharing, class Loop, class Touched> struct Packing {
 
       // nvcc unrolls the loop only if it sees a constant bound.
       CUAHEAD_INLINE bool operator!=(const Cursor &) const {
-        return k < (lanes < batch_length ? batch_length : lanes) &&
-               k < pack.count;
+        return k < (lanes < Fallback ? Fallback : lanes) && k < pack.count;
       }
       CUAHEAD_INLINE Index operator*() const {
         pack.touched.select(pack.mode,
                             (Loop::ascends ? k : lanes - 1 - k) & (lanes - 1),
-                            k & (batch_length - 1));
+                            k & (Fallback - 1));
         return k == 0
                    ? pack.loop.index
                    : moved(pack.loop.index,
@@ -1029,7 +1038,7 @@ template <Team Sharing, class Loop, class Touched> struct Packing {
       }
       CUAHEAD_INLINE void operator++() {
         if (pack.mode == Batched)
-          pack.touched.store(k & (batch_length - 1), pack.loop.index,
+          pack.touched.store(k & (Fallback - 1), pack.loop.index,
                              pack.distance(k));
         ++k;
       }
@@ -1060,16 +1069,14 @@ template <Team Sharing, class Loop, class Touched> struct Packing {
         at.index = moved(at.index, turn * lanes);
       int count = mode == Packed ? lanes : 1;
       CUAHEAD_UNROLL
-      for (int k = 1;
-           k < batch_length && mode == Batched && at.room() >= k * at.stride();
-           ++k)
-        count = k + 1;
+      for (int k = 1; k < Fallback; ++k)
+        count += mode == Batched && at.room() >= k * at.stride();
       return {at, touched, mode, count};
     }
     CUAHEAD_INLINE void operator++() {
       turn += mode == Packed ? loop.stride() : 1;
       if (mode == Batched)
-        loop.index = moved(loop.index, loop.stride() * batch_length);
+        loop.index = moved(loop.index, loop.stride() * Fallback);
       else if (mode != Packed)
         loop.leave();
     }
@@ -1094,20 +1101,23 @@ template <Team Sharing, class Loop, class Touched> struct Packing {
         leading = before;
         packs = (all.loop.room() + 1 - before) / lanes;
       } else {
-        batches = all.can_overrun(batch_length);
+        batches = all.can_overrun(Fallback);
       }
     }
     CUAHEAD_INLINE void plan_together() {
-      if (static_cast<size_t>(all.loop.step) != all.threads ||
-          unsigned(all.threads) < 2 || all.threads >> 29 ||
-          !all.shared().starts() || !all.can_overrun(batch_length) ||
-          !all.can_reorder())
-        return;
       // Packs leave threads idle, which a block can afford and a grid cannot.
-      const int trips = Sharing == Grid ? lanes : most(lanes / 2, 2);
-      batches = !(all.is_aligned(all.shared().index) && all.lasts(trips) &&
-                  (Sharing != SyncedBlock || all.can_meet));
-      packs = batches ? 0 : (all.shared().room() + 1) / lanes;
+      const bool packed = all.is_aligned(all.shared().index) &&
+                          (Sharing != Grid || all.lasts(lanes)) &&
+                          (Sharing != SyncedBlock || all.can_meet);
+      if (!packed && !all.lasts(3))
+        return;
+      if ((static_cast<size_t>(all.loop.step) == all.threads) &
+          (unsigned(all.threads) > 1) & (all.threads >> 29 == 0) &
+          all.shared().starts() & all.can_overrun(Fallback) &
+          all.can_reorder()) {
+        batches = !packed;
+        packs = packed ? (all.shared().room() + 1) / lanes : 0;
+      }
     }
     /// Elements change hands from the packs to the last of the rest.
     CUAHEAD_INLINE void meet() const {
@@ -1178,10 +1188,12 @@ template <class Ty> CUAHEAD_INLINE detail::Minus<Ty> minus(Ty term) {
 }
 
 /// A thread's own neighbouring iterations, upward or downward, in their order.
-/// Views that are read before any store come first.
-template <class Loop, class... Vs>
-CUAHEAD_INLINE detail::Packing<detail::Alone, Loop, detail::Views<Vs...>>
-thread_packs(Loop loop, Vs &...views) {
+/// Views that are read before any store come first. Memory that is not aligned
+/// is loaded in batches of Fallback: shorter ones take fewer registers.
+template <int Fallback = 4, class Loop, class... Vs>
+CUAHEAD_INLINE
+    detail::Packing<detail::Alone, Fallback, Loop, detail::Views<Vs...>>
+    thread_packs(Loop loop, Vs &...views) {
   return {loop, detail::views(views...), 0, 1, false};
 }
 
@@ -1189,27 +1201,27 @@ thread_packs(Loop loop, Vs &...views) {
 
 /// A block-stride loop, whose iterations any of its threads could run. All of
 /// them must reach it, with the same arguments but for `threadIdx.x`.
-template <class Loop, class... Vs>
-__device__
-    __forceinline__ detail::Packing<detail::Block, Loop, detail::Views<Vs...>>
+template <int Fallback = 4, class Loop, class... Vs>
+__device__ __forceinline__
+    detail::Packing<detail::Block, Fallback, Loop, detail::Views<Vs...>>
     block_packs(Loop loop, Vs &...views) {
   return {loop, detail::views(views...), threadIdx.x, blockDim.x, false};
 }
 
 /// The same between two barriers, for a kernel that touches the loop's memory
 /// elsewhere too. Only a block of one row takes packs.
-template <class Loop, class... Vs>
+template <int Fallback = 4, class Loop, class... Vs>
 __device__ __forceinline__
-    detail::Packing<detail::SyncedBlock, Loop, detail::Views<Vs...>>
+    detail::Packing<detail::SyncedBlock, Fallback, Loop, detail::Views<Vs...>>
     synced_block_packs(Loop loop, Vs &...views) {
   return {loop, detail::views(views...), threadIdx.x, blockDim.x,
           blockDim.y * blockDim.z == 1};
 }
 
 /// The same for a grid-stride loop.
-template <class Loop, class... Vs>
-__device__
-    __forceinline__ detail::Packing<detail::Grid, Loop, detail::Views<Vs...>>
+template <int Fallback = 4, class Loop, class... Vs>
+__device__ __forceinline__
+    detail::Packing<detail::Grid, Fallback, Loop, detail::Views<Vs...>>
     grid_packs(Loop loop, Vs &...views) {
   return {loop, detail::views(views...),
           size_t(blockIdx.x) * blockDim.x + threadIdx.x,

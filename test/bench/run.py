@@ -71,12 +71,15 @@ class Variant:
     cuahead: Sequence[str] = ()
     """The subcommand and options that rewrite it, if any."""
     nvcc: Sequence[str] = ()
+    together: bool = False
+    """The whole folder is rewritten at once, so a shared kernel has all its launches."""
 
 
 VARIANTS = {
     BASELINE: Variant(),
     "restrict": Variant(nvcc=["-restrict"]),
     "fix": Variant(cuahead=["fix"]),
+    "folder": Variant(together=True),
     TUNED: Variant(),
     "asm": Variant(cuahead=["fix", "--prefetch-into=l2"]),
     "hand": Variant(folder="hand"),
@@ -191,6 +194,8 @@ def rewrite(root: Path, options: argparse.Namespace) -> None:
                 command = [options.cuahead, *arguments, original, "--out", folder]
                 log = execute([*command, "--", *program.flags])
             folder.with_suffix(".log").write_text(log)
+        if VARIANTS[program.variant].together:
+            shutil.copytree(whole, folder)
         copy_with_headers(source, folder)
 
     programs = [
@@ -199,6 +204,12 @@ def rewrite(root: Path, options: argparse.Namespace) -> None:
         for variant in dict.fromkeys([BASELINE, *options.variants])
         if source_of(workload, variant).exists()
     ]
+    whole = root / "whole"
+    if together := [p for p in programs if VARIANTS[p.variant].together]:
+        shutil.rmtree(whole, ignore_errors=True)
+        shutil.copytree(HERE / "workloads", whole)
+        log = execute([options.cuahead, "fix", whole, "--", *together[0].flags])
+        whole.with_suffix(".log").write_text(log)
     with ThreadPoolExecutor(options.jobs) as pool:
         list(pool.map(prepare, (p for p in programs if p.variant != TUNED)))
     if tuned := [program for program in programs if program.variant == TUNED]:

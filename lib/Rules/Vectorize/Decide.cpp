@@ -193,10 +193,16 @@ void decidePacks(Candidate &Offered, const Circumstances &Given) {
       PackBytes * static_cast<int64_t>(Drafted.Arrays.size());
   Offered.ThreadsToKeep = [](const LaunchSize &) { return 1; };
   Offered.Report.Title = "Run this loop in packs of 16 bytes";
-  Offered.rewrite(formatv("access {0} up to 16 bytes at a time, after a test "
-                          "of alignment and overlap",
-                          llvm::join(Spellings, ", ")),
-                  write(Drafted, Helper));
+  std::string Summary =
+      formatv("access {0} up to 16 bytes at a time, after a test "
+              "of alignment and overlap",
+              llvm::join(Spellings, ", "));
+  // The batches that stand in for misaligned packs take the most registers.
+  Offered.OnCost = [Summary, Leaner = write(Drafted, Helper + "<2>")](
+                       Candidate &Costly, const Reason &) {
+    Costly.rewrite(Summary, Leaner);
+  };
+  Offered.rewrite(Summary, write(Drafted, Helper));
 }
 
 } // namespace cuahead
