@@ -2,6 +2,7 @@
 #include "Analysis/Callees.h"
 #include "Analysis/Control.h"
 #include "clang/AST/Attr.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -134,15 +135,17 @@ std::vector<const Stmt *> LoopValues::stepsOf(const VarDecl *Variable) const {
 Dependence LoopValues::ofSteps(const DeclRefExpr *Named) const {
   const auto *Variable = cast<VarDecl>(Named->getDecl());
   std::vector<const Stmt *> Steps = stepsOf(Variable);
-  // A later step reads what the earlier ones made.
-  if (Known.contains(Variable) && Steps.size() > 1 &&
+  // A later step reads what the earlier ones made, which is not the final
+  // value.
+  if (Steps.size() > 1 &&
       llvm::any_of(llvm::drop_begin(Steps), [&](const Stmt *Each) {
         return Code.encloses(Each, Named);
       }))
-    return {};
+    return Stepping == Variable ? Dependence() : Dependence{Named};
   if (auto [Entry, New] = Known.try_emplace(Variable, Dependence{Named});
       !New || Steps.empty())
     return Entry->second;
+  llvm::SaveAndRestore Current(Stepping, Variable);
   Dependence Local;
   for (const Stmt *Step : Steps) {
     if (const auto *If = dyn_cast<IfStmt>(Step))

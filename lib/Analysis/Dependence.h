@@ -68,6 +68,8 @@ private:
   bool isQuiet() const;
 
   mutable std::optional<bool> Quiet;
+  /// The variable whose steps are being followed.
+  mutable const clang::VarDecl *Stepping = nullptr;
   mutable llvm::DenseMap<const clang::VarDecl *, Dependence> Known;
 };
 

@@ -1,5 +1,6 @@
 #include "Analysis/Motion.h"
 #include "Analysis/Constants.h"
+#include "Analysis/Control.h"
 #include "Analysis/Precedence.h"
 
 using namespace clang;
@@ -324,7 +325,10 @@ Text spell(ArrayRef<Term> Slope) {
 std::optional<Motion> motionOf(const Expr *Object, const CountedLoop &Counted,
                                const LoopValues &Values) {
   Dependence From = Values.ofAddress(Object);
-  if (From.Obstacle || !From.Inputs.empty())
+  // The address is spelled at the top of the body, outside any guard.
+  if (From.Obstacle || !From.Inputs.empty() ||
+      (From.MayFault &&
+       !runsInEveryIteration(Object, Counted.Node, Values.Code)))
     return std::nullopt;
   std::optional<Line> Found = Differentiator(Counted, Values).addressOf(Object);
   if (!Found)

@@ -166,6 +166,8 @@ private:
          !pointerLoadedBy(Value, Code.Source) && !asAccessor(Value, Code)))
       return All;
     Coordinates Found = 0;
+    if (const auto *List = dyn_cast<InitListExpr>(Value))
+      Found = ofCompiled(List->getArrayFiller());
     for (const Stmt *Operand : Value->children())
       Found |= ofCompiled(Operand);
     return Found;

@@ -11,18 +11,23 @@ using llvm::SaveAndRestore;
 
 namespace cuahead {
 
-/// The integers of `ceil((float)n / block.x)`, the usual size of a grid, where
-/// they are small enough for it to be exact.
-static std::optional<std::pair<int64_t, const Expr *>>
-roundedUpQuotient(const Expr *Value, const SourceText &Source) {
-  const ASTContext &Context = Source.Context;
+/// The `x` of `ceil(x)`.
+static const Expr *roundedUp(const Expr *Value, const SourceText &Source) {
   const auto *Call = dyn_cast<CallExpr>(Value->IgnoreParenImpCasts());
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-  if (!Callee || Call->getNumArgs() != 1 || !Source.isPlatform(*Callee) ||
-      !llvm::is_contained({"ceil", "ceilf"}, Callee->getNameAsString()))
-    return std::nullopt;
-  const auto *Division =
-      dyn_cast<BinaryOperator>(Call->getArg(0)->IgnoreParenImpCasts());
+  return Callee && Call->getNumArgs() == 1 && Source.isPlatform(*Callee) &&
+                 llvm::is_contained({"ceil", "ceilf"},
+                                    Callee->getNameAsString())
+             ? Call->getArg(0)
+             : nullptr;
+}
+
+/// The integers of `(float)n / block.x`, the usual size of a grid, where they
+/// are small enough for it to round exactly.
+static std::optional<std::pair<int64_t, const Expr *>>
+floatingQuotient(const Expr *Value, const SourceText &Source) {
+  const ASTContext &Context = Source.Context;
+  const auto *Division = dyn_cast<BinaryOperator>(Value->IgnoreParenImpCasts());
   if (!Division || Division->getOpcode() != BO_Div ||
       !Division->getType()->isFloatingType())
     return std::nullopt;
@@ -32,7 +37,9 @@ roundedUpQuotient(const Expr *Value, const SourceText &Source) {
       Operand = cast<CastExpr>(Operand->IgnoreParens())->getSubExpr();
     return Operand;
   };
-  const Expr *Top = Integer(Division->getLHS()),
+  // A whole number is its own ceiling.
+  const Expr *Whole = roundedUp(Division->getLHS(), Source);
+  const Expr *Top = Integer(Whole ? Whole : Division->getLHS()),
              *Divisor = Integer(Division->getRHS());
   int64_t Dividend = Top->getType()->isIntegerType()
                          ? constantValue(Top, Context).value_or(0)
@@ -363,18 +370,21 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
   case CK_PointerToBoolean:
     return compute(Operator::NotEqual, evaluate(From), constant(0),
                    Cast.getType());
-  case CK_FloatingToIntegral:
-    if (auto Quotient = roundedUpQuotient(From, Source)) {
+  case CK_FloatingToIntegral: {
+    const Expr *Rounded = roundedUp(From, Source);
+    if (auto Quotient = floatingQuotient(Rounded ? Rounded : From, Source)) {
       auto [Dividend, Divisor] = *Quotient;
+      int64_t Up = Rounded != nullptr;
       QualType Wide = Context.LongLongTy;
-      Register Floor = compute(Operator::Divide, constant(Dividend - 1),
+      Register Floor = compute(Operator::Divide, constant(Dividend - Up),
                                evaluate(Divisor), Wide);
       return vary(compute(Operator::Convert,
-                          compute(Operator::Add, Floor, constant(1), Wide),
+                          compute(Operator::Add, Floor, constant(Up), Wide),
                           NoRegister, Cast.getType()),
                   certaintyOf(From, Source));
     }
     return produce(Op::Unknown, {evaluate(From)});
+  }
   case CK_IntegralCast:
   case CK_PointerToIntegral:
     return compute(Operator::Convert, evaluate(From), NoRegister,

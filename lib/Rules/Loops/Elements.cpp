@@ -9,7 +9,10 @@ using namespace clang;
 namespace cuahead {
 
 static bool isDeviceVariable(const VarDecl &Variable) {
-  return Variable.hasAttr<CUDADeviceAttr>() &&
+  bool MutableStatic =
+      Variable.isStaticLocal() &&
+      !isImmutable(Variable.getType(), Variable.getASTContext());
+  return (Variable.hasAttr<CUDADeviceAttr>() || MutableStatic) &&
          !Variable.hasAttr<CUDASharedAttr>() &&
          !Variable.hasAttr<CUDAConstantAttr>();
 }
@@ -23,8 +26,11 @@ static bool mayBeGlobal(const Expr *Element) {
   Pointer = Pointer->IgnoreParenImpCasts();
   if (!Pointer->getType()->isArrayType())
     return !isa<CXXThisExpr>(Pointer);
-  const VarDecl *Array = namedVariable(Pointer);
-  return Array && isDeviceVariable(*Array);
+  if (const VarDecl *Array = namedVariable(Pointer))
+    return isDeviceVariable(*Array);
+  // A part of a larger element belongs to the access to that.
+  return !isa<StringLiteral>(Pointer) && !isa<MemberExpr>(Pointer) &&
+         !accessedPointer(Pointer);
 }
 
 /// One that does nothing but write its target, as a statement of its own.

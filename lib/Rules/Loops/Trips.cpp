@@ -63,9 +63,8 @@ TripCount tripsOf(const Candidate &Offered, const LoopText &Loop) {
 bool gridFitsLoop(const Candidate &Offered, const LoopText &Loop) {
   return Loop.Step.hasFactor([&](const Factor &Each) {
     return Each.Is == Factor::Kind::GridSize &&
-           all_of(Offered.Runners, [&](const Entry *Kernel) {
-             return !Kernel->Launched.Shapes.empty() &&
-                    none_of(Kernel->Launched.Shapes,
+           any_of(Offered.Runners, [&](const Entry *Kernel) {
+             return !all_of(Kernel->Launched.Shapes,
                             [&](const LaunchShape &Launch) {
                               return Launch.Grid[Each.Axis];
                             });

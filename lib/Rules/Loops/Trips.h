@@ -15,7 +15,7 @@ struct TripCount {
 TripCount tripsOf(const Candidate &Offered, const LoopText &Loop);
 /// Whether no launch can tell the factor's value.
 bool isUnknown(const Factor &Each);
-/// Whether its step is the whole grid, and every launch in sight works out a
+/// Whether its step is the whole grid, and a launch in sight works out a
 /// grid for itself. That is most often one thread to an element.
 bool gridFitsLoop(const Candidate &Offered, const LoopText &Loop);
 

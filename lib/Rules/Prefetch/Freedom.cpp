@@ -176,6 +176,9 @@ private:
       return Prover.decide({ClaimKind::Apart, Summed.Site, Site}).Result ==
              Standing::Proved;
     };
+    // Only reads of global memory are streams, which are compared with it.
+    if (!Prover.decide({ClaimKind::Global, Loop, Summed.Site}).holds())
+      return false;
     std::set<Location> Known;
     for (const Store &Other : Drafted.Stores) {
       Known.insert(Other.Where.begin(), Other.Where.end());

@@ -11,6 +11,8 @@ namespace {
 /// Below this, a pipeline's first batch and its remainder eat the gain.
 constexpr int64_t FewestDeepTrips = 32;
 constexpr int64_t FewestTrips = 4;
+/// Up to this, a scheduler has one warp, and even a cached load stalls it.
+constexpr int64_t FewThreads = 16384;
 /// Operations in the unrolled batch.
 constexpr int64_t LargestBatch = 2048;
 /// Above this, an iteration's own work hides its loads.
@@ -29,23 +31,33 @@ public:
         Spare(Size.Fills == Fill::Sparse || Size.Fills == Fill::Mixed) {}
 
   Payoff intoRegisters() {
-    // Wide loads pay in a full launch too, but the loop must be known to be
-    // long.
-    bool OwnRuns =
-        Trips.Exactly && any_of(Freedom.Widenable, [&](unsigned Index) {
-          return !Drafted.Streams[Index].Broadcast;
-        });
-    bool Deep = (Spare || OwnRuns) && !Short;
+    // Wide loads pay in a full launch too. A bound that is loaded is often
+    // small.
+    bool OwnRuns = (Trips.Exactly || !Drafted.Extent.hasFactor(isUnknown)) &&
+                   !Short &&
+                   any_of(Freedom.Widenable,
+                          [&](unsigned Index) {
+                            return !Drafted.Streams[Index].Broadcast;
+                          }) &&
+                   suitsPipeline();
+    bool Deep = (Spare || (OwnRuns && Trips.Exactly)) && !Short;
     bool Asked = Offered.Asked.AllLoops || Offered.Asked.Distance ||
                  Offered.Offer->Comments.Distance;
     Result = {false,
-              (Deep || Asked) && suitsPipeline() ? pipeline() : batch(Deep), "",
-              Deep};
+              (Deep || OwnRuns || Asked) && suitsPipeline() ? pipeline()
+                                                            : batch(Deep),
+              "", Deep};
     if (Freedom.Batchable.empty())
       Result.How = pipeline();
     if (std::optional<std::string> Why = whyNever())
       return no(*Why);
-    if (Deep)
+    if (Deep && Size.Threads > FewThreads &&
+        all_of(
+            Freedom.Pipeable.empty() ? Freedom.Batchable : Freedom.Pipeable,
+            [&](unsigned Index) { return Drafted.Streams[Index].Broadcast; }) &&
+        !Freedom.Stalls)
+      return no(Cached);
+    if (Deep || OwnRuns)
       return yes(Spare ? tooFew()
                        : "each thread walks its own run of memory, which wide "
                          "loads read faster");
@@ -58,6 +70,10 @@ public:
                 : Spare ? shortness()
                         : "its launch size is not known, and a tiled loop "
                           "gains only in a launch of few threads");
+    // nvcc's own unrolling has no guards, and beats a batch.
+    if (Drafted.Step.asConstant() && !Freedom.Stalls)
+      return no("its step is constant and no store is in the way, so nvcc can "
+                "batch its loads");
     if (!Drafted.Strided && !Drafted.Irregular && !Freedom.Stalls)
       return no("nvcc batches the loads of so plain a loop");
     if (Trips.Exactly && Drafted.Extent.asConstant() &&
@@ -66,8 +82,7 @@ public:
     if (!Spare && !Freedom.Held &&
         none_of(Freedom.Batchable,
                 [&](unsigned Index) { return Drafted.Streams[Index].Cold; }))
-      return no("other threads read the same memory, so a cache is likely to "
-                "hold it");
+      return no(Cached);
     if (gridFitsLoop(Offered, Drafted))
       return no("its launches work out their grids, so a thread may make only "
                 "one trip");
@@ -94,6 +109,9 @@ public:
 private:
   static constexpr const char *Enough =
       "its launch has enough threads to hide the latency of a load";
+
+  static constexpr const char *Cached =
+      "other threads read the same memory, so a cache is likely to hold it";
 
   Payoff no(std::string Because) {
     Result.Because = std::move(Because);

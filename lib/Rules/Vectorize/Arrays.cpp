@@ -256,7 +256,7 @@ private:
         return Because("it is more than loaded or stored");
       Array.Uses.push_back({*Whole, *Own});
       Array.Sites.insert(siteOf(Each.Element, Code));
-      Array.Late |= Whole->Begin >= FirstStoreEnd;
+      Array.Late |= Each.Nested || Whole->Begin >= FirstStoreEnd;
       Array.Reads |=
           Each.Loads && llvm::none_of(Group, [&](const Touch &Earlier) {
             return Earlier.Assignment &&
