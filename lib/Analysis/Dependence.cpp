@@ -159,7 +159,12 @@ Dependence LoopValues::ofSteps(const DeclRefExpr *Named) const {
                                          Assignment->getOpcode());
     bool Floats =
         Assignment && Assignment->getRHS()->getType()->isFloatingType();
-    if (Local.Advances || Floats || !Code.Source.statement(Step) ||
+    // A load in a later step may need a value that only the steps see.
+    bool LoadsMidway = Step != Steps.front() && Assignment &&
+                       !ofValue(Assignment->getRHS()).Inputs.empty() &&
+                       namedVariables(Assignment->getRHS()).contains(Variable);
+    if (Local.Advances || Floats || LoadsMidway ||
+        !Code.Source.statement(Step) ||
         (Assignment && Code.Source.mayDiffer(
                            Code.Source.extent(Assignment->getOperatorLoc()))) ||
         ((Local.MayFault || Assignment) &&

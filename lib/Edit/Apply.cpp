@@ -214,6 +214,37 @@ Expected<Splicing> spliceEdits(const Files &Originals, const Edits &Changes) {
   return Result;
 }
 
+Expected<Edits> settleLayout(const Files &Originals, const Edits &Changes) {
+  Edits Bare = Changes, Settled;
+  for (Edit &Each : Bare)
+    Each.UsesHelpers = false;
+  auto Spliced = spliceEdits(Originals, Bare);
+  if (!Spliced)
+    return Spliced.takeError();
+  for (const auto &[File, Splices] : Spliced->Changed)
+    for (const Splice &Each : Splices) {
+      Edit &Made = Settled.emplace_back(Span{File, Each.Begin, Each.End});
+      Made.UsesHelpers = any_of(Changes, [&](const Edit &Own) {
+        return Own.UsesHelpers && Made.Range.contains(Own.Range);
+      });
+      std::vector<Piece> &Pieces = Made.Replacement.Pieces = {Piece()};
+      for (auto [Letter, From] : zip(Each.Text, Each.Origins)) {
+        bool Copying = Pieces.back().Begin != Pieces.back().End;
+        if (Copying && (!From.Copied || From.Offset != Pieces.back().End))
+          Pieces.emplace_back();
+        Piece &Last = Pieces.back();
+        if (!From.Copied) {
+          Last.Literal += Letter;
+          continue;
+        }
+        if (Last.Begin == Last.End)
+          Last.Begin = From.Offset;
+        Last.End = From.Offset + 1;
+      }
+    }
+  return Settled;
+}
+
 Expected<Files> applyEdits(const Files &Originals, const Edits &Changes) {
   auto Spliced = spliceEdits(Originals, Changes);
   if (!Spliced)

@@ -42,6 +42,10 @@ struct Splicing {
 /// What `applyEdits` does, for formats that carry plain replacements.
 llvm::Expected<Splicing> spliceEdits(const Files &Originals,
                                      const Edits &Changes);
+/// Edits with the same result, whose literals already hold their layout and the
+/// file's line endings.
+llvm::Expected<Edits> settleLayout(const Files &Originals,
+                                   const Edits &Changes);
 /// The bytes [Begin, End) of `Source`, with the splices in them made.
 Splice joinSplices(llvm::StringRef Source, llvm::ArrayRef<Splice> Splices,
                    unsigned Begin, unsigned End);

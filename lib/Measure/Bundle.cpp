@@ -147,12 +147,11 @@ private:
   }
 
   /// Literals are in Base64, since source text need not be UTF-8.
-  json::Object describe(const Edit &Change, StringRef Newline) const {
+  json::Object describe(const Edit &Change) const {
     json::Array Pieces;
     for (const Piece &Part : Change.Replacement.Pieces)
       Pieces.push_back(
-          json::Array{encodeBase64(join(split(Part.Literal, '\n'), Newline)),
-                      Part.Begin, Part.End});
+          json::Array{encodeBase64(Part.Literal), Part.Begin, Part.End});
     return json::Object{{"file", path(Change.Range.File)},
                         {"begin", Change.Range.Begin},
                         {"end", Change.Range.End},
@@ -163,13 +162,11 @@ private:
     json::Array Changes, Helpers;
     for (const Edit &Change : Option.Changes) {
       Name File = Change.Range.File;
-      Changes.push_back(
-          describe(Change, StringRef(Request.Originals.at(File)).detectEOL()));
+      Changes.push_back(describe(Change));
       if (!Change.UsesHelpers)
         continue;
-      // This text already has the file's own line endings.
       for (const Edit &Directive : Inclusions.at(File).Directive)
-        Changes.push_back(describe(Directive, "\n"));
+        Changes.push_back(describe(Directive));
       for (Name Header : make_first_range(Inclusions.at(File).Headers))
         if (isInside(Header))
           Helpers.push_back(path(Header));
@@ -262,8 +259,15 @@ Error checkBundleFolder(StringRef Folder) {
 
 Error writeBundle(const BundleRequest &Bundle, const PlanRequest &Request,
                   ArrayRef<Site> Sites) {
+  // The runner only splices.
+  std::vector<Site> Settled = Sites;
+  for (Site &Owner : Settled)
+    for (SiteOption &Option : make_second_range(Owner.Options))
+      if (Error Failure = settleLayout(Request.Originals, Option.Changes)
+                              .moveInto(Option.Changes))
+        return Failure;
   Expected<json::Object> Candidates =
-      Exporter(Bundle.Root, Request, Sites).run();
+      Exporter(Bundle.Root, Request, Settled).run();
   if (!Candidates)
     return Candidates.takeError();
   auto Write = [&](StringRef Entry, StringRef Contents) {

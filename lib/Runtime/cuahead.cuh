@@ -13,6 +13,8 @@
 // The distance is free to edit: more hides more latency and takes more
 // registers. The results are the same at any distance.
 //
+//   apart<4>(stores(&y[i], 1), loads(&x[i], 1))   whether loads may go first
+//   block_packs(range, reads(x), writes(y))       a loop, 16 bytes at a time
 //   prefetch_l2(a[i], &a[i + 4])   a[i], and a hint to fetch the address
 //   read_only(a[i])                a[i] of any type, as __ldg loads it
 //   get(a, j), at(a, j) += x       a[j] of a small array kept in registers
@@ -1019,8 +1021,9 @@ struct Packing {
         touched.template store_pack<lanes>(lowest());
     }
 
-    struct Cursor {
-      Pack pack;
+    /// A template, since NVRTC wants the type of a member complete at once.
+    template <class Whole = Pack> struct Cursor {
+      Whole pack;
       int k;
 
       // nvcc unrolls the loop only if it sees a constant bound.
@@ -1043,8 +1046,8 @@ struct Packing {
         ++k;
       }
     };
-    CUAHEAD_INLINE Cursor begin() const { return {*this, 0}; }
-    CUAHEAD_INLINE Cursor end() const { return begin(); }
+    CUAHEAD_INLINE Cursor<> begin() const { return {*this, 0}; }
+    CUAHEAD_INLINE Cursor<> end() const { return begin(); }
   };
 
   struct Pass {
@@ -1085,8 +1088,8 @@ struct Packing {
   };
 
   /// Every thread of a team comes to the same plan.
-  struct Cursor {
-    Packing all;
+  template <class Whole = Packing> struct Cursor {
+    Whole all;
     int mode;
     bool is_long, batches;
     Count leading, packs;
@@ -1150,17 +1153,17 @@ struct Packing {
       ++mode;
     }
   };
-  CUAHEAD_INLINE Cursor begin() const {
+  CUAHEAD_INLINE Cursor<> begin() const {
     // A short loop should pay for one comparison. The plan allows for a wrap.
     Loop later = shared();
     later.index = moved(later.index,
                         (Sharing == Alone ? 2 * lanes : 2) * loop.stride() - 1);
-    Cursor first = {*this, Leading, later.starts(), false, 0, 0};
+    Cursor<> first = {*this, Leading, later.starts(), false, 0, 0};
     if (Sharing == Alone)
       first.plan_alone();
     return first;
   }
-  CUAHEAD_INLINE Cursor end() const {
+  CUAHEAD_INLINE Cursor<> end() const {
     return {*this, Done, false, false, 0, 0};
   }
 };

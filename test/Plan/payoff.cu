@@ -12,7 +12,7 @@ SUM(few_threads) {
 
 SUM(many_threads) {
   float s = 0;
-  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} enough threads
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} nvcc can batch its loads
   for (int i = 0; i < n; ++i) s += a[i * stride + threadIdx.x];
   out[threadIdx.x] = s;
 }
@@ -27,7 +27,7 @@ SUM(short_loop) {
 SUM(short_inner_loop) {
   for (int lane = threadIdx.x; lane < stride; lane += blockDim.x) {
     float s = 0;
-    // CHECK: [[@LINE+1]]:5: left alone: {{.*}} at most 4 trips
+    // CHECK: [[@LINE+1]]:5: rewrite: load 'a[i]' for 4 iterations at once
     for (int i = lane; i < n; i += stride) s += a[i];
     out[lane] = s;
   }

@@ -19,7 +19,7 @@ static float *fresh() {
 // CHECK: [[@LINE+1]]:{{.*}} left alone: 'in' not made __restrict__: this launch may pass the same buffer
 static __global__ void through_asm(float *in, float *out, int n) {
   asm volatile("prefetch.global.L2 [%0];" : "+l"(out));
-  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} this launch may pass the same buffer
+  // CHECK: [[@LINE+1]]:3: rewrite: {{.*}} after a test for overlap
   for (int i = 1; i < n; ++i) out[i] = in[i - 1] + 1;
 }
 
@@ -102,7 +102,7 @@ static void captured_copy(float **table, cudaStream_t stream) {
 
 static __device__ void in_table(const float *in, float *out, int n) {
   // CHECK: [[@LINE+1]]:3: left alone: {{.*}} a variable's initialiser may hold the address of 'in_table'
-  for (int i = 0; i < n; ++i) out[i + 1] = in[i] + 1;
+  for (int i = 0; i < n; ++i) out[i * i + 1] = in[i] + 1;
 }
 __device__ void (*operations[])(const float *, float *, int) = {in_table};
 static __global__ void directly(const float *in, float *out, int n) { in_table(in, out, n); }
@@ -128,7 +128,7 @@ static __global__ void own_array(Node *stored, float *out, int n) {
 
 static __device__ void in_functor(const float *in, float *out, int n) {
   // CHECK: [[@LINE+1]]:3: left alone: {{.*}} a pointer of unknown origin is written here
-  for (int i = 0; i < n; ++i) out[i + 1] = in[i] + 1;
+  for (int i = 0; i < n; ++i) out[i * i + 1] = in[i] + 1;
 }
 static __global__ void without_functor(const float *in, float *out, int n) { in_functor(in, out, n); }
 struct InPlace {

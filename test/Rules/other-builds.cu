@@ -165,12 +165,12 @@ struct Wrapped {
   Wrapped() = default;
   template <class T> __device__ Wrapped(T x) : x(x) {}
 };
-__device__ float converts(const Wrapped *a, int n, int m) {
+__global__ void converts(const Wrapped *a, float *out, int n, int m) {
   float s = 0;
-  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} its class has constructors
+  // CHECK: [[@LINE+1]]:3: rewrite: load 'a[i]' for
   for (int i = 0; i < n; ++i)
     if (i < m) s += Wrapped(a[i]).x;
-  return s;
+  *out = s;
 }
 
 __global__ void narrowed(const float *a, const int *index, float *out, int n) {

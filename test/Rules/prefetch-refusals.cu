@@ -12,7 +12,7 @@ __global__ void refused(float *a, float *out, int *flag, int n) {
   // CHECK: [[@LINE+1]]:3: left alone: {{.*}} 'a' is written here
   for (int i = 0; i < n; ++i) a[i + 1] = a[i];
   // CHECK: [[@LINE+1]]:3: left alone: {{.*}} may be launched from files that were not given
-  for (int i = 0; i < n; ++i) out[i] = a[i];
+  for (int i = 0; i < n; ++i) out[i * i] = a[i];
   // CHECK: [[@LINE+1]]:3: left alone: {{.*}} whether it is loaded is not known ahead
   for (int i = 0; i < n; ++i) if (s < 9) s += a[i];
   // CHECK: [[@LINE+1]]:3: left alone: {{.*}} their trip counts may differ

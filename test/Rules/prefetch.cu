@@ -12,7 +12,8 @@
 #define REAL float
 
 // CHECK-LABEL: void strided
-// CHECK:      cuahead::prefetch<4>(cuahead::from<int>(0).below(n).by(blockDim.x),
+// CHECK:      cuahead::prefetch<4>(
+// CHECK-NEXT:   cuahead::from<int>(0).below(n).by(blockDim.x),
 // CHECK:        return cuahead::values(a[i + threadIdx.x]);
 // CHECK:        [&](int, REAL a_i) {
 // CHECK-NEXT:   // Kept.
@@ -43,11 +44,12 @@ __global__ void rows(float *a, float *out, int n) {
 }
 
 // CHECK-LABEL: void gather
-// CHECK:      cuahead::resume(i = n - 1).down_to(0)
+// CHECK:      for (i = n - 1; i >= 0;) {
 // CHECK:        int k = index[i];
-// CHECK:        !(k < 0) ? a[k] : cuahead::skipped()
+// CHECK:        if (!(k < 0))
+// CHECK-NEXT:     a_batch[slot] = a[k];
 // CHECK:        if (k < 0)
-// CHECK-NEXT:     return;
+// CHECK-NEXT:     continue;
 __global__ void gather(float *a, int *index, float *out, int n) {
   float sum = 0;
   int i;

@@ -69,7 +69,7 @@ __global__ void bit_field(const float *centre, float *out, Config c) {
 #define WARN(v) printf("%s: %g\n", __func__, v)
 __global__ void function_name(const float *a, float *out, int n) {
   float s = 0;
-  // RULE: [[@LINE+2]]:3: left alone: {{.*}} the function's name would change in a lambda
+  // RULE: [[@LINE+2]]:3: rewrite: load 'a[i]' for
   // ALONE: [[@LINE+1]]:3: left alone: {{.*}} would change the meaning: {{.*}} would give a lambda's name
   for (int i = 0; i < n; ++i) {
     s += a[i];
@@ -92,7 +92,7 @@ __global__ void jumps(const float *a, float *out, int n, int m) {
     s += a[i];
     if (s > 9) break;
   }
-  // RULE: [[@LINE+1]]:3: left alone: {{.*}} a statement expression holds its 'continue'
+  // RULE: [[@LINE+1]]:3: left alone: {{.*}} whether it is loaded is not known ahead
   for (int i = 0; i < n; ++i) {
     float w = ({ if (i >= m) continue; 2.f; }), v = a[i];
     s += w * v;

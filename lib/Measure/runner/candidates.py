@@ -70,6 +70,8 @@ class Option:
         if not self.strategy:
             return self.site.label
         into, distance, wide = self.strategy
+        if into == "batch":
+            return f"{self.site.label} in batches of {distance}"
         return f"{self.site.label} {distance} ahead into {into}{' (wide)' if wide else ''}"
 
 

@@ -20,10 +20,12 @@ def with_options(selection: Selection, options: Iterable[Option]) -> Selection:
 
 def closest(site: Site, wanted: Strategy) -> list[Option]:
     """The option that is most like `wanted`, unless none prefetches into the same place."""
+    # Some loops can only be batched, which loads into registers too.
+    places = {wanted.into, "batch"} if wanted.into == "registers" else {wanted.into}
     ranked = [
-        (has.wide != wanted.wide, abs(has.distance - wanted.distance), index)
+        (has.into != wanted.into, has.wide != wanted.wide, abs(has.distance - wanted.distance), index)
         for index, option in enumerate(site.options)
-        if (has := option.strategy) and has.into == wanted.into
+        if (has := option.strategy) and has.into in places
     ]
     return [site.options[min(ranked)[-1]]] if ranked else []
 

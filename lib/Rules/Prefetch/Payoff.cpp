@@ -70,15 +70,15 @@ public:
                 : Spare ? shortness()
                         : "its launch size is not known, and a tiled loop "
                           "gains only in a launch of few threads");
+    if (Short && Drafted.Step.asConstant() &&
+        (Drafted.Extent.asConstant() || !Freedom.Stalls))
+      return no(shortness() + ", and nvcc may unroll it");
     // nvcc's own unrolling has no guards, and beats a batch.
     if (Drafted.Step.asConstant() && !Freedom.Stalls)
       return no("its step is constant and no store is in the way, so nvcc can "
                 "batch its loads");
     if (!Drafted.Strided && !Drafted.Irregular && !Freedom.Stalls)
       return no("nvcc batches the loads of so plain a loop");
-    if (Trips.Exactly && Drafted.Extent.asConstant() &&
-        Drafted.Step.asConstant() && Short)
-      return no(shortness() + ", and nvcc may unroll it");
     if (!Spare && !Freedom.Held &&
         none_of(Freedom.Batchable,
                 [&](unsigned Index) { return Drafted.Streams[Index].Cold; }))

@@ -14,8 +14,13 @@ import kernel_case
 import local_cases
 import loop_cases
 import programs
+import row_cases
 
-GENERATORS = {"loops": loop_cases.generate, "locals": local_cases.generate}
+KINDS = {
+    "loops": (loop_cases.generate, kernel_case.program),
+    "locals": (local_cases.generate, kernel_case.program),
+    "rows": (row_cases.generate, row_cases.program),
+}
 
 
 def run(source: Path, options: argparse.Namespace) -> subprocess.CompletedProcess[str]:
@@ -46,13 +51,14 @@ def output_of(source: Path, options: argparse.Namespace) -> list[str]:
 
 def main() -> None:
     parser = programs.option_parser(__doc__, count=100, share=0.6)
-    parser.add_argument("--kind", choices=GENERATORS, default="loops")
+    parser.add_argument("--kind", choices=KINDS, default="loops")
     parser.add_argument("--gpu", action="store_true")
     parser.add_argument("fix_options", nargs="*")
     options = parser.parse_intermixed_args()
 
-    cases = GENERATORS[options.kind](random.Random(options.seed), options.count)
-    original = programs.write(options.folder / "original", kernel_case.program(cases))
+    generate, program = KINDS[options.kind]
+    cases = generate(random.Random(options.seed), options.count)
+    original = programs.write(options.folder / "original", program(cases))
     rewritten = programs.rewrite(
         options.cuahead, original, options.folder / "rewritten", options.fix_options
     )
@@ -65,7 +71,7 @@ def main() -> None:
 
     def changed(number: int) -> bool:
         if options.kind == "loops":
-            return "cuahead::prefetch" in after[number]
+            return any(mark in after[number] for mark in ("cuahead::prefetch", "_batch["))
         return after[number] != before[number]
 
     wanted = [number for number, case in enumerate(cases) if case.expect_rewrite]

@@ -50,13 +50,13 @@ def split_cases(source: Path) -> dict[int, str]:
 
 
 def write(folder: Path, text: str) -> Path:
-    """Makes `folder` hold this one program and its header."""
+    """Makes `folder` hold this one program and its headers."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    if '"buffers.cuh"' in text:
-        shutil.copy(INPUTS / "buffers.cuh", folder)
     source = folder / "program.cu"
     source.write_text(text)
+    while header := re.search(r'^#include "(.+)"', text, re.MULTILINE):
+        text = Path(shutil.copy(INPUTS / header[1], folder)).read_text()
     return source
 
 
@@ -73,7 +73,8 @@ def build_for_cpu(options: argparse.Namespace, text: str, headers: Path, binary:
     source = binary.with_suffix(".cpp")
     source.write_text(LAUNCH.sub(r"stand_in::launch(\2, \1)(", text))
     sanitizers = ["-fsanitize=address,undefined", "-fno-sanitize=function"]
-    checks = [*sanitizers, "-fno-sanitize-recover=all", "-DCUAHEAD_SELECT_ON_HOST"]
+    helpers = ["-DCUAHEAD_SELECT_ON_HOST", "-DCUAHEAD_THREADS_ON_HOST"]
+    checks = [*sanitizers, "-fno-sanitize-recover=all", *helpers]
     includes = [f"-I{headers}", f"-I{INPUTS / 'stand-in'}", "-include", "cuda_runtime.h"]
     flags = ["-std=c++20", "-w", "-pthread", *checks, *includes, *options.flags]
     execute([options.cxx, *flags, source, "-o", binary])
