@@ -132,6 +132,13 @@ std::vector<const Stmt *> LoopValues::stepsOf(const VarDecl *Variable) const {
              : std::vector<const Stmt *>();
 }
 
+Dependence LoopValues::ofValueIn(const Stmt *Step, const Expr *Value) const {
+  const BinaryOperator *Assignment = assignmentIn(Step);
+  llvm::SaveAndRestore Current(
+      Stepping, Assignment ? namedVariable(Assignment->getLHS()) : nullptr);
+  return ofValue(Value);
+}
+
 Dependence LoopValues::ofSteps(const DeclRefExpr *Named) const {
   const auto *Variable = cast<VarDecl>(Named->getDecl());
   std::vector<const Stmt *> Steps = stepsOf(Variable);
@@ -159,12 +166,7 @@ Dependence LoopValues::ofSteps(const DeclRefExpr *Named) const {
                                          Assignment->getOpcode());
     bool Floats =
         Assignment && Assignment->getRHS()->getType()->isFloatingType();
-    // A load in a later step may need a value that only the steps see.
-    bool LoadsMidway = Step != Steps.front() && Assignment &&
-                       !ofValue(Assignment->getRHS()).Inputs.empty() &&
-                       namedVariables(Assignment->getRHS()).contains(Variable);
-    if (Local.Advances || Floats || LoadsMidway ||
-        !Code.Source.statement(Step) ||
+    if (Local.Advances || Floats || !Code.Source.statement(Step) ||
         (Assignment && Code.Source.mayDiffer(
                            Code.Source.extent(Assignment->getOperatorLoc()))) ||
         ((Local.MayFault || Assignment) &&

@@ -49,6 +49,8 @@ public:
   /// use: a declaration, or assignments, or both. Empty if there are none such.
   std::vector<const clang::Stmt *>
   stepsOf(const clang::VarDecl *Variable) const;
+  /// A part of one of those, where the variable has what the earlier ones made.
+  Dependence ofValueIn(const clang::Stmt *Step, const clang::Expr *Value) const;
 
   const Body &Code;
   const clang::Stmt *const Loop;

@@ -41,8 +41,9 @@ bool Comparison::Lookahead::moveStep(const Stmt *Before, const Stmt *After) {
                         : Assignment && Assignment->isAssignmentOp()
                             ? Assignment->getRHS()
                             : nullptr;
-    Known = Known && (!Value || (onlyComputes(Value, Code) &&
-                                 isKnownAhead(Values.ofValue(Value), Before)));
+    Known = Known &&
+            (!Value || (onlyComputes(Value, Code) &&
+                        isKnownAhead(Values.ofValueIn(Before, Value), Before)));
   });
   const auto *Group = dyn_cast<DeclStmt>(Before);
   return Known && Outer.sameStatement(Before, After) &&

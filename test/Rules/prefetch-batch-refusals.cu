@@ -22,18 +22,6 @@ KERNEL(guarded_address) {
   }
 }
 
-// The second step's load sees a value of `j` that the first step made.
-KERNEL(load_in_step) {
-  float sum = 0;
-  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} its address depends on 'j'
-  for (int i = threadIdx.x; i < n; i += blockDim.x) {
-    int j = i;
-    j = j * c + index[j];
-    sum += x[j];
-  }
-  y[threadIdx.x] = sum;
-}
-
 KERNEL(constant_step) {
   float sum = 0;
   // CHECK: [[@LINE+1]]:3: left alone: {{.*}} nvcc can batch its loads
@@ -44,4 +32,10 @@ KERNEL(constant_step) {
 KERNEL(table) {
   // CHECK: [[@LINE+1]]:3: left alone: {{.*}} a cache is likely to hold it
   for (int i = 0; i < n; ++i) y[i * c + threadIdx.x] = x[i];
+}
+
+KERNEL(few_trips) {
+  int count = index[threadIdx.x];
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} too few to repay a test for overlap
+  for (int i = 0; i < count; ++i) y[i * c + threadIdx.x] = x[i * c + threadIdx.x];
 }

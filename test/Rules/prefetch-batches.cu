@@ -82,6 +82,20 @@ __global__ void in_steps(const float *x, float *y, int rows, int width) {
   }
 }
 
+// The second step's load needs what the first step made, so it stays in its step.
+// CHECK-LABEL: void load_in_step
+// CHECK:      j = j * width + index[j];
+// CHECK-NEXT: x_batch[k] = x[j];
+__global__ void load_in_step(const float *x, const int *index, float *y, int n, int width) {
+  float sum = 0;
+  for (int i = threadIdx.x; i < n; i += blockDim.x) {
+    int j = i;
+    j = j * width + index[j];
+    sum += x[j];
+  }
+  y[threadIdx.x] = sum;
+}
+
 // CHECK-LABEL: float helper
 // CHECK: _batch[k] = __ldg(x + i);
 __device__ float helper(const float *x, int n) {

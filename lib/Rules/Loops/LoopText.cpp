@@ -33,6 +33,16 @@ Edits LoopText::replace(const Text &Written, bool UsesHelpers) const {
   return Changes;
 }
 
+bool slides(const Polynomial &Position, int64_t PerElement) {
+  constexpr int64_t Window = 8;
+  return llvm::any_of(Position.Terms, [&](const auto &Term) {
+    return Term.first.size() == 1 &&
+           Term.first.front().Is == Factor::Kind::ThreadIndex &&
+           Term.first.front().AcrossWarp &&
+           std::abs(Term.second) < Window * PerElement;
+  });
+}
+
 void mergeFigures(LoopText &Kept, LoopText &Other) {
   mergeClaims(Kept.BoundClaims, Other.BoundClaims);
   Other.BoundClaims = Kept.BoundClaims;

@@ -65,6 +65,10 @@ struct LoopText {
                  CounterUpdate, Unbatchable, Extent, Step, Work, Architecture)
 };
 
+/// Whether neighbouring threads are only a few elements apart, so that each
+/// reads a window around its own.
+bool slides(const Polynomial &Position, int64_t PerElement);
+
 /// Makes two readings agree on all that only guides choices.
 void mergeFigures(LoopText &Kept, LoopText &Other);
 

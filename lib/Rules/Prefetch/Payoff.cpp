@@ -33,13 +33,14 @@ public:
   Payoff intoRegisters() {
     // Wide loads pay in a full launch too. A bound that is loaded is often
     // small.
-    bool OwnRuns = (Trips.Exactly || !Drafted.Extent.hasFactor(isUnknown)) &&
-                   !Short &&
-                   any_of(Freedom.Widenable,
-                          [&](unsigned Index) {
-                            return !Drafted.Streams[Index].Broadcast;
-                          }) &&
-                   suitsPipeline();
+    bool OwnRuns =
+        (Trips.Exactly || !Drafted.Extent.hasFactor(isUnknown)) && !Short &&
+        any_of(Freedom.Widenable,
+               [&](unsigned Index) {
+                 const Stream &Load = Drafted.Streams[Index];
+                 return !Load.Broadcast && !slides(Load.Line, Load.Size);
+               }) &&
+        suitsPipeline();
     bool Deep = (Spare || (OwnRuns && Trips.Exactly)) && !Short;
     bool Asked = Offered.Asked.AllLoops || Offered.Asked.Distance ||
                  Offered.Offer->Comments.Distance;
@@ -55,8 +56,12 @@ public:
         all_of(
             Freedom.Pipeable.empty() ? Freedom.Batchable : Freedom.Pipeable,
             [&](unsigned Index) { return Drafted.Streams[Index].Broadcast; }) &&
-        !Freedom.Stalls)
+        Freedom.Tests.empty())
       return no(Cached);
+    if (!Freedom.Tests.empty() && !Freedom.Held && !Drafted.Strided &&
+        Drafted.Extent.hasFactor(isUnknown))
+      return no("its trips depend on data, and may be too few to repay a test "
+                "for overlap");
     if (Deep || OwnRuns)
       return yes(Spare ? tooFew()
                        : "each thread walks its own run of memory, which wide "
@@ -74,7 +79,7 @@ public:
         (Drafted.Extent.asConstant() || !Freedom.Stalls))
       return no(shortness() + ", and nvcc may unroll it");
     // nvcc's own unrolling has no guards, and beats a batch.
-    if (Drafted.Step.asConstant() && !Freedom.Stalls)
+    if (Drafted.Step.asConstant() && Freedom.Tests.empty())
       return no("its step is constant and no store is in the way, so nvcc can "
                 "batch its loads");
     if (!Drafted.Strided && !Drafted.Irregular && !Freedom.Stalls)

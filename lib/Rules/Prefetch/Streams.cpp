@@ -397,10 +397,12 @@ private:
     const CountedLoop &Counted = Context.Counted;
     Access Made = Context.Formulas.describe(Load);
     Polynomial Address = Polynomial::variable(Made.Base) + Made.Offset.Value;
-    Found.Broadcast = !Address.hasFactor([](const Factor &Each) {
-      return Each.AcrossWarp &&
-             !(Each.Is == Factor::Kind::Counter && Each.Varies);
-    });
+    Found.Broadcast =
+        !(coordinatesOf(Load, Code) & AnyThread) ||
+        !Address.hasFactor([](const Factor &Each) {
+          return Each.AcrossWarp &&
+                 !(Each.Is == Factor::Kind::Counter && Each.Varies);
+        });
     Found.Adjacent =
         std::abs(Context.Formulas.strideOf(Made, Counted).value_or(0)) ==
         Found.Size;

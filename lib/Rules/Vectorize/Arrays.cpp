@@ -279,18 +279,10 @@ private:
     return std::nullopt;
   }
 
-  /// Threads that read a window around their own element are not.
   bool isScattered(const Expr *Base, const Expr *Index) const {
-    constexpr int64_t Window = 8;
-    if (!((coordinatesOf(Base, Code) | coordinatesOf(Index, Code)) & ThreadX))
-      return false;
-    return llvm::none_of(
-        Context.Formulas.valueOf(Index).Value.Terms, [](const auto &Term) {
-          return Term.first.size() == 1 &&
-                 Term.first.front().Is == Factor::Kind::ThreadIndex &&
-                 Term.first.front().AcrossWarp &&
-                 std::abs(Term.second) < Window;
-        });
+    return ((coordinatesOf(Base, Code) | coordinatesOf(Index, Code)) &
+            ThreadX) &&
+           !slides(Context.Formulas.valueOf(Index).Value, 1);
   }
 
   /// Of `a[i]` and `a[i + 1]`, only one can be aligned. Most arrays decide.

@@ -65,6 +65,8 @@ std::optional<std::string> whyNoGain(const Candidate &Offered,
                    Trips.Exactly == 1 ? "" : "s");
   if (Drafted.Work * Lanes > LargestPack)
     return "the work of one iteration hides its loads";
+  if (none_of(Drafted.Arrays, std::mem_fn(&PackedArray::Reads)))
+    return "it only stores, and a thread does not wait for a store";
   if (Drafted.Ragged)
     return "its threads make different trips, and may make few";
   if (!Own && Lanes < 4)
