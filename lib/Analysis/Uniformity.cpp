@@ -191,7 +191,7 @@ bool addOwnTerms(const Expr *Sum, const Body &Code, Expressions &Terms) {
     return addOwnTerms(Binary->getLHS(), Code, Terms) &&
            addOwnTerms(Binary->getRHS(), Code, Terms);
   const Expr *Fixed = Code.fixedValue(namedVariable(Sum));
-  if (Fixed && isa<BinaryOperator>(Fixed) &&
+  if (isa_and_nonnull<BinaryOperator>(Fixed) &&
       Fixed->getType().getUnqualifiedType() ==
           Sum->getType().getUnqualifiedType() &&
       !namedVariables(Fixed).contains(namedVariable(Sum)))

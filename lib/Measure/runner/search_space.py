@@ -23,7 +23,12 @@ def closest(site: Site, wanted: Strategy) -> list[Option]:
     # Some loops can only be batched, which loads into registers too.
     places = {wanted.into, "batch"} if wanted.into == "registers" else {wanted.into}
     ranked = [
-        (has.into != wanted.into, has.wide != wanted.wide, abs(has.distance - wanted.distance), index)
+        (
+            has.into != wanted.into,
+            has.wide != wanted.wide,
+            abs(has.distance - wanted.distance),
+            index,
+        )
         for index, option in enumerate(site.options)
         if (has := option.strategy) and has.into in places
     ]

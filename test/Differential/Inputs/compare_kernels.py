@@ -8,6 +8,7 @@ import argparse
 import random
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import kernel_case
@@ -16,11 +17,7 @@ import loop_cases
 import programs
 import row_cases
 
-KINDS = {
-    "loops": (loop_cases.generate, kernel_case.program),
-    "locals": (local_cases.generate, kernel_case.program),
-    "rows": (row_cases.generate, row_cases.program),
-}
+GENERATORS = {"loops": loop_cases.generate, "locals": local_cases.generate}
 
 
 def run(source: Path, options: argparse.Namespace) -> subprocess.CompletedProcess[str]:
@@ -51,14 +48,20 @@ def output_of(source: Path, options: argparse.Namespace) -> list[str]:
 
 def main() -> None:
     parser = programs.option_parser(__doc__, count=100, share=0.6)
-    parser.add_argument("--kind", choices=KINDS, default="loops")
+    parser.add_argument("--kind", choices=[*GENERATORS, "rows"], default="loops")
     parser.add_argument("--gpu", action="store_true")
     parser.add_argument("fix_options", nargs="*")
     options = parser.parse_intermixed_args()
 
-    generate, program = KINDS[options.kind]
-    cases = generate(random.Random(options.seed), options.count)
-    original = programs.write(options.folder / "original", program(cases))
+    rng = random.Random(options.seed)
+    cases: Sequence[kernel_case.KernelCase | row_cases.RowCase]
+    if options.kind == "rows":
+        cases = rows = row_cases.generate(rng, options.count)
+        text = row_cases.program(rows)
+    else:
+        cases = kernels = GENERATORS[options.kind](rng, options.count)
+        text = kernel_case.program(kernels)
+    original = programs.write(options.folder / "original", text)
     rewritten = programs.rewrite(
         options.cuahead, original, options.folder / "rewritten", options.fix_options
     )
@@ -74,7 +77,7 @@ def main() -> None:
             return any(mark in after[number] for mark in ("cuahead::prefetch", "_batch["))
         return after[number] != before[number]
 
-    wanted = [number for number, case in enumerate(cases) if case.expect_rewrite]
+    wanted = [number for number in range(len(cases)) if cases[number].expect_rewrite]
     for number in wanted:
         if not changed(number):
             print(f"left alone: case {number}: {cases[number].title}")

@@ -52,8 +52,6 @@ AFTERS = ["", "", "if (threadIdx.x < n) sum += int(get(y[at + threadIdx.x]));"]
 class RowCase:
     title: str
     code: str
-    input: str
-    output: str
     team: int
     expect_rewrite: bool = True
 
@@ -79,7 +77,7 @@ __global__ void kernel(const In *x, const In *w, Out *y, unsigned *sums, int n, 
   {after}
   sums[blockIdx.x * blockDim.x + threadIdx.x] = sum;
 }}"""
-        cases.append(RowCase(f"{source} to {target}", code, source, target, walk.team))
+        cases.append(RowCase(f"{source} to {target}", code, walk.team))
     return cases
 
 
