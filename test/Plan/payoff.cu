@@ -43,6 +43,20 @@ SUM(large_block) {
   out[threadIdx.x] = s;
 }
 
+SUM(grid_stride) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: rewrite: prefetch {{.*}} into registers
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) s += a[i];
+  out[threadIdx.x] = s;
+}
+
+SUM(table) {
+  float s = threadIdx.x;
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} a cache is likely to hold it
+  for (int i = 0; i < n; ++i) s = s * s + a[i];
+  out[threadIdx.x] = s;
+}
+
 int main() {
   float *a, *b;
   cudaMalloc(&a, 1 << 30), cudaMalloc(&b, 4096);
@@ -50,5 +64,7 @@ int main() {
   many_threads<<<8192, 128>>>(a, b, 4096, 4096);
   short_loop<<<32, 128>>>(a, b, 8, 4096);
   short_inner_loop<<<32, 128>>>(a, b, 4096, 1024);
+  grid_stride<<<128, 256>>>(a, b, 1 << 24, 1);
+  table<<<128, 256>>>(a, b, 4096, 1);
   large_block<<<4, 1024>>>(a, b, 4096, 4096);
 }

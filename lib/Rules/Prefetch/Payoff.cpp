@@ -53,9 +53,11 @@ public:
     if (std::optional<std::string> Why = whyNever())
       return no(*Why);
     if (Deep && Size.Threads > FewThreads &&
-        all_of(
-            Freedom.Pipeable.empty() ? Freedom.Batchable : Freedom.Pipeable,
-            [&](unsigned Index) { return Drafted.Streams[Index].Broadcast; }) &&
+        all_of(Freedom.Pipeable.empty() ? Freedom.Batchable : Freedom.Pipeable,
+               [&](unsigned Index) {
+                 return Drafted.Streams[Index].Broadcast &&
+                        !Drafted.Streams[Index].Cold;
+               }) &&
         Freedom.Tests.empty())
       return no(Cached);
     if (!Freedom.Tests.empty() && !Freedom.Held && !Drafted.Strided &&
