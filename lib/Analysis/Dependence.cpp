@@ -1,5 +1,6 @@
 #include "Analysis/Dependence.h"
 #include "Analysis/Callees.h"
+#include "Analysis/Constants.h"
 #include "Analysis/Control.h"
 #include "clang/AST/Attr.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -40,7 +41,8 @@ const DeclStmt *LoopValues::declarationOf(const VarDecl *Variable) const {
 }
 
 std::optional<Advance> LoopValues::walkOf(const VarDecl *Variable) const {
-  std::optional<Induction> Walk = inductionOf(Variable, Loop, Code);
+  std::optional<Induction> Walk =
+      inductionOf(Variable, Loop, Code, /*MayBePitched=*/true);
   if (!Walk || !Walk->EveryIteration || Code.changesOf(Variable).Captured)
     return std::nullopt;
   bool IsStatement =
@@ -53,6 +55,12 @@ std::optional<Advance> LoopValues::walkOf(const VarDecl *Variable) const {
     return std::nullopt;
   if (!Walk->Amount)
     return Walk;
+  if (Walk->Pitched &&
+      findFirst<ExplicitCastExpr>(Walk->Update, [&](const Expr *Cast) {
+        return !holdsEverywhere(certaintyOfType(Cast, Code.Source),
+                                Code.InstancesKnown);
+      }))
+    return std::nullopt;
   if (llvm::any_of(namedVariables(Walk->Amount), [&](const VarDecl *Each) {
         return !writesIn(Loop, Each, Code).empty() || declarationOf(Each);
       }))

@@ -41,6 +41,30 @@ std::optional<Advance> advanceOf(const Stmt *Node) {
   return Found;
 }
 
+std::optional<Advance> pitchedAdvanceOf(const Stmt *Node) {
+  if (std::optional<Advance> Plain = advanceOf(Node); Plain || !Node)
+    return Plain;
+  auto Uncast = [](const Expr *Value) -> const Expr * {
+    const auto *Cast = dyn_cast<ExplicitCastExpr>(Value->IgnoreParenImpCasts());
+    return Cast && Cast->getCastKind() == CK_BitCast
+               ? Cast->getSubExpr()->IgnoreParenImpCasts()
+               : nullptr;
+  };
+  const auto *Update = dyn_cast<BinaryOperator>(bare(Node));
+  const auto *Sum =
+      Update && Update->getOpcode() == BO_Assign
+          ? dyn_cast_or_null<BinaryOperator>(Uncast(Update->getRHS()))
+          : nullptr;
+  const VarDecl *Variable = Sum ? namedVariable(Update->getLHS()) : nullptr;
+  if (!Variable || !Sum->isAdditiveOp() ||
+      namedVariable(Uncast(Sum->getLHS())) != Variable ||
+      !Sum->getType()->isPointerType() ||
+      !Sum->getType()->getPointeeType()->isCharType())
+    return std::nullopt;
+  return Advance{Variable, Update, Sum->getRHS()->IgnoreImpCasts(),
+                 Sum->getOpcode() == BO_Sub, /*Pitched=*/true};
+}
+
 std::optional<int64_t> Advance::constantStep(const ASTContext &Context) const {
   std::optional<int64_t> Step = Amount ? constantValue(Amount, Context) : 1;
   if (!Step || !llvm::isInt<48>(*Step))
@@ -114,14 +138,14 @@ static const Expr *valueOnEntry(const Stmt *Loop, const VarDecl *Variable,
 }
 
 std::optional<Induction> inductionOf(const VarDecl *Variable, const Stmt *Loop,
-                                     const Body &Code) {
+                                     const Body &Code, bool MayBePitched) {
   if (!Code.isPlain(Variable) ||
       Code.encloses(loopBody(Loop), Code.declaration(Variable)))
     return std::nullopt;
   std::vector<const Stmt *> Writes = writesIn(Loop, Variable, Code);
   std::optional<Advance> Step =
-      Writes.size() == 1 ? advanceOf(Writes.front()) : std::nullopt;
-  if (!Step || Step->Variable != Variable ||
+      Writes.size() == 1 ? pitchedAdvanceOf(Writes.front()) : std::nullopt;
+  if (!Step || (Step->Pitched && !MayBePitched) || Step->Variable != Variable ||
       comesFromConfigurableMacro(Step->Update->getExprLoc(), Code.Source))
     return std::nullopt;
   for (const Stmt *Node = Step->Update; Code.parent(Node) != Loop;

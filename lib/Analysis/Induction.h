@@ -14,12 +14,16 @@ struct Advance {
   /// Null for 1.
   const clang::Expr *Amount = nullptr;
   bool Down = false;
+  /// The amount counts bytes, whatever the pointer points to.
+  bool Pitched = false;
 
   /// With its sign, in this build.
   std::optional<int64_t> constantStep(const clang::ASTContext &Context) const;
 };
 
 std::optional<Advance> advanceOf(const clang::Stmt *Node);
+/// The same, or `p = (T *)((char *)p + pitch)`.
+std::optional<Advance> pitchedAdvanceOf(const clang::Stmt *Node);
 
 /// A variable that the loop changes by one advance, at most once an iteration.
 /// The amount may still vary.
@@ -37,7 +41,8 @@ std::vector<const clang::Stmt *> writesIn(const clang::Stmt *Loop,
                                           const clang::VarDecl *Variable,
                                           const Body &Code);
 std::optional<Induction> inductionOf(const clang::VarDecl *Variable,
-                                     const clang::Stmt *Loop, const Body &Code);
+                                     const clang::Stmt *Loop, const Body &Code,
+                                     bool MayBePitched = false);
 
 /// A comparison of such a variable, with the variable on the left.
 struct CounterTest {

@@ -16,6 +16,7 @@ struct Term {
   bool Roomy = false;
   /// It is the counter's own step, or a constant that is not zero.
   bool NonZero = false;
+  bool InBytes = false;
 };
 
 /// A value in terms of the variables at the top of the body.
@@ -48,6 +49,16 @@ public:
       Found = ofAccessor(Object);
     if (Found)
       Found->Value = "&" + Found->Value;
+    return Found;
+  }
+
+  std::optional<Line> addressOf(const Expr *Array, const Expr *Index) {
+    std::optional<Line> Found = of(Array),
+                        Offset = Index ? of(Index) : Line{"0"};
+    if (!Found || !Offset)
+      return std::nullopt;
+    Found->Value = "&" + Found->Value + "[" + Offset->Value + "]";
+    add(*Found, Offset->Slope, false);
     return Found;
   }
 
@@ -138,7 +149,7 @@ private:
 
   std::optional<Line> ofAdvance(const Advance &Walk) const {
     Line Found{Walk.Variable->getNameAsString(),
-               {{{}, Walk.Down, false, true}}};
+               {{{}, Walk.Down, false, !Walk.Pitched, Walk.Pitched}}};
     if (!Walk.Amount)
       return Found;
     std::optional<Span> Amount = Source.span(Walk.Amount);
@@ -208,7 +219,30 @@ private:
          (Code.isDiscarded(Walk->Update) &&
           Source.extent(Use->getSourceRange()).End <=
               Source.extent(Walk->Update->getSourceRange()).Begin));
-    return AtTop ? ofAdvance(*Walk) : std::nullopt;
+    if (AtTop)
+      return ofAdvance(*Walk);
+    return Walk && Code.isDiscarded(Walk->Update) &&
+                   !Code.encloses(Walk->Update, Use)
+               ? ofAdvanced(*Walk)
+               : std::nullopt;
+  }
+
+  /// For a use that comes after the update.
+  std::optional<Line> ofAdvanced(const Advance &Walk) const {
+    std::optional<Line> Found = ofAdvance(Walk);
+    std::optional<Text> Operand =
+        Walk.Pitched ? spellOperand(cast<BinaryOperator>(Walk.Update)->getRHS(),
+                                    prec::Comma, Source)
+        : Walk.Amount ? spellOperand(Walk.Amount, prec::Multiplicative, Source)
+                      : "1";
+    if (!Found || !Operand)
+      return std::nullopt;
+    Found->Value =
+        "(" +
+        (Walk.Pitched ? *Operand
+                      : Found->Value + (Walk.Down ? " - " : " + ") + *Operand) +
+        ")";
+    return Found;
   }
 
   /// Its own stride is the distance between two of its elements.
@@ -320,21 +354,42 @@ Text spell(ArrayRef<Term> Slope) {
   return Sum;
 }
 
+std::optional<Motion> asMotion(const std::optional<Line> &Found) {
+  if (!Found)
+    return std::nullopt;
+  ArrayRef<Term> Slope = Found->Slope;
+  if (llvm::none_of(Slope, std::mem_fn(&Term::InBytes)))
+    return Motion{Found->Value, spell(Slope),
+                  Slope.size() == 1 && Slope.front().NonZero};
+  if (Slope.size() == 1)
+    return Motion{Found->Value, "cuahead::bytes(" + spell(Slope) + ")"};
+  return std::nullopt;
+}
+
+/// The address is spelled at the top of the body, outside any guard.
+bool isKnownAtTop(const Dependence &From, const Expr *Use,
+                  const LoopValues &Values) {
+  return !From.Obstacle && From.Inputs.empty() &&
+         (!From.MayFault ||
+          runsInEveryIteration(Use, Values.Loop, Values.Code));
+}
+
 } // namespace
 
 std::optional<Motion> motionOf(const Expr *Object, const CountedLoop &Counted,
                                const LoopValues &Values) {
-  Dependence From = Values.ofAddress(Object);
-  // The address is spelled at the top of the body, outside any guard.
-  if (From.Obstacle || !From.Inputs.empty() ||
-      (From.MayFault &&
-       !runsInEveryIteration(Object, Counted.Node, Values.Code)))
+  if (!isKnownAtTop(Values.ofAddress(Object), Object, Values))
     return std::nullopt;
-  std::optional<Line> Found = Differentiator(Counted, Values).addressOf(Object);
-  if (!Found)
-    return std::nullopt;
-  return Motion{Found->Value, spell(Found->Slope),
-                Found->Slope.size() == 1 && Found->Slope.front().NonZero};
+  return asMotion(Differentiator(Counted, Values).addressOf(Object));
+}
+
+std::optional<Motion> motionOf(const Expr *Array, const Expr *Index,
+                               const CountedLoop &Counted,
+                               const LoopValues &Values) {
+  for (const Expr *Part : {Array, Index})
+    if (Part && !isKnownAtTop(Values.ofValue(Part), Part, Values))
+      return std::nullopt;
+  return asMotion(Differentiator(Counted, Values).addressOf(Array, Index));
 }
 
 } // namespace cuahead

@@ -11,7 +11,7 @@ namespace cuahead {
 struct Motion {
   /// A pointer to the element that is accessed, or that holds what is.
   Text Address;
-  /// In such elements.
+  /// In such elements, or as `cuahead::bytes`.
   Text Stride;
   /// No two iterations have the same element.
   bool Distinct = false;
@@ -19,6 +19,11 @@ struct Motion {
 
 /// Nothing unless it moves evenly. `Object` is an element or a part of one.
 std::optional<Motion> motionOf(const clang::Expr *Object,
+                               const CountedLoop &Counted,
+                               const LoopValues &Values);
+/// Of `Array[Index]`, which the text need not have. A null index is zero.
+std::optional<Motion> motionOf(const clang::Expr *Array,
+                               const clang::Expr *Index,
                                const CountedLoop &Counted,
                                const LoopValues &Values);
 

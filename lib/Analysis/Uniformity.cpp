@@ -136,11 +136,17 @@ public:
                          (Around || Precedes(Jump)))
         Found |= toReach(Jump, Returns);
     });
-    for (const Mention &Named : Code.uncompiledIn(Code.Function.getBody()))
-      if (llvm::is_contained({"return", "break", "continue", "goto", "if",
-                              "else", "for", "while", "switch", "asm"},
-                             Named.Identifier.text()))
+    const Stmt *Whole = Code.Function.getBody();
+    for (const Mention &Named : Code.uncompiledIn(Whole)) {
+      StringRef Word = Named.Identifier.text();
+      // One with a statement of its own governs nothing that was compiled.
+      if (llvm::is_contained({"if", "else", "for", "while", "switch"}, Word)
+              ? Returns || !Named.Acts || Code.findFragment(Whole)
+              : llvm::is_contained({"break", "continue", "goto", "asm"},
+                                   Word) ||
+                    (Returns && Word == "return"))
         return All;
+    }
     return Found;
   }
 

@@ -31,8 +31,11 @@ struct Claim {
   Location Owner, Subject;
   /// For Stable: where stores begin that the rule answers for.
   std::set<Location> Excused;
+  /// For Stable: the block will meet just before the loop, and the rule answers
+  /// for those stores in all of its threads.
+  bool AfterBarrier = false;
   auto operator<=>(const Claim &) const = default;
-  CUAHEAD_FIELDS(Kind, Owner, Subject, Excused)
+  CUAHEAD_FIELDS(Kind, Owner, Subject, Excused, AfterBarrier)
 };
 
 enum class Standing : uint8_t { Proved, Assumed, Unknown, Refuted };

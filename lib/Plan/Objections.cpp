@@ -45,7 +45,7 @@ std::optional<std::string> harm(const Resources &Before, const Resources &After,
 std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
                                 const Resources &After,
                                 const LaunchSize &Size) {
-  double Share = Edit.ThreadsToKeep ? Edit.ThreadsToKeep(Size) : 0;
+  double Share = Edit.ThreadsToKeep;
   if (Edit.MustShow == Benefit::LessLocalMemory) {
     constexpr unsigned Growth = 4, SmallKernel = 2000;
     if (After.Instructions >

@@ -199,8 +199,10 @@ private:
         append_range(Taken[Each.Offer->Where.File], Each.Report.Changes);
     // Inner loops come first, as they run most often.
     sort(Loops, [](const Candidate *Left, const Candidate *Right) {
-      return std::tie(Right->Offer->Where, Right->Worth, Right) <
-             std::tie(Left->Offer->Where, Left->Worth, Left);
+      const Span &First = Left->Offer->Range, &Second = Right->Offer->Range;
+      return std::tie(Second.File, Second.Begin, First.End, Right->Worth,
+                      Right) <
+             std::tie(First.File, First.Begin, Second.End, Left->Worth, Left);
     });
     const Candidate *Last = nullptr;
     for (Candidate *Each : Loops) {

@@ -7,9 +7,6 @@ using namespace llvm;
 
 namespace cuahead {
 
-static Answer refuted(Reason Why) {
-  return {{Standing::Refuted, {std::move(Why)}}};
-}
 static Answer unknown(Reason Why) {
   return {{Standing::Unknown, {std::move(Why)}}};
 }
@@ -297,7 +294,9 @@ Answer Proof::decideSite(const Entry &Kernel, const Claim &Asked) const {
   if (InLoop) {
     auto Loop = Kernel.Touches.Loops.find(Asked.Owner);
     // After a barrier, what other threads wrote anywhere may be visible.
-    if (Loop != Kernel.Touches.Loops.end() && !Loop->second.synchronisation())
+    if (Loop != Kernel.Touches.Loops.end() &&
+        !(Asked.AfterBarrier ? Loop->second.first({Event::Exchange})
+                             : Loop->second.synchronisation()))
       During = &Loop->second;
   }
   if (Asked.Kind != ClaimKind::Global)

@@ -20,6 +20,10 @@ struct Answer : Verdict {
   }
 };
 
+inline Answer refuted(Reason Why) {
+  return {{Standing::Refuted, {std::move(Why)}}};
+}
+
 enum class ParameterUse : uint8_t { Unused, Read, Written };
 
 struct BrokenPromise {

@@ -27,8 +27,8 @@ struct Candidate {
   Priority Worth = Priority::Low;
   /// Other rules' edits within these give way to it.
   std::vector<Span> Replaces;
-  /// The share of a launch's resident threads that it must leave, if it cares.
-  std::function<double(const LaunchSize &)> ThreadsToKeep;
+  /// The share of a launch's resident threads that it must leave.
+  double ThreadsToKeep = 0;
 
   using Retreat = std::function<void(Candidate &, const Reason &)>;
   /// Where the rule has a weaker edit to offer: if this one does not compile or

@@ -46,7 +46,15 @@ void ProposalMerger::add(const Proposal &Offer) {
 std::vector<Proposal> ProposalMerger::take() {
   std::vector<Proposal> All;
   for (auto &[Offer, Count] : llvm::make_second_range(Merged)) {
-    if (Count < Readings[Offer.FunctionWhere] && !isSettled(Offer))
+    // A loop's edits stay within it.
+    auto HasSay = [&, &Offer = Offer](const std::vector<Span> &Discarded) {
+      return rule(Offer.Origin).When != Stage::Loops ||
+             llvm::none_of(Discarded, [&](const Span &Branch) {
+               return Branch.contains(Offer.Range);
+             });
+    };
+    if (Count < llvm::count_if(Readings[Offer.FunctionWhere], HasSay) &&
+        !isSettled(Offer))
       Offer.Content = disagreement(Offer);
     All.push_back(std::move(Offer));
   }

@@ -21,15 +21,18 @@ void mergeClaims(std::vector<Claim> &Kept, llvm::ArrayRef<Claim> Others);
 
 class ProposalMerger {
 public:
-  /// Notes one more reading of the function defined at `Function`.
-  void addReading(Location Function) { ++Readings[Function]; }
+  /// Notes one more reading of the function defined at `Function`. It need not
+  /// agree to an edit within the `Discarded` branches of `if constexpr`.
+  void addReading(Location Function, std::vector<Span> Discarded = {}) {
+    Readings[Function].push_back(std::move(Discarded));
+  }
   /// Adds what that reading proposes.
   void add(const Proposal &Offer);
   /// In source order. Those that the readings disagree on are refused.
   std::vector<Proposal> take();
 
 private:
-  std::map<Location, unsigned> Readings;
+  std::map<Location, std::vector<std::vector<Span>>> Readings;
   std::map<std::tuple<Location, RuleId, bool>, std::pair<Proposal, unsigned>>
       Merged;
 };

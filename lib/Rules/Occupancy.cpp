@@ -26,7 +26,7 @@ static Gpu gpuOf(unsigned Architecture) {
 
 LaunchSize sizeOf(ArrayRef<const Entry *> Kernels, unsigned Architecture) {
   LaunchSize Size{gpuOf(Architecture), Fill::Unknown, 0, 0};
-  const int64_t Enough = Size.On.Multiprocessors * Size.On.Threads / 2;
+  const int64_t Enough = Size.On.sparseLimit();
   auto Raise = [](std::optional<int64_t> &Most, std::optional<int64_t> Value) {
     Most =
         Most && Value ? std::optional(std::max(*Most, *Value)) : std::nullopt;

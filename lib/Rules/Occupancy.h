@@ -12,6 +12,9 @@ namespace cuahead {
 struct Gpu {
   unsigned Architecture;
   int64_t Multiprocessors, Threads, Blocks, SharedKibibytes;
+
+  /// The most threads that a sparse launch has.
+  int64_t sparseLimit() const { return Multiprocessors * Threads / 2; }
 };
 
 enum class Fill : uint8_t {

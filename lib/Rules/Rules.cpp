@@ -23,9 +23,8 @@ static constexpr Rule Table[] = {
      "Keep a small array in registers rather than in local memory",
      Stage::Expressions, proposeLocalMemory, nullptr, nullptr, nullptr,
      explainFrames},
-    {"vectorize",
-     "Load and store a loop's neighbouring elements 16 bytes at a time",
-     Stage::Loops, proposePacks, nullptr, mergePacks, decidePacks},
+    {"vectorize", "Load and store neighbouring elements 16 bytes at a time",
+     Stage::Loops, proposeWide, nullptr, mergeWide, decideWide},
 };
 
 ArrayRef<Rule> allRules() { return Table; }

@@ -259,8 +259,15 @@ private:
 
   void runRules(const Body &Code, const UserDeclarations &Declared,
                 ProposalMerger &Merger) {
+    std::vector<Span> Discarded;
+    forEachOutsideLambdas<IfStmt>(
+        Code.Function.getBody(), [&](const IfStmt *If) {
+          if (std::optional<Span> Branch = discardedBranch(*If, Code.Source))
+            Discarded.push_back(*Branch);
+        });
     Merger.addReading(
-        Code.Source.locate(writtenFunction(Code.Function).getLocation()));
+        Code.Source.locate(writtenFunction(Code.Function).getLocation()),
+        std::move(Discarded));
     for (const Rule &Row : allRules()) {
       RuleContext Context{contextFor(Row, Code.Source, Declared), Code};
       Row.Propose(Context);

@@ -15,6 +15,7 @@
 //
 //   apart<4>(stores(&y[i], 1), loads(&x[i], 1))   whether loads may go first
 //   block_packs(range, reads(x), writes(y))       a loop, 16 bytes at a time
+//   load_neighbours<2>(w, at)      w[at] and w[at + 1], with one load
 //   prefetch_l2(a[i], &a[i + 4])   a[i], and a hint to fetch the address
 //   read_only(a[i])                a[i] of any type, as __ldg loads it
 //   get(a, j), at(a, j) += x       a[j] of a small array kept in registers
@@ -26,7 +27,7 @@
 #ifndef CUAHEAD_CUH
 #define CUAHEAD_CUH
 
-#define CUAHEAD_HELPERS_VERSION 4
+#define CUAHEAD_HELPERS_VERSION 5
 
 // NVRTC has no such headers, and declares size_t and memcpy itself.
 #ifndef __CUDACC_RTC__
@@ -459,6 +460,53 @@ CUAHEAD_INLINE void fill(Batch<Lookahead, Loaded> &batch, const Loop &loop,
   batch.finish();
 }
 
+/// Runs the iterations that make whole batches, and leaves the rest in `loop`.
+template <int Lookahead, class Loop, class Load, class Body>
+CUAHEAD_INLINE void run_ahead(Loop &loop, Load &load, Body &body) {
+  static_assert(Lookahead >= 1, "the distance is at least 1");
+  typedef typename Loop::Index Index;
+  typedef Batch<Lookahead, decltype(load(detail::any<Index>()))> Loaded;
+
+  if (loop.can_multiply_step(Lookahead)) {
+    const Distance<Index> span = loop.stride() * Lookahead;
+    const Distance<Index> to_last = span - loop.stride();
+
+    // Single iterations, until wide loads are aligned.
+    CUAHEAD_NO_UNROLL
+    for (int k = 1; k < Loaded::alignment_period; ++k) {
+      if (!loop.starts() || loop.room() < span)
+        break;
+      const auto loaded = load(loop.seen(loop.index));
+      if (Loaded::aligned(loaded))
+        break;
+      loop.enter_known();
+      detail::call(loaded, body, Index(loop.index));
+      loop.leave();
+    }
+
+    // Whole batches: the next one loads while the body runs on this one.
+    if (loop.starts() && loop.room() >= to_last) {
+      Distance<Index> room = loop.room() - to_last;
+      Index lead = loop.index;
+      Loaded next;
+      detail::fill(next, loop, lead, load);
+      CUAHEAD_NO_UNROLL
+      for (bool more = true; more; room -= span) {
+        const Loaded now = next;
+        more = room >= span;
+        if (more)
+          detail::fill(next, loop, lead, load);
+        CUAHEAD_UNROLL
+        for (int k = 0; k < Lookahead; ++k) {
+          loop.enter_known();
+          now.call(k, body, Index(loop.index));
+          loop.leave();
+        }
+      }
+    }
+  }
+}
+
 } // namespace detail
 
 /// What a load function returns. The body gets them after the index.
@@ -486,51 +534,30 @@ CUAHEAD_INLINE detail::Skipped skipped() { return {}; }
 /// read. Nothing is loaded for an iteration that does not exist.
 template <int Lookahead, class Loop, class Load, class Body>
 CUAHEAD_INLINE void prefetch(Loop loop, Load load, Body body) {
-  static_assert(Lookahead >= 1, "the distance is at least 1");
   typedef typename Loop::Index Index;
-  typedef detail::Batch<Lookahead, decltype(load(detail::any<Index>()))> Batch;
-
-  if (loop.can_multiply_step(Lookahead)) {
-    const detail::Distance<Index> span = loop.stride() * Lookahead;
-    const detail::Distance<Index> to_last = span - loop.stride();
-
-    // Single iterations, until wide loads are aligned.
-    CUAHEAD_NO_UNROLL
-    for (int k = 1; k < Batch::alignment_period; ++k) {
-      if (!loop.starts() || loop.room() < span)
-        break;
-      const auto loaded = load(loop.seen(loop.index));
-      if (Batch::aligned(loaded))
-        break;
-      loop.enter_known();
-      detail::call(loaded, body, Index(loop.index));
-      loop.leave();
-    }
-
-    // Whole batches: the next one loads while the body runs on this one.
-    if (loop.starts() && loop.room() >= to_last) {
-      detail::Distance<Index> room = loop.room() - to_last;
-      Index lead = loop.index;
-      Batch next;
-      detail::fill(next, loop, lead, load);
-      CUAHEAD_NO_UNROLL
-      for (bool more = true; more; room -= span) {
-        const Batch now = next;
-        more = room >= span;
-        if (more)
-          detail::fill(next, loop, lead, load);
-        CUAHEAD_UNROLL
-        for (int k = 0; k < Lookahead; ++k) {
-          loop.enter_known();
-          now.call(k, body, Index(loop.index));
-          loop.leave();
-        }
-      }
-    }
-  }
-
+  detail::run_ahead<Lookahead>(loop, load, body);
   for (; loop.enter(); loop.leave())
     detail::call(load(Index(loop.index)), body, Index(loop.index));
+}
+
+/// The same if `wanted`. Otherwise the loop runs as it was written.
+template <int Lookahead, class Loop, class Load, class Body>
+CUAHEAD_INLINE void prefetch_if(bool wanted, Loop loop, Load load, Body body) {
+  typedef typename Loop::Index Index;
+  if (wanted)
+    detail::run_ahead<Lookahead>(loop, load, body);
+  for (; loop.enter(); loop.leave())
+    detail::call(load(Index(loop.index)), body, Index(loop.index));
+}
+
+/// The threads of the running kernel. Zero on the host.
+CUAHEAD_INLINE unsigned long long launched_threads() {
+#if defined(__CUDA_ARCH__) || defined(CUAHEAD_THREADS_ON_HOST)
+  return 1ull * gridDim.x * (gridDim.y * gridDim.z) *
+         (blockDim.x * blockDim.y * blockDim.z);
+#else
+  return 0;
+#endif
 }
 
 //===-- Prefetch into a cache ---------------------------------------------===//
@@ -619,20 +646,42 @@ template <class Ty> CUAHEAD_INLINE Ty read_only(const Ty &object) {
 
 namespace detail {
 
-/// Only the low 32 bits count. Addresses that differ there do differ, even
-/// where an index wraps around.
+/// Addresses that differ there do differ, even where an index wraps around.
+CUAHEAD_INLINE unsigned low_half(const void *address) {
+  return static_cast<unsigned>(reinterpret_cast<size_t>(address));
+}
+
 struct Walk {
   unsigned address, stride;
   int size;
   /// The fewest iterations from a store to a load that comes after it.
   int soonest;
+  bool writes;
+  unsigned array;
+
+  /// For prefetch_apart: where its array starts, for every thread of the block.
+  CUAHEAD_INLINE Walk in(const void *start) const {
+    return {address, stride, size, soonest, writes, low_half(start)};
+  }
 };
 
+struct Bytes {
+  unsigned count;
+};
+template <class Step> CUAHEAD_INLINE unsigned in_bytes(Step step, size_t size) {
+  return static_cast<unsigned>(static_cast<unsigned>(step) * size);
+}
+CUAHEAD_INLINE unsigned in_bytes(Bytes step, size_t) { return step.count; }
+
 template <class Ty, class Step>
-CUAHEAD_INLINE Walk walk(const Ty *address, Step elements, int soonest) {
-  return {static_cast<unsigned>(reinterpret_cast<size_t>(address)),
-          static_cast<unsigned>(static_cast<unsigned>(elements) * sizeof(Ty)),
-          static_cast<int>(sizeof(Ty)), soonest};
+CUAHEAD_INLINE Walk walk(const Ty *address, Step elements, int soonest,
+                         bool writes = false) {
+  return {low_half(address),
+          detail::in_bytes(elements, sizeof(Ty)),
+          static_cast<int>(sizeof(Ty)),
+          soonest,
+          writes,
+          0};
 }
 
 CUAHEAD_INLINE int least(int a, int b) { return a < b ? a : b; }
@@ -662,6 +711,31 @@ CUAHEAD_INLINE bool misses(Walk store, Walk load, Walks... others) {
   return clear & is_short<Count>(load.stride) & rest;
 }
 
+/// Whether, over so many steps, it stays between the start of its own array and
+/// that of the other's. Two walks that both do so cannot meet.
+CUAHEAD_INLINE bool stays_before(Walk own, Walk other, int steps) {
+  const long long first = own.address - own.array;
+  const long long last = first + 1ll * static_cast<int>(own.stride) * steps;
+  return last >= 0 &&
+         (first < last ? last : first) + own.size <= other.array - own.array;
+}
+
+CUAHEAD_INLINE bool avoids(Walk, Values<>, int) { return true; }
+template <class Others>
+CUAHEAD_INLINE bool avoids(Walk own, const Others &others, int steps) {
+  return (own.writes == others.first.writes ||
+          (stays_before(own, others.first, steps) &&
+           stays_before(others.first, own, steps))) &&
+         detail::avoids(own, others.rest, steps);
+}
+
+CUAHEAD_INLINE bool keep_apart(Values<>, int) { return true; }
+template <class Walks>
+CUAHEAD_INLINE bool keep_apart(const Walks &walks, int steps) {
+  return detail::avoids(walks.first, walks.rest, steps) &&
+         detail::keep_apart(walks.rest, steps);
+}
+
 } // namespace detail
 
 /// The type of a load, given its `decltype`.
@@ -671,7 +745,7 @@ template <class Ty> using Value = detail::Plain<Ty>;
 /// A load that follows the store within an iteration is a `then_loads`.
 template <class Ty, class Step>
 CUAHEAD_INLINE detail::Walk stores(const Ty *address, Step elements) {
-  return detail::walk(address, elements, 0);
+  return detail::walk(address, elements, 0, true);
 }
 template <class Ty, class Step>
 CUAHEAD_INLINE detail::Walk loads(const Ty *address, Step elements) {
@@ -682,12 +756,47 @@ CUAHEAD_INLINE detail::Walk then_loads(const Ty *address, Step elements) {
   return detail::walk(address, elements, 0);
 }
 
+/// In the place of those elements, for a pointer that steps by a pitch.
+template <class Step> CUAHEAD_INLINE detail::Bytes bytes(Step count) {
+  return {static_cast<unsigned>(count)};
+}
+
 /// Whether the loads of Count iterations, from this one on, read nothing that
 /// the store writes before them. An update in place passes.
 template <int Count, class... Walks>
 CUAHEAD_INLINE bool apart(detail::Walk store, Walks... loaded) {
   return detail::misses<Count>(store, loaded...);
 }
+
+#if defined(__CUDACC__) || defined(__CUDA__) || defined(CUAHEAD_THREADS_ON_HOST)
+
+/// As prefetch, for a loop in which the whole block meets in every iteration,
+/// and stores only after its loads. `walks(i)` returns the `values` of its
+/// `stores` and `loads`, each `.in` its array. Loads run early unless one
+/// thread's may meet another's stores.
+template <int Lookahead, class Loop, class Walks, class Load, class Body>
+__device__ __forceinline__ void prefetch_apart(Loop loop, Walks walks,
+                                               Load load, Body body) {
+  typedef typename Loop::Index Index;
+  const bool early =
+      loop.starts() &&
+      __syncthreads_and(
+          loop.ahead(Lookahead) && loop.room() >> 31 == 0 &&
+          detail::keep_apart(
+              walks(loop.seen(loop.index)),
+              static_cast<int>(static_cast<unsigned>(loop.room()) /
+                               static_cast<unsigned>(loop.stride()))));
+  if (early)
+    detail::run_ahead<Lookahead>(loop, load, body);
+  for (; loop.enter(); loop.leave()) {
+    // The loads have left the body, and with it the barriers before them.
+    if (!early)
+      __syncthreads();
+    detail::call(load(Index(loop.index)), body, Index(loop.index));
+  }
+}
+
+#endif
 
 //===-- Packs: up to 16 bytes in one access -------------------------------===//
 
@@ -703,8 +812,8 @@ enum Mode {
   Done
 };
 
-/// The threads whose iterations are neighbours.
-enum Team { Alone, Block, SyncedBlock, Grid };
+/// Threads whose iterations are neighbours.
+enum Team { Block, SyncedBlock, Grid };
 
 constexpr int longest_batch = 4;
 
@@ -941,14 +1050,171 @@ CUAHEAD_INLINE Views<First, Vs...> views(First &first, Vs &...rest) {
   return {first, detail::views(rest...)};
 }
 
-/// One thread's way through a loop. It is a range of passes, each of which is a
-/// range of packs, each of which is a range of iterations.
-template <Team Sharing, int Fallback, class Loop, class Touched>
-struct Packing {
+template <bool Up, class Index>
+CUAHEAD_INLINE Index moved(Index i, Distance<Index> by) {
+  return Index(Up ? Distance<Index>(i) + by : Distance<Index>(i) - by);
+}
+
+/// The iterations that are loaded together.
+template <class Index, bool Up, int Fallback, class Touched> struct Pack {
   static_assert(Fallback == 2 || Fallback == longest_batch,
                 "a batch has 2 or 4 iterations");
+  static constexpr int lanes = Touched::lanes;
+
+  Touched touched;
+  Mode mode;
+  Index first;
+  /// Between the iterations of a batch, and how many there are.
+  int stride, count;
+
+  CUAHEAD_INLINE Index lowest() const {
+    return Up ? first : detail::moved<Up>(first, lanes - 1);
+  }
+  CUAHEAD_INLINE long long distance(int k) const {
+    return static_cast<long long>(stride) * (Up ? k : -k);
+  }
+  CUAHEAD_INLINE void load() const {
+    if (mode == Packed)
+      touched.template load_pack<lanes>(lowest());
+    CUAHEAD_UNROLL
+    for (int k = 0; k < Fallback; ++k)
+      if (mode == Batched && k < count)
+        touched.load(k, first, distance(k));
+  }
+  CUAHEAD_INLINE void store() const {
+    if (mode == Packed)
+      touched.template store_pack<lanes>(lowest());
+  }
+
+  /// A template, since NVRTC wants the type of a member complete at once.
+  template <class Whole = Pack> struct Cursor {
+    Whole pack;
+    int k;
+
+    // nvcc unrolls the loop only if it sees a constant bound.
+    CUAHEAD_INLINE bool operator!=(const Cursor &) const {
+      return k < (lanes < Fallback ? Fallback : lanes) && k < pack.count &&
+             (k < Fallback || pack.mode == Packed);
+    }
+    CUAHEAD_INLINE Index operator*() const {
+      pack.touched.select(pack.mode, (Up ? k : lanes - 1 - k) & (lanes - 1),
+                          k & (Fallback - 1));
+      return k == 0
+                 ? pack.first
+                 : detail::moved<Up>(
+                       pack.first, pack.mode == Batched ? k * pack.stride : k);
+    }
+    CUAHEAD_INLINE void operator++() {
+      if (pack.mode == Batched)
+        pack.touched.store(k & (Fallback - 1), pack.first, pack.distance(k));
+      ++k;
+    }
+  };
+  CUAHEAD_INLINE Cursor<> begin() const { return {*this, 0}; }
+  CUAHEAD_INLINE Cursor<> end() const { return begin(); }
+};
+
+/// The iterations that run in one mode: those of `loop` one by one, or those at
+/// `at` and more from `origin`, short of `end_at`.
+template <class Loop, int Fallback, class Touched> struct Pass {
   typedef typename Loop::Index Index;
-  typedef Distance<Index> Count;
+
+  Loop loop;
+  Touched touched;
+  Mode mode;
+  bool wanted;
+  Index origin;
+  unsigned at, end_at, stride;
+
+  CUAHEAD_INLINE bool operator!=(const Pass &) {
+    return wanted && (mode == Single ? loop.enter() : at < end_at);
+  }
+  CUAHEAD_INLINE Pack<Index, Loop::ascends, Fallback, Touched>
+  operator*() const {
+    int count = mode == Packed ? Touched::lanes : 1;
+    CUAHEAD_UNROLL
+    for (int k = 1; k < Fallback; ++k)
+      count += mode == Batched && at + k * stride < end_at;
+    return {touched, mode,
+            mode == Single ? loop.index
+                           : detail::moved<Loop::ascends>(origin, at),
+            static_cast<int>(stride), count};
+  }
+  CUAHEAD_INLINE void operator++() {
+    if (mode == Single)
+      loop.leave();
+    else
+      at += stride * (mode == Packed    ? Touched::lanes
+                      : mode == Batched ? Fallback
+                                        : 1);
+  }
+  CUAHEAD_INLINE Pass begin() const { return *this; }
+  CUAHEAD_INLINE Pass end() const { return *this; }
+};
+
+/// A thread's own walk, as a range of passes. Each of those is a range of
+/// packs, and each of these a range of iterations.
+template <int Fallback, class Loop, class Touched> struct Walking {
+  typedef typename Loop::Index Index;
+  static constexpr bool up = Loop::ascends;
+  static constexpr int lanes = Touched::lanes;
+
+  Loop loop;
+  Touched touched;
+  int mode;
+  /// How many iterations have run by the end of each of the first passes.
+  unsigned led, packed, batched;
+
+  CUAHEAD_INLINE void plan() {
+    if (sizeof(Index) < 4 || !loop.starts() || loop.room() < lanes - 1 ||
+        loop.room() >> 30 != 0 || loop.step != 1)
+      return;
+    const unsigned trips = static_cast<unsigned>(loop.room()) + 1;
+    const Index first = loop.index, last = detail::moved<up>(first, trips - 1);
+    const Index beyond = detail::moved<up>(last, 1);
+    if ((up ? beyond < last : beyond > last) ||
+        !touched.template independent<unsigned>(up ? first : last,
+                                                up ? last : first))
+      return;
+    const unsigned lane = touched.template lane_of<lanes>(first);
+    const unsigned before = (up ? lanes - lane : lane + 1) % lanes;
+    if (lanes > 1 && touched.template excess<lanes>(detail::moved<up>(
+                         first, up ? before : before + lanes - 1)) == 0) {
+      led = before;
+      packed = before + (trips - before) / lanes * lanes;
+    } else {
+      batched = trips;
+    }
+  }
+
+  CUAHEAD_INLINE bool operator!=(const Walking &) const { return mode < Done; }
+  CUAHEAD_INLINE Pass<Loop, Fallback, Touched> operator*() const {
+    Loop rest = loop;
+    rest.index = detail::moved<up>(loop.index, packed);
+    return {rest,
+            touched,
+            Mode(mode),
+            mode != Single || batched == 0,
+            loop.index,
+            mode == Packed ? led : 0,
+            mode == Leading  ? led
+            : mode == Packed ? packed
+                             : batched,
+            1};
+  }
+  CUAHEAD_INLINE void operator++() { ++mode; }
+  CUAHEAD_INLINE Walking begin() const {
+    Walking planned = *this;
+    planned.plan();
+    return planned;
+  }
+  CUAHEAD_INLINE Walking end() const { return *this; }
+};
+
+/// The same for one thread of a team. All of them come to the same plan.
+template <Team Sharing, int Fallback, class Loop, class Touched>
+struct Dealing {
+  typedef typename Loop::Index Index;
   /// A row is short, so the low half of its address tells it from another.
   typedef typename UnsignedOfSize<Sharing == Grid ? 8 : 4>::type Word;
   static constexpr int lanes = Touched::lanes;
@@ -956,216 +1222,91 @@ struct Packing {
   Loop loop;
   Touched touched;
   /// This thread's place in its team, and how many threads that has.
-  size_t rank, threads;
+  Word rank, threads;
   /// Whether the whole block is the team.
   bool can_meet;
+  int mode;
+  bool is_long;
+  /// How many of the team's iterations run in packs, and in batches.
+  unsigned packed, batched;
 
-  CUAHEAD_INLINE static Index moved(Index i, Count by) {
-    return Index(Loop::ascends ? Count(i) + by : Count(i) - by);
+  CUAHEAD_INLINE Index origin() const {
+    return detail::moved<false>(loop.index, Distance<Index>(rank));
   }
-  /// The iterations of the whole team.
-  CUAHEAD_INLINE Loop shared() const {
+
+  /// A short loop should pay for one comparison. The plan allows for a wrap.
+  CUAHEAD_INLINE bool has_two_trips() const {
+    Loop later = loop;
+    later.index = detail::moved<true>(origin(), 2 * loop.stride() - 1);
+    return sizeof(Index) >= 4 && later.starts();
+  }
+  CUAHEAD_INLINE void plan() {
     Loop all = loop;
-    all.index = moved(loop.index, 0 - Count(rank));
-    return all;
+    all.index = origin();
+    // Within these limits, 32 bits hold every position and nothing overflows.
+    const bool modest =
+        all.starts() &
+        ((Distance<Index>(all.index) | all.room() / 2) >> 29 == 0) &
+        (Sharing != Grid || threads >> 29 == 0);
+    const unsigned trips = static_cast<unsigned>(all.room()) + 1,
+                   team = static_cast<unsigned>(threads);
+    const Index first = Index(static_cast<unsigned>(all.index)),
+                last = Index(static_cast<unsigned>(all.index) + trips - 1);
+    // A single thread may read what it stored before, and that is no race.
+    const bool free = modest & (static_cast<size_t>(loop.step) == threads) &
+                      (team > 1) &
+                      touched.template independent<Word>(first, last);
+    // Packs leave threads idle, which a block can afford and a grid cannot.
+    const bool aligned = lanes > 1 &&
+                         touched.template excess<lanes>(first) == 0 &&
+                         (Sharing != Grid || trips / lanes >= team) &&
+                         (Sharing != SyncedBlock || can_meet);
+    if (free & aligned)
+      packed = trips / lanes * lanes;
+    else if (free & (trips > 2 * team))
+      batched = trips;
   }
-  /// Whether each thread makes so many trips.
-  CUAHEAD_INLINE bool lasts(int trips) const {
-    return shared().starts() &&
-           shared().room() / trips >= loop.stride() - (Sharing != Alone);
-  }
-  /// Whether the index can take so many steps beyond them without wrapping.
-  CUAHEAD_INLINE bool can_overrun(int steps) const {
-    const Count last = Count(moved(shared().index, shared().room()));
-    const Count spare =
-        Loop::ascends ? largest<Index>() - last
-                      : last - (is_signed<Index>() ? ~largest<Index>() : 0);
-    return spare / steps >= loop.stride();
-  }
-  CUAHEAD_INLINE bool can_reorder() const {
-    const Index first = shared().index, last = moved(first, shared().room());
-    return sizeof(Index) >= 4 &&
-           touched.template independent<Word>(Loop::ascends ? first : last,
-                                              Loop::ascends ? last : first);
-  }
-  CUAHEAD_INLINE bool is_aligned(Index first) const {
-    return lanes > 1 &&
-           touched.template excess<lanes>(
-               Loop::ascends ? first : moved(first, lanes - 1)) == 0;
-  }
-
-  struct Pack {
-    Loop loop;
-    Touched touched;
-    Mode mode;
-    int count;
-
-    CUAHEAD_INLINE Index lowest() const {
-      return Loop::ascends ? loop.index : moved(loop.index, lanes - 1);
-    }
-    /// From the first iteration of a batch to another.
-    CUAHEAD_INLINE long long distance(int k) const {
-      return static_cast<long long>(static_cast<int>(loop.stride())) *
-             (Loop::ascends ? k : -k);
-    }
-    CUAHEAD_INLINE void load() const {
-      if (mode == Packed)
-        touched.template load_pack<lanes>(lowest());
-      CUAHEAD_UNROLL
-      for (int k = 0; k < Fallback; ++k)
-        if (mode == Batched && k < count)
-          touched.load(k, loop.index, distance(k));
-    }
-    CUAHEAD_INLINE void store() const {
-      if (mode == Packed)
-        touched.template store_pack<lanes>(lowest());
-    }
-
-    /// A template, since NVRTC wants the type of a member complete at once.
-    template <class Whole = Pack> struct Cursor {
-      Whole pack;
-      int k;
-
-      // nvcc unrolls the loop only if it sees a constant bound.
-      CUAHEAD_INLINE bool operator!=(const Cursor &) const {
-        return k < (lanes < Fallback ? Fallback : lanes) && k < pack.count;
-      }
-      CUAHEAD_INLINE Index operator*() const {
-        pack.touched.select(pack.mode,
-                            (Loop::ascends ? k : lanes - 1 - k) & (lanes - 1),
-                            k & (Fallback - 1));
-        return k == 0
-                   ? pack.loop.index
-                   : moved(pack.loop.index,
-                           pack.mode == Batched ? k * pack.loop.stride() : k);
-      }
-      CUAHEAD_INLINE void operator++() {
-        if (pack.mode == Batched)
-          pack.touched.store(k & (Fallback - 1), pack.loop.index,
-                             pack.distance(k));
-        ++k;
-      }
-    };
-    CUAHEAD_INLINE Cursor<> begin() const { return {*this, 0}; }
-    CUAHEAD_INLINE Cursor<> end() const { return begin(); }
-  };
-
-  struct Pass {
-    Loop loop;
-    Touched touched;
-    Mode mode;
-    /// It runs at all. Packs, and what leads up to them, are counted too.
-    bool wanted;
-    Count turn, turns;
-
-    CUAHEAD_INLINE bool is_counted() const {
-      return mode == Packed || (mode == Leading && Sharing == Alone);
-    }
-    CUAHEAD_INLINE bool operator!=(const Pass &) {
-      return wanted && (is_counted()      ? turn < turns
-                        : mode == Batched ? loop.starts()
-                                          : loop.enter());
-    }
-    CUAHEAD_INLINE Pack operator*() const {
-      Loop at = loop;
-      if (mode == Packed)
-        at.index = moved(at.index, turn * lanes);
-      int count = mode == Packed ? lanes : 1;
-      CUAHEAD_UNROLL
-      for (int k = 1; k < Fallback; ++k)
-        count += mode == Batched && at.room() >= k * at.stride();
-      return {at, touched, mode, count};
-    }
-    CUAHEAD_INLINE void operator++() {
-      turn += mode == Packed ? loop.stride() : 1;
-      if (mode == Batched)
-        loop.index = moved(loop.index, loop.stride() * Fallback);
-      else if (mode != Packed)
-        loop.leave();
-    }
-    CUAHEAD_INLINE Pass begin() const { return *this; }
-    CUAHEAD_INLINE Pass end() const { return *this; }
-  };
-
-  /// Every thread of a team comes to the same plan.
-  template <class Whole = Packing> struct Cursor {
-    Whole all;
-    int mode;
-    bool is_long, batches;
-    Count leading, packs;
-
-    CUAHEAD_INLINE void plan_alone() {
-      if (!is_long || !all.lasts(lanes) || all.loop.step != 1 ||
-          !all.can_overrun(1) || !all.can_reorder())
-        return;
-      const unsigned lane = all.touched.template lane_of<lanes>(all.loop.index);
-      const unsigned before = (Loop::ascends ? lanes - lane : lane + 1) % lanes;
-      if (all.is_aligned(moved(all.loop.index, before))) {
-        leading = before;
-        packs = (all.loop.room() + 1 - before) / lanes;
-      } else {
-        batches = all.can_overrun(Fallback);
-      }
-    }
-    CUAHEAD_INLINE void plan_together() {
-      // Packs leave threads idle, which a block can afford and a grid cannot.
-      const bool packed = all.is_aligned(all.shared().index) &&
-                          (Sharing != Grid || all.lasts(lanes)) &&
-                          (Sharing != SyncedBlock || all.can_meet);
-      if (!packed && !all.lasts(3))
-        return;
-      if ((static_cast<size_t>(all.loop.step) == all.threads) &
-          (unsigned(all.threads) > 1) & (all.threads >> 29 == 0) &
-          all.shared().starts() & all.can_overrun(Fallback) &
-          all.can_reorder()) {
-        batches = !packed;
-        packs = packed ? (all.shared().room() + 1) / lanes : 0;
-      }
-    }
-    /// Elements change hands from the packs to the last of the rest.
-    CUAHEAD_INLINE void meet() const {
+  /// Elements change hands from the packs to the last of the rest.
+  CUAHEAD_INLINE void meet() const {
 #if defined(__CUDA_ARCH__) || defined(CUAHEAD_THREADS_ON_HOST)
-      if (Sharing == SyncedBlock && packs != 0)
-        __syncthreads();
+    if (Sharing == SyncedBlock && packed != 0)
+      __syncthreads();
 #endif
-    }
+  }
 
-    CUAHEAD_INLINE bool operator!=(const Cursor &) const {
-      return mode < Done && (mode == Leading || Sharing == Alone || is_long);
-    }
-    CUAHEAD_INLINE Pass operator*() const {
-      return {mode == Packed ? all.shared() : all.loop,
-              all.touched,
-              Mode(mode),
-              mode == Leading ? Sharing == Alone || !is_long
-                              : mode == Packed || batches == (mode == Batched),
-              mode == Packed ? Count(all.rank) : 0,
-              mode == Packed ? packs : leading};
-    }
-    CUAHEAD_INLINE void operator++() {
-      if (mode == Leading && Sharing != Alone && is_long)
-        plan_together();
-      if (mode == Leading || mode == Single)
-        meet();
-      if (mode == Leading || mode == Packed)
-        all.loop.index =
-            moved(all.loop.index, mode == Leading ? leading : packs * lanes);
-      ++mode;
-    }
-  };
-  CUAHEAD_INLINE Cursor<> begin() const {
-    // A short loop should pay for one comparison. The plan allows for a wrap.
-    Loop later = shared();
-    later.index = moved(later.index,
-                        (Sharing == Alone ? 2 * lanes : 2) * loop.stride() - 1);
-    Cursor<> first = {*this, Leading, later.starts(), false, 0, 0};
-    if (Sharing == Alone)
-      first.plan_alone();
+  CUAHEAD_INLINE bool operator!=(const Dealing &) const {
+    return mode < Done && (mode == Leading || is_long);
+  }
+  CUAHEAD_INLINE Pass<Loop, Fallback, Touched> operator*() const {
+    Loop rest = loop;
+    // In 32 bits, which saves a long counter a register.
+    if (packed)
+      rest.index = Index(static_cast<unsigned>(loop.index) + packed);
+    const unsigned own = static_cast<unsigned>(rank);
+    return {rest,
+            touched,
+            mode == Leading ? Single : Mode(mode),
+            mode == Leading
+                ? !is_long
+                : mode == Packed || (mode == Batched) == (batched != 0),
+            origin(),
+            mode == Packed ? own * lanes : own,
+            mode == Packed ? packed : batched,
+            static_cast<unsigned>(threads)};
+  }
+  CUAHEAD_INLINE void operator++() {
+    if (mode == Leading && is_long)
+      plan();
+    if (mode == Leading || mode == Single)
+      meet();
+    ++mode;
+  }
+  CUAHEAD_INLINE Dealing begin() const {
+    Dealing first = *this;
+    first.is_long = has_two_trips();
     return first;
   }
-  CUAHEAD_INLINE Cursor<> end() const {
-    return {*this, Done, false, false, 0, 0};
-  }
+  CUAHEAD_INLINE Dealing end() const { return *this; }
 };
 
 } // namespace detail
@@ -1194,10 +1335,9 @@ template <class Ty> CUAHEAD_INLINE detail::Minus<Ty> minus(Ty term) {
 /// Views that are read before any store come first. Memory that is not aligned
 /// is loaded in batches of Fallback: shorter ones take fewer registers.
 template <int Fallback = 4, class Loop, class... Vs>
-CUAHEAD_INLINE
-    detail::Packing<detail::Alone, Fallback, Loop, detail::Views<Vs...>>
-    thread_packs(Loop loop, Vs &...views) {
-  return {loop, detail::views(views...), 0, 1, false};
+CUAHEAD_INLINE detail::Walking<Fallback, Loop, detail::Views<Vs...>>
+thread_packs(Loop loop, Vs &...views) {
+  return {loop, detail::views(views...), detail::Leading, 0, 0, 0};
 }
 
 #if defined(__CUDACC__) || defined(__CUDA__) || defined(CUAHEAD_THREADS_ON_HOST)
@@ -1206,32 +1346,137 @@ CUAHEAD_INLINE
 /// them must reach it, with the same arguments but for `threadIdx.x`.
 template <int Fallback = 4, class Loop, class... Vs>
 __device__ __forceinline__
-    detail::Packing<detail::Block, Fallback, Loop, detail::Views<Vs...>>
+    detail::Dealing<detail::Block, Fallback, Loop, detail::Views<Vs...>>
     block_packs(Loop loop, Vs &...views) {
-  return {loop, detail::views(views...), threadIdx.x, blockDim.x, false};
+  return {loop,  detail::views(views...), threadIdx.x, blockDim.x,
+          false, detail::Leading,         false,       0,
+          0};
 }
 
 /// The same between two barriers, for a kernel that touches the loop's memory
 /// elsewhere too. Only a block of one row takes packs.
 template <int Fallback = 4, class Loop, class... Vs>
 __device__ __forceinline__
-    detail::Packing<detail::SyncedBlock, Fallback, Loop, detail::Views<Vs...>>
+    detail::Dealing<detail::SyncedBlock, Fallback, Loop, detail::Views<Vs...>>
     synced_block_packs(Loop loop, Vs &...views) {
-  return {loop, detail::views(views...), threadIdx.x, blockDim.x,
-          blockDim.y * blockDim.z == 1};
+  return {loop,
+          detail::views(views...),
+          threadIdx.x,
+          blockDim.x,
+          blockDim.y * blockDim.z == 1,
+          detail::Leading,
+          false,
+          0,
+          0};
 }
 
 /// The same for a grid-stride loop.
 template <int Fallback = 4, class Loop, class... Vs>
 __device__ __forceinline__
-    detail::Packing<detail::Grid, Fallback, Loop, detail::Views<Vs...>>
+    detail::Dealing<detail::Grid, Fallback, Loop, detail::Views<Vs...>>
     grid_packs(Loop loop, Vs &...views) {
-  return {loop, detail::views(views...),
+  return {loop,
+          detail::views(views...),
           size_t(blockIdx.x) * blockDim.x + threadIdx.x,
-          size_t(gridDim.x) * blockDim.x, false};
+          size_t(gridDim.x) * blockDim.x,
+          false,
+          detail::Leading,
+          false,
+          0,
+          0};
 }
 
 #endif
+
+//===-- Neighbours: a[i], a[i + 1] and so on, with one access -------------===//
+
+namespace detail {
+
+/// The bytes of one access to so many elements.
+template <class Ty, size_t Count> CUAHEAD_INLINE constexpr size_t width_of() {
+  return 16 % sizeof(Ty) != 0 ? 1
+         : Count * sizeof(Ty) % 16 == 0
+             ? 16
+             : Count * sizeof(Ty) & (0 - Count * sizeof(Ty));
+}
+
+template <class Ty, size_t Count, class Index> struct Neighbours {
+  static constexpr size_t width = detail::width_of<Ty, Count>();
+  static constexpr int lanes = width < sizeof(Ty) ? 1 : width / sizeof(Ty);
+  typedef typename ChunkOfSize<width>::type Chunk;
+
+  Ty *array;
+  Index first;
+  bool joined;
+  Slot<Plain<Ty>> items[Count ? Count : 1];
+
+  CUAHEAD_INLINE Neighbours(Ty *elements, Index index, bool aligned)
+      : array(elements), first(index), joined(lanes > 1 && aligned) {}
+
+  template <class Subscript> CUAHEAD_INLINE Ty &operator[](Subscript k) {
+    return items[k].value;
+  }
+  CUAHEAD_INLINE void load() {
+    if (joined) {
+      CUAHEAD_UNROLL
+      for (int k = 0; k < static_cast<int>(Count); k += lanes) {
+        const Chunk chunk = *reinterpret_cast<const Chunk *>(&array[first + k]);
+        memcpy(static_cast<void *>(items + k), &chunk, width);
+      }
+    } else {
+      CUAHEAD_UNROLL
+      for (int k = 0; k < static_cast<int>(Count); ++k)
+        items[k].value = array[first + k];
+    }
+  }
+  CUAHEAD_INLINE void store() const {
+    if (joined) {
+      CUAHEAD_UNROLL
+      for (int k = 0; k < static_cast<int>(Count); k += lanes) {
+        Chunk chunk;
+        memcpy(&chunk, static_cast<const void *>(items + k), width);
+        *reinterpret_cast<Chunk *>(&array[first + k]) = chunk;
+      }
+    } else {
+      CUAHEAD_UNROLL
+      for (int k = 0; k < static_cast<int>(Count); ++k)
+        array[first + k] = items[k].value;
+    }
+  }
+};
+
+} // namespace detail
+
+/// Whether Count elements can be joined at `address`, and at any multiple of
+/// `elements` from there.
+template <size_t Count, class Ty, class Step>
+CUAHEAD_INLINE bool aligned(const Ty *address, Step elements) {
+  return (detail::low_half(address) | detail::in_bytes(elements, sizeof(Ty))) %
+             detail::width_of<Ty, Count>() ==
+         0;
+}
+
+/// Registers for `array[first]` and those after it, which `store()` writes.
+/// `joined` says that they are aligned, and that no index wraps among them.
+template <size_t Count, class Ty, class Index>
+CUAHEAD_INLINE detail::Neighbours<Ty, Count, detail::Promoted<Index>>
+neighbours(Ty *array, Index first, bool joined) {
+  return {array, +first, joined};
+}
+template <size_t Count, class Ty, class Index>
+CUAHEAD_INLINE detail::Neighbours<Ty, Count, detail::Promoted<Index>>
+neighbours(Ty *array, Index first) {
+  return {array, +first, cuahead::aligned<Count>(array, +first)};
+}
+
+/// The same, with the elements' values in them.
+template <size_t Count, class Ty, class Index, class... Joined>
+CUAHEAD_INLINE detail::Neighbours<Ty, Count, detail::Promoted<Index>>
+load_neighbours(Ty *array, Index first, Joined... joined) {
+  auto loaded = cuahead::neighbours<Count>(array, first, joined...);
+  loaded.load();
+  return loaded;
+}
 
 //===-- Small arrays in registers -----------------------------------------===//
 //

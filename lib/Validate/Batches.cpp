@@ -18,15 +18,12 @@ class Comparison::Batching : Lookahead {
 public:
   using Lookahead::Lookahead;
 
-  bool run(const Stmt *After) {
-    const auto *Was = dyn_cast<ForStmt>(Counted.Node),
-               *Is = dyn_cast<ForStmt>(After);
-    if (Counted.Node->getStmtClass() != After->getStmtClass() ||
-        (Is &&
-         (Is->getInc() || !Outer.sameBlock(Was->getInit(), Is->getInit()))) ||
-        !Outer.sameValue(loopCondition(Counted.Node), loopCondition(After)) ||
+  bool run(const Stmt *After, const VarDecl *OfPass) {
+    Size = OfPass;
+    if (!(Size ? readPassHeader(After) : readOuterHeader(After)) ||
         !hasFixedTrips())
       return fail();
+    const auto *Was = dyn_cast<ForStmt>(Counted.Node);
     std::vector<const Stmt *> List = Outer.listOf(loopBody(After), New);
     Statements Left = List;
     if (!readDeclarations(Left) || Left.empty() ||
@@ -73,24 +70,28 @@ private:
                   });
   }
 
-  /// The test for overlap may name only what the loop names, and call only the
-  /// helpers and what the loop calls.
-  bool readSize(const VarDecl &Declared, const ConditionalOperator &Choice) {
-    DenseSet<Identity> Named;
-    for (const NamedDecl *Each : declarationsNamedIn(Counted.Node))
-      Named.insert(Old.identify(Each));
-    Size = &Declared;
-    return constantValue(Choice.getTrueExpr(), New.Context) > 0 &&
-           constantValue(Choice.getFalseExpr(), New.Context) == 1 &&
-           !findFirst(Choice.getCond(),
-                      [](const Stmt *Node) { return assignedBy(Node); }) &&
-           (all_of(declarationsNamedIn(Choice.getCond()),
-                   [&](const NamedDecl *Each) {
-                     return SourceText::isHelper(*Each) ||
-                            Named.contains(New.identify(Each));
-                   }) ||
-            Outer.differ(Counted.Node,
-                         "would gain a test that names another declaration"));
+  bool readOuterHeader(const Stmt *After) {
+    const auto *Was = dyn_cast<ForStmt>(Counted.Node),
+               *Is = dyn_cast<ForStmt>(After);
+    return Counted.Node->getStmtClass() == After->getStmtClass() &&
+           (!Is || (!Is->getInc() &&
+                    Outer.sameBlock(Was->getInit(), Is->getInit()))) &&
+           Outer.sameValue(loopCondition(Counted.Node), loopCondition(After));
+  }
+
+  /// `while (TEST && (batch == 1 || CONDITION))`
+  bool readPassHeader(const Stmt *After) {
+    Count = constantValue(Size->getInit(), New.Context);
+    Expressions Tests = operandsOf(loopCondition(After), BO_LAnd);
+    Expressions Ways = operandsOf(Tests.back(), BO_LOr);
+    const auto *IsLast = dyn_cast<BinaryOperator>(Ways.front());
+    return Tests.size() == 2 && Ways.size() == 2 && IsLast &&
+           IsLast->getOpcode() == BO_EQ &&
+           namedVariable(IsLast->getLHS()) == Size &&
+           constantValue(IsLast->getRHS(), New.Context) == 1 &&
+           Outer.sameValue(loopCondition(Counted.Node)->IgnoreParenImpCasts(),
+                           Tests.front()) &&
+           Outer.mayBeTested(Counted.Node, Ways.back());
   }
 
   bool readDeclarations(Statements &Left) {
@@ -103,11 +104,8 @@ private:
         continue;
       const Expr *Value =
           Declared.hasInit() ? essenceOf(Declared.getInit()) : nullptr;
-      if (const auto *Choice = dyn_cast_or_null<ConditionalOperator>(Value)) {
-        if (!readSize(Declared, *Choice))
-          return false;
-      } else if (isa_and_nonnull<DeclRefExpr>(Value) &&
-                 Declared.getType().isConstQualified()) {
+      if (isa_and_nonnull<DeclRefExpr>(Value) &&
+          Declared.getType().isConstQualified()) {
         Saved[&Declared] = New.identify(namedVariable(Value));
       } else if (const Expr *Once = Value ? moveLoad(Value, nullptr, Declared,
                                                      Declared.getType())
@@ -154,7 +152,7 @@ private:
 
   bool readUpdate(const Expr *After) {
     const Expr *Before = Outer.originalIn(Counted.Node, After);
-    std::optional<Advance> Step = advanceOf(Before);
+    std::optional<Advance> Step = pitchedAdvanceOf(Before);
     return Step && Outer.sameValue(Before, After) &&
            Stepped.insert(Step->Variable) && Advanced.insert(Step->Variable);
   }
@@ -236,7 +234,7 @@ private:
         !Outer.sameType(Before, Sum.getType()) ||
         !Values.ofAddress(Before).invariant())
       return false;
-    Outer.Loaded[&Sum] = {Before, {}, /*StoredBack=*/true};
+    Outer.Loaded[&Sum] = {Before, {}, Counted.Node, /*StoredBack=*/true};
     return findFirst(Counted.Body, [&](const Stmt *Node) {
       return assignedBy(Node) &&
              areSame(assignedBy(Node), Before, Old.Source) &&
@@ -261,12 +259,13 @@ bool Comparison::isBatchedLoop(const Stmt *After) const {
          });
 }
 
-bool Comparison::sameBatchedLoop(const Stmt *Before, const Stmt *After) {
+bool Comparison::sameBatchedLoop(const Stmt *Before, const Stmt *After,
+                                 const VarDecl *Size) {
   std::optional<CountedLoop> Counted = asCountedLoop(Before, oldCode());
   if (!Counted || Ahead)
     return differ(Before, "would become another statement");
   Ahead = Before;
-  bool Same = Batching(*this, *Counted).run(After);
+  bool Same = Batching(*this, *Counted).run(After, Size);
   Ahead = nullptr;
   return Same;
 }

@@ -124,6 +124,7 @@ private:
   struct EarlyLoad {
     const clang::Expr *Original;
     Guard Conditions;
+    const clang::Stmt *Loop = nullptr;
     /// Its variable is assigned in its stead, and stored afterwards.
     bool StoredBack = false;
   };
@@ -142,7 +143,27 @@ private:
   // Batches.cpp: a loop as two loops within one.
   class Batching;
   bool isBatchedLoop(const clang::Stmt *After) const;
-  bool sameBatchedLoop(const clang::Stmt *Before, const clang::Stmt *After);
+  /// `Size` is the counter of the passes around it, if there are any.
+  bool sameBatchedLoop(const clang::Stmt *Before, const clang::Stmt *After,
+                       const clang::VarDecl *Size = nullptr);
+
+  // Passes.cpp: a loop within an unrolled one, which resumes it.
+  const clang::ForStmt *passesIn(const clang::Stmt *After) const;
+  bool sameLoopInPasses(const clang::Stmt *Before, const clang::Stmt *After);
+  bool mayBeTested(const clang::Stmt *Loop, const clang::Expr *Added);
+
+  // Invariants.cpp: a load that is made once, before its loop.
+  class Hoisting;
+  std::optional<bool> hoistsLoad(const clang::Stmt *Before,
+                                 const clang::VarDecl &Added);
+
+  // Joins.cpp: neighbouring elements as one group.
+  const clang::CallExpr *groupDeclaredBy(const clang::VarDecl *After) const;
+  bool storesGroup(const clang::Stmt *After);
+  bool sameJoinedLoop(const clang::Stmt *Before, const clang::Stmt *After,
+                      const clang::VarDecl &Joined);
+  std::optional<bool> sameNeighbour(const clang::Expr *Before,
+                                    const clang::Expr *After);
 
   // Packs.cpp: a loop as passes over packs, and its arrays as views.
   const clang::CallExpr *viewDeclaredBy(const clang::VarDecl *After) const;
@@ -184,6 +205,8 @@ private:
   /// The loop that now runs in packs, and the calls that make its views.
   std::optional<CountedLoop> Packed;
   llvm::DenseMap<const clang::VarDecl *, const clang::CallExpr *> Views;
+  /// The groups that were assigned to, and those that were stored since.
+  Variables Unstored, Stored;
   /// The old variables that the new text lacks.
   Variables Dropped;
 };

@@ -95,6 +95,8 @@ bool Comparison::sameFunction(const FunctionDecl &Before,
       if (!sameValue(Was->getInit(), Is->getInit()))
         return false;
   return sameBlock(Before.getBody(), After.getBody()) &&
+         (Unstored.empty() ||
+          differ(Before.getLocation(), "a store would be lost")) &&
          (Deferred.empty() || differ(Deferred.front().second.front(),
                                      "would not move its pointer"));
 }

@@ -202,10 +202,10 @@ bool Comparison::sameValue(const Expr *Before, const Expr *After) {
              (!Before->isGLValue() || mayBeCopied(Before));
   }
   if (OldFunction)
-    for (auto Form :
-         {&Comparison::sameEarlyValue, &Comparison::sameViewElement,
-          &Comparison::sameLoad, &Comparison::sameSelection,
-          &Comparison::sameUseOfCursors, &Comparison::sameDeferredStep})
+    for (auto Form : {&Comparison::sameEarlyValue, &Comparison::sameViewElement,
+                      &Comparison::sameNeighbour, &Comparison::sameLoad,
+                      &Comparison::sameSelection, &Comparison::sameUseOfCursors,
+                      &Comparison::sameDeferredStep})
       if (std::optional<bool> Same = (this->*Form)(Before, After))
         return *Same;
   return sameNode(Before, After);

@@ -117,7 +117,7 @@ const Expr *Comparison::Lookahead::moveLoad(const Expr *After, const Expr *Test,
     return nullptr;
   }
   Loads.push_back(Before);
-  Outer.Loaded[&Holder] = {Before, *Conditions};
+  Outer.Loaded[&Holder] = {Before, *Conditions, Counted.Node};
   return Before;
 }
 
@@ -137,7 +137,7 @@ bool Comparison::standsFor(const Expr *Before, const EarlyLoad &Early) {
     return differ(Before, "would get the value of '" +
                               Old.Source.quote(Early.Original) + "'");
   if (!Early.Conditions.empty() &&
-      guardOf(Before, Ahead, oldCode()) != Early.Conditions)
+      guardOf(Before, Early.Loop, oldCode()) != Early.Conditions)
     return differ(Before, "would be loaded in other iterations");
   return Early.StoredBack || Before == Updated || Before->isPRValue() ||
          mayBeCopied(Before);

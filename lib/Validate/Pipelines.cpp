@@ -61,10 +61,7 @@ private:
         continue;
       }
       const auto *Return = dyn_cast<ReturnStmt>(Each);
-      const auto *Group = dyn_cast<DeclStmt>(Each);
-      const VarDecl *Variable = Group && Group->isSingleDecl()
-                                    ? dyn_cast<VarDecl>(Group->getSingleDecl())
-                                    : nullptr;
+      const VarDecl *Variable = declaredBy(Each);
       const Expr *Value = Return     ? Return->getRetValue()
                           : Variable ? Variable->getInit()
                                      : dyn_cast<Expr>(Each);
@@ -96,7 +93,7 @@ private:
 
   bool moveUpdate(const Expr *After, bool Early) {
     const Expr *Before = Outer.originalIn(Counted.Node, After);
-    std::optional<Advance> Step = advanceOf(Before);
+    std::optional<Advance> Step = pitchedAdvanceOf(Before);
     if (!Step || !Outer.sameValue(Before, After) ||
         !Outer.Moved.insert(Before).second)
       return false;
@@ -168,19 +165,25 @@ const CallExpr *Comparison::pipedLoop(const Stmt *After) const {
   if (const auto *Block = dyn_cast<CompoundStmt>(After);
       Block && Block->size() == 2 && New.isAdded(Block->getLBracLoc()))
     After = Block->body_back();
-  return addedCallee(bare(After)) == "prefetch" ? cast<CallExpr>(bare(After))
-                                                : nullptr;
+  return is_contained({"prefetch", "prefetch_if", "prefetch_apart"},
+                      addedCallee(bare(After)))
+             ? cast<CallExpr>(bare(After))
+             : nullptr;
 }
 
 bool Comparison::samePipedLoop(const Stmt *Before, const Stmt *After) {
   const CallExpr &Call = *pipedLoop(After);
   std::optional<CountedLoop> Counted = asCountedLoop(Before, oldCode());
-  const FunctionDecl *Load = functionOf(Call.getArg(1)),
-                     *Consume = functionOf(Call.getArg(2));
+  // Whichever way a condition or a test for overlap goes, the same code runs.
+  bool Conditional = addedCallee(&Call) == "prefetch_if";
+  const FunctionDecl *Load = functionOf(Call.getArg(Call.getNumArgs() - 2)),
+                     *Consume = functionOf(Call.getArg(Call.getNumArgs() - 1));
   if (!Counted || Ahead || !Load || !Consume)
     return differ(Before, "would become another statement");
+  if (Conditional && !mayBeTested(Before, Call.getArg(0)))
+    return false;
   const auto *Block = dyn_cast<CompoundStmt>(After);
-  const CallExpr *Start = sameRange(*Counted, Call.getArg(0));
+  const CallExpr *Start = sameRange(*Counted, Call.getArg(Conditional));
   if (!Start ||
       !sameStart(*Counted, Block ? Block->body_front() : nullptr, *Start))
     return false;

@@ -23,7 +23,7 @@ std::vector<const Stmt *> Comparison::listOf(const Stmt *Block,
                                              const Version &In) const {
   std::vector<const Stmt *> List;
   if (Block && &In == &New && isa<CompoundStmt>(Block) &&
-      (pipedLoop(Block) || packedLoop(Block)))
+      (pipedLoop(Block) || packedLoop(Block) || passesIn(Block)))
     return {Block};
   if (Block)
     for (const Stmt *Each : statementsOf(Block))
@@ -67,6 +67,8 @@ bool Comparison::isDropped(const Stmt *Before, Statements After) {
 bool Comparison::mayBeAdded(const VarDecl &Added, const Stmt *Before) {
   if (!OldFunction || !isExpendable(Added) || !Added.hasInit())
     return differ(Before, "would follow a new declaration that may act");
+  if (std::optional<bool> Hoists = hoistsLoad(Before, Added))
+    return *Hoists;
   if (const Expr *Value = essenceOf(Added.getInit());
       addedCallee(Value) == "ahead")
     return sameLookahead(Before, *cast<CXXMemberCallExpr>(Value));
@@ -82,8 +84,9 @@ bool Comparison::sameBlock(const Stmt *Before, const Stmt *After) {
       const VarDecl *Added = declaredBy(Left.front());
       if (!Added || !New.isAdded(Added->getLocation()))
         break;
-      // A view is checked where it is used.
-      if (!viewDeclaredBy(Added) && !mayBeAdded(*Added, Each))
+      // A view or a group is checked where it is used.
+      if (!viewDeclaredBy(Added) && !groupDeclaredBy(Added) &&
+          !mayBeAdded(*Added, Each))
         return false;
     }
     if (Moved.contains(bare(Each)) || isDropped(Each, Left))
@@ -93,6 +96,8 @@ bool Comparison::sameBlock(const Stmt *Before, const Stmt *After) {
     if (!sameStatement(Each, Left.consume_front()) ||
         !catchUpOnSteps(Each, Left))
       return false;
+    while (!Left.empty() && storesGroup(Left.front()))
+      Left = Left.drop_front();
   }
   return Left.empty() || differ(Before, "would gain a statement");
 }
@@ -129,6 +134,8 @@ static SmallVector<const Stmt *> partsOf(const Stmt *Node,
 bool Comparison::sameStatement(const Stmt *Before, const Stmt *After) {
   if (pipedLoop(After))
     return samePipedLoop(Before, After);
+  if (passesIn(After))
+    return sameLoopInPasses(Before, After);
   if (isBatchedLoop(After))
     return sameBatchedLoop(Before, After);
   if (const CXXForRangeStmt *Passes = packedLoop(After))

@@ -57,6 +57,26 @@ SUM(table) {
   out[threadIdx.x] = s;
 }
 
+// A `return` in another build does not hide that `first` is the same for a warp.
+SUM(table_past_return) {
+#ifdef SHORT_ROWS
+  if (threadIdx.x >= n) return;
+#endif
+  int first;
+  first = blockIdx.x;
+  float s = threadIdx.x;
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} a cache is likely to hold it
+  for (int i = 0; i < n; ++i) s = s * s + a[i * stride + first];
+  out[threadIdx.x] = s;
+}
+
+SUM(large_and_small) {
+  float s = 0;
+  // CHECK: [[@LINE+1]]:3: rewrite: prefetch {{.*}} iterations ahead, in launches of few threads
+  for (int i = 0; i < n; ++i) s += a[i * stride + threadIdx.x];
+  out[threadIdx.x] = s;
+}
+
 int main() {
   float *a, *b;
   cudaMalloc(&a, 1 << 30), cudaMalloc(&b, 4096);
@@ -66,5 +86,8 @@ int main() {
   short_inner_loop<<<32, 128>>>(a, b, 4096, 1024);
   grid_stride<<<128, 256>>>(a, b, 1 << 24, 1);
   table<<<128, 256>>>(a, b, 4096, 1);
+  table_past_return<<<128, 256>>>(a, b, 4096, 1);
+  large_and_small<<<32, 128>>>(a, b, 4096, 4096);
+  large_and_small<<<8192, 128>>>(a, b, 4096, 4096);
   large_block<<<4, 1024>>>(a, b, 4096, 4096);
 }

@@ -4,6 +4,7 @@
 #include "Analysis/Precedence.h"
 #include "Rules/Loops/Names.h"
 #include "clang/AST/Attr.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace clang;
 
@@ -25,6 +26,15 @@ std::vector<Span> LoopContext::mentions(const VarDecl *Variable) const {
       Found.insert({Source.locate(Counted.Node->getBeginLoc()).File,
                     Named.ActsAt, Named.ActsAt + 1});
   return {Found.begin(), Found.end()};
+}
+
+bool takesDeclarations(const Stmt *Block, const Body &Code) {
+  return isa_and_nonnull<CompoundStmt>(Block) &&
+         !findFirst(Block, llvm::IsaPred<LabelStmt, SwitchCase>) &&
+         !Code.findFragment(Block) &&
+         llvm::none_of(Code.uncompiledIn(Block), [](const Mention &Named) {
+           return llvm::is_contained({"goto", "case"}, Named.Identifier.text());
+         });
 }
 
 namespace {
@@ -147,23 +157,44 @@ private:
         return false;
       Drafted.CounterUpdate = Source.withLines(*Update);
     }
+    describeHeader();
     describePragma();
     describeLayout();
     return true;
+  }
+
+  void describeHeader() {
+    const auto *For = dyn_cast<ForStmt>(Counted.Node);
+    const Expr *Updates = For ? For->getInc() : nullptr;
+    std::optional<Span> Test = Source.span(loopCondition(Counted.Node));
+    Drafted.Test = Test.value_or(Span());
+    Drafted.Updates = Updates ? Source.span(Updates) : std::nullopt;
+    Drafted.Init = Counted.Init ? Source.span(Counted.Init) : std::nullopt;
+    const auto *Group = dyn_cast_or_null<DeclStmt>(Counted.Init);
+    if (Group && Drafted.Init) {
+      --Drafted.Init->End;
+      Drafted.InitIsInt =
+          Group->isSingleDecl() &&
+          Group->getSingleDecl() == Counted.Counter.Variable &&
+          Source.words(*Drafted.Init).front() == "int" &&
+          Source.words(*Drafted.Init)[1] == Counted.Counter.Variable->getName();
+    }
+    if (!Counted.Bound)
+      Drafted.Unrepeatable = Source.reason(Counted.Node->getBeginLoc(),
+                                           "its test changes its counter");
+    else if (!Test || !Source.span(Counted.Counter.Update) ||
+             (Updates && !Drafted.Updates) || (Counted.Init && !Drafted.Init) ||
+             (Group && Group->getEndLoc().isMacroID()))
+      Drafted.Unrepeatable = Source.reason(Counted.Node->getBeginLoc(),
+                                           "a macro writes part of the loop");
   }
 
   void describeLayout() {
     const Stmt *Around = Code.parent(Counted.Node);
     if (isa_and_nonnull<AttributedStmt>(Around))
       Around = Code.parent(Around);
-    // A jump must not pass the new declarations.
-    Drafted.InBlock =
-        isa_and_nonnull<CompoundStmt>(Around) &&
-        !findFirst(Around, llvm::IsaPred<LabelStmt, SwitchCase>) &&
-        !Code.findFragment(Around) &&
-        llvm::none_of(Code.uncompiledIn(Around), [](const Mention &Named) {
-          return llvm::is_contained({"goto", "case"}, Named.Identifier.text());
-        });
+    Drafted.InBlock = takesDeclarations(Around, Code);
+    Drafted.StartsLine = Source.startsLine(Drafted.Header);
     Drafted.BeforeBrace =
         Drafted.Braced && Source.startsLine(Drafted.Body) ? "\n" : " ";
     Drafted.OnHostToo = runsOnHost(Code.Function);
@@ -273,7 +304,8 @@ bool isBatch(const Stmt *Node) {
                Marked ? dyn_cast<ForStmt>(Marked->getSubStmt()) : nullptr;
            Expressions Tests =
                operandsOf(Inner ? Inner->getCond() : nullptr, BO_LAnd);
-           return Tests.size() > 1 && namedVariables(Tests.back()) == Tested;
+           return Tests.size() > 1 &&
+                  llvm::set_is_subset(namedVariables(Tests.back()), Tested);
          }) == 2;
 }
 
@@ -286,7 +318,8 @@ bool isRewritten(const Stmt *Loop) {
     if (!Callee || !SourceText::isHelper(*Callee))
       return isBatch(Node);
     std::string Helper = Callee->getNameAsString();
-    return Helper.starts_with("prefetch") || Helper.ends_with("packs");
+    return Helper.starts_with("prefetch") || Helper.ends_with("packs") ||
+           Helper.ends_with("neighbours");
   });
 }
 

@@ -19,6 +19,9 @@ struct LoopContext {
   std::vector<Span> mentions(const clang::VarDecl *Variable) const;
 };
 
+/// Whether it is a block in which no jump would pass a new declaration.
+bool takesDeclarations(const clang::Stmt *Block, const Body &Code);
+
 /// Calls `Visit` with each loop of the function and its subject, such as
 /// `loop 2`, but for those that hold or lie in one that was rewritten.
 void forEachLoop(

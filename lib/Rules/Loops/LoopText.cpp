@@ -5,11 +5,15 @@ using namespace llvm;
 
 namespace cuahead {
 
-std::string LoopText::line(unsigned Depth) const {
-  std::string Start = "\n" + Indent;
+std::string LoopText::steps(unsigned Depth) const {
+  std::string Space;
   while (Depth--)
-    Start += IndentStep;
-  return Start;
+    Space += IndentStep;
+  return Space;
+}
+
+std::string LoopText::line(unsigned Depth) const {
+  return "\n" + Indent + steps(Depth);
 }
 
 std::string LoopText::unrolled(unsigned Depth) const {
@@ -30,6 +34,27 @@ Edits LoopText::replace(const Text &Written, bool UsesHelpers) const {
                     /*LaidOut=*/true}};
   if (Pragma)
     Changes.push_back({*Pragma, ""});
+  return Changes;
+}
+
+Edits LoopText::replaceWithPasses(const std::string &Counting,
+                                  function_ref<Text(unsigned)> Inner,
+                                  bool UsesHelpers) const {
+  unsigned Depth = Init && !InitIsInt;
+  Text Written = Depth ? Text("{" + line(1)) + *Init + ";" : "";
+  for (const Span &Comment : Comments)
+    if (!Test.contains(Comment) && !(Init && Init->contains(Comment)) &&
+        !(Updates && Updates->contains(Comment)))
+      Written += Text(line(Depth)) + Comment;
+  Written += Text(unrolled(Depth) + "for (") +
+             (InitIsInt ? Text(*Init) + ", " : "int ") + (Counting + ")") +
+             Inner(Depth) + (Depth ? line(0) + "}" : "");
+  Edits Changes = replace(Written, UsesHelpers || OnHostToo);
+  // The text starts with a line break, for the sake of its pragma.
+  if (Edit &Whole = Changes.front(); !Depth && StartsLine) {
+    Whole.Range.Begin -= Indent.size();
+    Whole.Replacement.Pieces[1].Literal.erase(0, 1);
+  }
   return Changes;
 }
 

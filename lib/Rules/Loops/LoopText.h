@@ -14,6 +14,12 @@ struct LoopText {
   /// From the keyword to the closing parenthesis.
   Span Header;
   Span Body;
+  /// The parts of the header, without their semicolons.
+  Span Test;
+  std::optional<Span> Init, Updates;
+  /// The initialiser declares one `int`, so another can join it.
+  bool InitIsInt = false;
+  bool StartsLine = false;
   /// The line of a `#pragma unroll` above it.
   std::optional<Span> Pragma;
   bool Braced = false;
@@ -40,6 +46,8 @@ struct LoopText {
 
   /// Why no iteration can be known to run before its turn.
   std::optional<Reason> Unbatchable;
+  /// Why the parts of the header cannot be repeated or taken apart.
+  std::optional<Reason> Unrepeatable;
   /// The trips are `Extent / Step`.
   Polynomial Extent, Step;
   /// Roughly, the operations in one iteration.
@@ -49,6 +57,8 @@ struct LoopText {
 
   LoopText &text() { return *this; }
   const LoopText &text() const { return *this; }
+  /// So many levels of indentation.
+  std::string steps(unsigned Depth) const;
   /// The start of a new line, so many levels inside the loop's own.
   std::string line(unsigned Depth) const;
   /// A `#pragma unroll`, and the start of its loop's line.
@@ -57,12 +67,19 @@ struct LoopText {
   std::string brace(unsigned Depth) const;
   /// The edits that put `Written` in the place of the loop.
   Edits replace(const Text &Written, bool UsesHelpers) const;
+  /// The same with an unrolled loop over passes, which runs the initialiser
+  /// first. `Counting` is its header from the counter's name on, and `Inner`
+  /// its body, given its depth. nvcc compiles the body once for each pass.
+  Edits replaceWithPasses(const std::string &Counting,
+                          llvm::function_ref<Text(unsigned)> Inner,
+                          bool UsesHelpers) const;
 
   auto operator<=>(const LoopText &) const = default;
-  CUAHEAD_FIELDS(BoundClaims, Header, Body, Pragma, Braced, InBlock, OnHostToo,
-                 Opening, Indent, IndentStep, BeforeBrace, PragmaIndent,
-                 Comments, Preamble, Counter, CounterType, Start, Limit,
-                 CounterUpdate, Unbatchable, Extent, Step, Work, Architecture)
+  CUAHEAD_FIELDS(BoundClaims, Header, Body, Test, Init, Updates, InitIsInt,
+                 StartsLine, Pragma, Braced, InBlock, OnHostToo, Opening,
+                 Indent, IndentStep, BeforeBrace, PragmaIndent, Comments,
+                 Preamble, Counter, CounterType, Start, Limit, CounterUpdate,
+                 Unbatchable, Unrepeatable, Extent, Step, Work, Architecture)
 };
 
 /// Whether neighbouring threads are only a few elements apart, so that each

@@ -36,15 +36,25 @@ std::string spellType(const SourceText &Source, const Expr *Load) {
   PointerStep Step = stepBack(Pointer);
   while (Step.Is == PointerStep::Sum)
     Step = stepBack(Step.From);
-  const VarDecl *Base = Step.Variable;
-  if (!Base || !Base->hasLocalStorage() || !Base->getTypeSourceInfo() ||
-      Source.hasAlternative(*Base))
+  const auto *Member = dyn_cast<MemberExpr>(Step.Self);
+  const DeclaratorDecl *Base = Step.Variable;
+  if (Member)
+    Base = dyn_cast<FieldDecl>(Member->getMemberDecl());
+  if (!Base || !(Member || Step.Variable->hasLocalStorage()) ||
+      !Base->getTypeSourceInfo() || Source.hasAlternative(*Base) ||
+      (Member && certaintyOfType(Member, Source) != Certainty::Fixed))
     return "auto";
   auto Written = Base->getTypeSourceInfo()
                      ->getTypeLoc()
                      .getUnqualifiedLoc()
                      .getAs<PointerTypeLoc>();
-  return Written ? spell(Source, Written.getPointeeLoc()) : "auto";
+  // A name in a class may mean something else here.
+  if (!Written ||
+      (Member &&
+       (!Written.getPointeeLoc().getUnqualifiedLoc().getAs<BuiltinTypeLoc>() ||
+        Written.getBeginLoc().isMacroID())))
+    return "auto";
+  return spell(Source, Written.getPointeeLoc());
 }
 
 std::string spellType(const SourceText &Source, const VarDecl &Variable) {
@@ -82,8 +92,7 @@ Text spellElementType(const LoopContext &Context, const Expr *Load,
   return "cuahead::Value<decltype(" + copyWith(Made, Written) + ")>";
 }
 
-/// The array's own name, with the member that is accessed.
-static std::string stemOf(const Expr *Access) {
+std::string stemOf(const Expr *Access) {
   const auto *Base =
       findFirst<Expr>(wholeObject(Access), [&](const Expr *Part) {
         const auto *Member = dyn_cast<MemberExpr>(Part);

@@ -16,6 +16,9 @@ std::string spellType(const SourceText &Source, const clang::VarDecl &Variable);
 Text spellElementType(const LoopContext &Context, const clang::Expr *Load,
                       const Span &Written);
 
+/// The array's own name, with the member that is accessed.
+std::string stemOf(const clang::Expr *Access);
+
 /// Gives names that neither the function nor an earlier call has.
 class Namer {
 public:

@@ -18,9 +18,9 @@ namespace {
 struct Decision {
   LoopDraft Drafted;
   LoopFreedom Freedom;
-  /// The distance is a guess, and must not cost the launch threads that it
-  /// needs.
-  bool Guessed = false;
+  /// As in `Payoff`.
+  Text When;
+  unsigned Shortest = 2;
 };
 
 bool isCache(PrefetchInto Into) {
@@ -42,16 +42,19 @@ void shorten(Candidate &Offered, const std::shared_ptr<const Decision> &Made,
              const Reason &Why) {
   Prefetching How = *Offered.Report.Strategy;
   std::string Note = formatv("at distance {0}, {1}", How.Distance, Why.Text);
-  if (isCache(How.Into) || How.Distance <= (Made->Guessed ? 4 : 2))
+  if (isCache(How.Into) || How.Distance <= Made->Shortest)
     return Offered.leave(Note);
   Offered.Report.Notes.push_back({Offered.Report.Where, Note});
-  How.Distance = bit_floor(How.Distance - 1);
+  // Few steps lie above the shortest that pays.
+  How.Distance = How.Distance == 16 && Made->Shortest == 8
+                     ? 12
+                     : bit_floor(How.Distance - 1);
   write(Offered, Made, How);
 }
 
 void write(Candidate &Offered, const std::shared_ptr<const Decision> &Made,
            Prefetching How) {
-  const auto &[Drafted, Freedom, Guessed] = *Made;
+  const auto &[Drafted, Freedom, When, Shortest] = *Made;
   const std::set<unsigned> &Streams = streamsFor(Freedom, How.Into);
   std::set<unsigned> Wide;
   std::vector<std::string> Spellings;
@@ -69,39 +72,72 @@ void write(Candidate &Offered, const std::shared_ptr<const Decision> &Made,
   Offered.OnCost = [Made](Candidate &Costly, const Reason &Why) {
     shorten(Costly, Made, Why);
   };
-  const char *Plural = How.Distance == 1 ? "" : "s";
+  const char *Plural = How.Distance == 1 ? "" : "s",
+             *Tested =
+                 Freedom.Tests.empty() ? "" : ", after a test for overlap";
   if (How.Into == PrefetchInto::Batch) {
     Offered.Report.Title =
         formatv("Load this loop in batches of {0}", How.Distance);
-    return Offered.rewrite(
-        formatv("load {0} for {1} iteration{2} at once{3}",
-                llvm::join(Spellings, ", "), How.Distance, Plural,
-                Freedom.Tests.empty() ? "" : ", after a test for overlap"),
-        loadInBatches(Drafted, Freedom, How.Distance));
+    return Offered.rewrite(formatv("load {0} for {1} iteration{2} at once{3}",
+                                   llvm::join(Spellings, ", "), How.Distance,
+                                   Plural, Tested),
+                           loadInBatches(Drafted, Freedom, How.Distance, When));
   }
   std::string Place =
       isCache(How.Into) ? spelling(How.Into).upper() : "registers";
   Offered.Report.Title =
       formatv("Prefetch this loop {0} ahead, into {1}", How.Distance, Place);
-  Offered.rewrite(formatv("prefetch {0} into {1}, {2} iteration{3} ahead{4}",
-                          llvm::join(Spellings, ", "), Place, How.Distance,
-                          Plural, How.Wide ? ", with wide loads" : ""),
-                  isCache(How.Into) ? fetchIntoCache(Drafted, Streams, How)
-                                    : loadIntoRegisters(Drafted, Streams, Wide,
-                                                        How.Distance));
+  Offered.rewrite(
+      formatv("prefetch {0} into {1}, {2} iteration{3} ahead{4}",
+              llvm::join(Spellings, ", "), Place, How.Distance, Plural,
+              How.Wide                              ? ", with wide loads"
+              : Freedom.Votes && !isCache(How.Into) ? Tested
+              : When.empty() ? ""
+                             : ", in launches of few threads"),
+      isCache(How.Into)
+          ? fetchIntoCache(Drafted, Streams, How)
+          : loadIntoRegisters(Drafted, Freedom, Wide, How.Distance, When));
+}
+
+/// Each load that takes its address from a guarded one would wait for it anew.
+bool hoist(Candidate &Offered, const LoopDraft &Drafted,
+           const LoopAnswers &Proved) {
+  std::set<unsigned> Hoisted;
+  std::vector<std::string> Spellings;
+  Cuts All;
+  for (const Stream &Load : Drafted.Streams)
+    if (!Load.Fixed)
+      All[Load.Uses.front()];
+  for (unsigned Index : Proved.Freedom.Hoistable)
+    if (const Stream &Load = Drafted.Streams[Index];
+        liesInside(All, Load.Uses.front()) && Proved.Batching[Index].holds()) {
+      Offered.relyOn(Proved.Batching[Index]);
+      Hoisted.insert(Index);
+      Spellings.push_back("'" + Load.Spelling + "'");
+    }
+  if (Hoisted.empty())
+    return false;
+  Offered.ThreadsToKeep = 1;
+  Offered.Report.Title = "Load what this loop does not change once";
+  Offered.rewrite("load " + llvm::join(Spellings, ", ") +
+                      " once, before the loop",
+                  loadOnce(Drafted, Hoisted));
+  return true;
 }
 
 void mergeStreams(Stream &Mine, Stream &Theirs) {
   Theirs.Size = Mine.Size = std::max(Mine.Size, Theirs.Size);
-  for (bool Stream::*Flag : {&Stream::Adjacent, &Stream::Contiguous,
-                             &Stream::Broadcast, &Stream::Cold})
+  for (bool Stream::*Flag :
+       {&Stream::Adjacent, &Stream::Contiguous, &Stream::Broadcast,
+        &Stream::Cold, &Stream::Invariant, &Stream::Wrapped})
     Theirs.*Flag = Mine.*Flag &= Theirs.*Flag;
   for (auto Why :
        {&Stream::Unmovable, &Stream::Unpipeable, &Stream::Unfetchable}) {
     keepFirst(Mine.*Why, Theirs.*Why);
     Theirs.*Why = Mine.*Why;
   }
-  for (Text Stream::*Spelled : {&Stream::Motion, &Stream::BatchType})
+  for (Text Stream::*Spelled :
+       {&Stream::Motion, &Stream::Array, &Stream::BatchType})
     if (Mine.*Spelled != Theirs.*Spelled)
       Mine.*Spelled = Theirs.*Spelled = {};
   Theirs.Line = Mine.Line;
@@ -111,8 +147,9 @@ void mergeStores(Store &Mine, Store &Theirs) {
   for (auto [Own, Other] : zip(Mine.Relations, Theirs.Relations))
     if (Own != Other)
       Own = Other = Relation::Unknown;
-  if (Mine.Motion != Theirs.Motion)
-    Mine.Motion = Theirs.Motion = {};
+  for (Text Store::*Spelled : {&Store::Motion, &Store::Array})
+    if (Mine.*Spelled != Theirs.*Spelled)
+      Mine.*Spelled = Theirs.*Spelled = {};
   if (Mine.Sum != Theirs.Sum)
     Mine.Sum = Theirs.Sum = std::nullopt;
 }
@@ -129,9 +166,11 @@ bool mergeLoops(Draft &Into, const Draft &From) {
   mergeFigures(Kept, Other);
   keepFirst(Kept.Unpipeable, Other.Unpipeable);
   Other.Unpipeable = Kept.Unpipeable;
-  Other.Uniform = Kept.Uniform &= Other.Uniform;
-  Other.Strided = Kept.Strided &= Other.Strided;
-  Other.Irregular = Kept.Irregular |= Other.Irregular;
+  for (bool LoopDraft::*Flag :
+       {&LoopDraft::Uniform, &LoopDraft::Strided, &LoopDraft::Runs})
+    Other.*Flag = Kept.*Flag &= Other.*Flag;
+  for (bool LoopDraft::*Flag : {&LoopDraft::Irregular, &LoopDraft::Ragged})
+    Other.*Flag = Kept.*Flag |= Other.*Flag;
   Into = Draft::of(Kept);
   return Kept == Other;
 }
@@ -140,7 +179,7 @@ void decideLoop(Candidate &Offered, const Circumstances &Given) {
   const Proposal &Offer = *Offered.Offer;
   auto Made =
       std::make_shared<Decision>(Decision{Offer.get<Draft>()->as<LoopDraft>()});
-  auto &[Drafted, Freedom, Guessed] = *Made;
+  auto &[Drafted, Freedom, When, Shortest] = *Made;
   if (!relyOnBound(Offered, Drafted, Given.Known.Prover))
     return;
   LoopAnswers Proved =
@@ -169,11 +208,13 @@ void decideLoop(Candidate &Offered, const Circumstances &Given) {
       : Into == PrefetchInto::Batch || (!Moves && !Drafted.Unrepeatable)
           ? Proved.Batching
           : Proved.Piping;
-  if (Streams.empty())
-    return void(Offered.relyOn(mildest(Drafted, Asked, Offer.Where)));
-
   bool Wanted =
       Offered.Chosen || Offered.Asked.AllLoops || Offer.Comments.Distance;
+  if (Auto && (Streams.empty() || (!Expected.Gains && !Wanted)) &&
+      hoist(Offered, Drafted, Proved))
+    return;
+  if (Streams.empty())
+    return void(Offered.relyOn(mildest(Drafted, Asked, Offer.Where)));
   if (!Expected.Gains && !Wanted) {
     if (!Auto || Moves)
       return Offered.leave(Expected.Because);
@@ -197,19 +238,23 @@ void decideLoop(Candidate &Offered, const Circumstances &Given) {
       : Chosen && Chosen->Distance ? Chosen->Distance
                                    : Offered.Asked.Distance;
   How.Distance = Distance.value_or(Expected.How.Distance);
-  Guessed = !Distance && !Wanted;
+  bool Guessed = !Distance && !Wanted;
   bool WalksOwnRun = any_of(Streams, [&](unsigned Index) {
     return Drafted.Streams[Index].Adjacent && !Drafted.Streams[Index].Broadcast;
   });
   Offered.Worth = !Guessed ? Priority::Asked
                   : Expected.Deep && (How.Wide || !WalksOwnRun) ? Priority::High
                                                                 : Priority::Low;
-  // A pipeline keeps more loads in flight than a full launch's lost threads
-  // did.
-  if (Guessed)
-    Offered.ThreadsToKeep = [Deep = Expected.Deep](const LaunchSize &Size) {
-      return Deep && Size.Fills != Fill::Sparse ? 0.5 : 1;
-    };
+  if (Guessed) {
+    Shortest = Expected.Shortest;
+    Offered.ThreadsToKeep = Expected.ThreadsToKeep;
+  }
+  // A tuned choice that the guess could have come to must have the guess's
+  // text.
+  if (Into == Expected.How.Into &&
+      (Into == PrefetchInto::Batch || !Distance ||
+       (Chosen && How.Distance <= Expected.How.Distance)))
+    When = Expected.When;
   write(Offered, Made, How);
 }
 

@@ -1,9 +1,12 @@
 // Describes a loop for the prefetch rule. Edits.cpp and Batch.cpp write it,
 // once the proof has said which loads may move.
 #include "Analysis/Callees.h"
+#include "Analysis/Constants.h"
 #include "Analysis/Control.h"
 #include "Analysis/Cost.h"
+#include "Analysis/Precedence.h"
 #include "Analysis/Uniformity.h"
+#include "Rules/Loops/Trips.h"
 #include "Rules/Prefetch/Prefetch.h"
 #include "Rules/Prefetch/Streams.h"
 
@@ -30,7 +33,10 @@ public:
     Drafted.BatchName = Rule.unusedName(
         Rule.unusedName("batch") == "batch" ? "batch" : "in_batch");
     checkBody();
-    describeHeader();
+    describeTrips();
+    Drafted.Synced =
+        llvm::any_of(statementsOf(Counted.Body),
+                     [&](const Stmt *Each) { return meetsEveryTime(Each); });
     Drafted.Uniform = isUniform(Counted, Code);
     Drafted.Irregular = costOf(Counted.Body, Code).Irregular;
     constexpr int64_t Warp = 32;
@@ -51,20 +57,43 @@ private:
     unpipeable(Source.locate(Node->getBeginLoc()), Text);
   }
 
-  void describeHeader() {
-    const auto *For = dyn_cast<ForStmt>(Counted.Node);
-    const Expr *Updates = For ? For->getInc() : nullptr;
-    std::optional<Span> Test = Source.span(loopCondition(Counted.Node)),
-                        Advance = Source.span(Counted.Counter.Update);
-    Drafted.Updates = Updates ? Source.span(Updates) : std::nullopt;
-    Drafted.Test = Test.value_or(Span());
-    Drafted.Advance = Advance.value_or(Span());
+  void describeTrips() {
+    const Induction &Counter = Counted.Counter;
+    Drafted.Advance = Source.span(Counter.Update).value_or(Span());
     if (!Counted.Bound)
-      Drafted.Unrepeatable = Source.reason(Counted.Node->getBeginLoc(),
-                                           "its test changes its counter");
-    else if (!Test || !Advance || (Updates && !Drafted.Updates))
-      Drafted.Unrepeatable = Source.reason(Counted.Node->getBeginLoc(),
-                                           "a macro writes part of the loop");
+      return;
+    std::optional<Text> Step = Counter.Amount
+                                   ? spellOperand(Counter.Amount,
+                                                  prec::Multiplicative, Source)
+                                   : "1",
+                        Bound =
+                            spellOperand(Counted.Bound, prec::Shift, Source);
+    if (Step && Bound && !Counter.Down && !Counted.Negated &&
+        Counted.Test != BO_NE)
+      Drafted.HasNext = Text(Drafted.Counter + " + ") + *Step +
+                        (Counted.Test == BO_LT ? " < " : " <= ") + *Bound;
+    auto IsSettled = [&](const Expr *Limit) {
+      return Limit && constantValue(Limit, Code.Context) &&
+             holdsEverywhere(certaintyOf(Limit, Source), Code.InstancesKnown);
+    };
+    Drafted.Runs = IsSettled(Counted.first()) && IsSettled(Counted.Bound) &&
+                   constantTrips(Counted.Node, Code) > 0;
+    auto IsGiven = [&](const Expr *Limit) {
+      return Limit && !findFirst(Limit, accessedPointer) &&
+             llvm::all_of(namedVariables(Limit), [&](const VarDecl *Each) {
+               return isa<ParmVarDecl>(Each) && Code.neverChanges(Each);
+             });
+    };
+    Drafted.Ragged = Drafted.Extent.hasFactor(isUnknown) &&
+                     !(IsGiven(Counter.Start) && IsGiven(Counted.Bound));
+  }
+
+  bool meetsEveryTime(const Stmt *Node) const {
+    const auto *Call = dyn_cast<CallExpr>(bare(Node));
+    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+    return Callee && Callee->getNameAsString() == "__syncthreads" &&
+           Call->getBeginLoc().isFileID() && !Code.mayBindOtherwise(Call) &&
+           runsInEveryIteration(Call, Counted.Node, Code);
   }
 
   /// What would mean something else in a lambda.

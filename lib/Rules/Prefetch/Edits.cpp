@@ -59,11 +59,34 @@ Text loadFunction(const LoopDraft &Drafted, const Hoisting &Hoisted,
   return Opening + Inner + Code + ("\n" + Indent + "}");
 }
 
+/// The accesses that the block compares.
+Text walksFunction(const LoopDraft &Drafted, const LoopFreedom &Freedom,
+                   const std::string &Indent) {
+  std::set<unsigned> Stored, Loaded;
+  for (const OverlapTest &Each : Freedom.Tests) {
+    Stored.insert(Each.Stored);
+    Loaded.insert(Each.Loaded);
+  }
+  std::vector<Text> Walks;
+  auto Add = [&](const char *Helper, const auto &Access) {
+    Walks.push_back(Helper + Access.Motion + ").in(" + Access.Array + ")");
+  };
+  for (unsigned Index : Stored)
+    Add("cuahead::stores(", Drafted.Stores[Index]);
+  for (unsigned Index : Loaded)
+    Add("cuahead::loads(", Drafted.Streams[Index]);
+  Text List = join(Walks, ", ");
+  return Text("[&](" + Drafted.CounterType + " " + Drafted.Counter + ") {\n" +
+              Indent + Drafted.IndentStep + "return cuahead::values(") +
+         List + (");\n" + Indent + "},\n" + Indent);
+}
+
 } // namespace
 
-Edits loadIntoRegisters(const LoopDraft &Drafted,
-                        const std::set<unsigned> &Moved,
-                        const std::set<unsigned> &Wide, unsigned Distance) {
+Edits loadIntoRegisters(const LoopDraft &Drafted, const LoopFreedom &Freedom,
+                        const std::set<unsigned> &Wide, unsigned Distance,
+                        const Text &When) {
+  const std::set<unsigned> &Moved = Freedom.Pipeable;
   Hoisting Hoisted(Drafted, Form::Pipeline, Moved);
   for (const Span &Continue : Drafted.Continues)
     Hoisted.Made[Continue] = "return";
@@ -93,14 +116,19 @@ Edits loadIntoRegisters(const LoopDraft &Drafted,
                   .indented(Indent.substr(Drafted.Indent.size()));
   Parameters.insert(Parameters.begin(), counterParameter(Drafted, Body));
 
+  std::string Helper = Freedom.Votes  ? "cuahead::prefetch_apart"
+                       : When.empty() ? "cuahead::prefetch"
+                                      : "cuahead::prefetch_if";
   Text Written;
   for (const Span &Comment : Drafted.Comments)
     Written += Text(Comment) + Drafted.line(0);
   if (Depth)
     Written += Text("{" + Line) + Drafted.Preamble + Line;
   Written +=
-      Text("cuahead::prefetch<" + std::to_string(Distance) + ">(\n" + Indent) +
-      Drafted.Start + Drafted.Limit + (",\n" + Indent) +
+      Text(Helper + "<" + std::to_string(Distance) + ">(\n" + Indent) +
+      (When.empty() ? When : When + (",\n" + Indent)) + Drafted.Start +
+      Drafted.Limit + (",\n" + Indent) +
+      (Freedom.Votes ? walksFunction(Drafted, Freedom, Indent) : Text()) +
       loadFunction(Drafted, Hoisted, Loads, Indent) +
       (",\n" + Indent + "[&](") + join(Parameters, ", ") + ")";
   Written += Drafted.Braced ? Body + ");"
@@ -108,6 +136,23 @@ Edits loadIntoRegisters(const LoopDraft &Drafted,
   if (Depth)
     Written += Drafted.line(0) + "}";
   return Drafted.replace(Written, /*UsesHelpers=*/true);
+}
+
+Edits loadOnce(const LoopDraft &Drafted, const std::set<unsigned> &Hoisted) {
+  Span Whole{Drafted.Body.File, Drafted.Pragma.value_or(Drafted.Header).Begin,
+             Drafted.Body.End};
+  Text Written;
+  Cuts Made;
+  for (unsigned Index : Hoisted) {
+    const Stream &Load = Drafted.Streams[Index];
+    Written += Text((Drafted.Pragma ? Drafted.Indent : "") + Load.Type + " " +
+                    Load.Variable + " = ") +
+               Load.Test + " ? " + Load.Uses.front() +
+               (" : 0;" + (Drafted.Pragma ? "\n" : Drafted.line(0)));
+    for (const Span &Use : Load.Uses)
+      Made[Use] = Load.Variable;
+  }
+  return {{Whole, Written + copyWith(Made, Whole)}};
 }
 
 std::set<unsigned> streamsToFetch(const LoopDraft &Drafted,

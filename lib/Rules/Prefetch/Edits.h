@@ -7,14 +7,18 @@
 
 namespace cuahead {
 
-/// Through the helper. `Wide` is a part of `Moved`.
-Edits loadIntoRegisters(const LoopDraft &Drafted,
-                        const std::set<unsigned> &Moved,
-                        const std::set<unsigned> &Wide, unsigned Distance);
+/// Through the helper. `Wide` is a part of the streams that it pipes. Where
+/// `When` is not empty, the loop runs as it did unless that holds.
+Edits loadIntoRegisters(const LoopDraft &Drafted, const LoopFreedom &Freedom,
+                        const std::set<unsigned> &Wide, unsigned Distance,
+                        const Text &When);
 
 /// As plain loops (Batch.cpp).
 Edits loadInBatches(const LoopDraft &Drafted, const LoopFreedom &Freedom,
-                    unsigned Distance);
+                    unsigned Distance, const Text &When);
+
+/// Before the loop.
+Edits loadOnce(const LoopDraft &Drafted, const std::set<unsigned> &Hoisted);
 
 /// One of `Allowed` for each cache line, and none that is part of another.
 std::set<unsigned> streamsToFetch(const LoopDraft &Drafted,

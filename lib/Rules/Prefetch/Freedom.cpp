@@ -7,8 +7,6 @@ using namespace llvm;
 namespace cuahead {
 namespace {
 
-Answer refusal(const Reason &Why) { return {{Standing::Refuted, {Why}}}; }
-
 std::set<unsigned> holding(const Answers &All) {
   std::set<unsigned> Held;
   for (auto [Index, Result] : enumerate(All))
@@ -23,37 +21,48 @@ public:
       : Drafted(Drafted), Loop(Loop), Prover(Prover) {}
 
   LoopAnswers run(const Edits &Others) && {
+    Freedom.Meets = Prover.eventInLoop(Loop, {Event::Barrier});
     std::optional<Reason> Whole = whyNothingMoves();
     for (auto [Index, Load] : enumerate(Drafted.Streams)) {
-      Answer Moves = Whole ? refusal(*Whole) : mayMove(Index);
+      Answer Moves = Whole ? refuted(*Whole) : mayMove(Index);
       bool Tested = any_of(Freedom.Tests, [&](const OverlapTest &Each) {
         return Each.Loaded == Index;
       });
       Answer Pipes = Moves, Batches = Moves;
       if (Moves.holds() && Drafted.Unpipeable)
-        Pipes = refusal(*Drafted.Unpipeable);
+        Pipes = refuted(*Drafted.Unpipeable);
       else if (Moves.holds() && Load.Unpipeable)
-        Pipes = about(Load, refusal(*Load.Unpipeable));
-      else if (Tested)
-        Pipes =
-            about(Load, Prover.decide({ClaimKind::Stable, Loop, Load.Site}));
-      if (Moves.holds() && Drafted.Unrepeatable)
-        Batches = refusal(*Drafted.Unrepeatable);
+        Pipes = about(Load, refuted(*Load.Unpipeable));
+      else if (Tested && !Drafted.Synced)
+        Pipes = outright(Load);
+      if (Drafted.Synced && Passing.contains(Index))
+        Batches = outright(Load);
+      else if (Moves.holds() && Drafted.Unrepeatable)
+        Batches = refuted(*Drafted.Unrepeatable);
       else if (Moves.holds() && Load.BatchType.empty())
         Batches = about(
             Load,
-            refusal({Load.Site, "an array of its values cannot be declared"}));
+            refuted({Load.Site, "an array of its values cannot be declared"}));
+      if (Load.Invariant && Moves.holds() && !Passing.contains(Index) &&
+          Drafted.Runs && Drafted.InBlock && Drafted.Preamble.empty())
+        Freedom.Hoistable.insert(Index);
       Result.Piping.push_back(Pipes);
       Result.Batching.push_back(Batches);
       Result.Fetching.push_back(about(Load, mayFetch(Load)));
     }
-    Freedom.Meets = Prover.eventInLoop(Loop, {Event::Barrier});
     Freedom.Pipeable =
         streamsToMove(Drafted, Form::Pipeline, moving(holding(Result.Piping)));
     Freedom.Fetchable =
         streamsToFetch(Drafted, moving(holding(Result.Fetching)));
     findWidenable(Others);
-    chooseBatch();
+    Freedom.Votes =
+        Drafted.Synced && any_of(Freedom.Pipeable, [&](unsigned Index) {
+          return Passing.contains(Index);
+        });
+    if (Freedom.Votes)
+      keepTestsOf(Freedom.Pipeable);
+    else
+      chooseBatch();
     return std::move(Result);
   }
 
@@ -69,6 +78,16 @@ private:
       Given.Reasons.front().Text.insert(0, "'" + Load.Spelling +
                                                "' cannot run ahead: ");
     return Given;
+  }
+
+  Answer outright(const Stream &Load) const {
+    return about(Load, Prover.decide({ClaimKind::Stable, Loop, Load.Site}));
+  }
+
+  void keepTestsOf(const std::set<unsigned> &Moved) {
+    std::erase_if(Freedom.Tests, [&](const OverlapTest &Each) {
+      return !Moved.contains(Each.Loaded);
+    });
   }
 
   std::optional<Reason> whyNothingMoves() const {
@@ -99,20 +118,20 @@ private:
 
   Answer mayFetch(const Stream &Load) const {
     if (Load.Unfetchable)
-      return refusal(*Load.Unfetchable);
+      return refuted(*Load.Unfetchable);
     Answer All = Prover.decide({ClaimKind::Global, Loop, Load.Site});
     if (!Load.Gather)
       return All;
     All &= keepsInputs(Load);
     if (const Reason *Exit = Prover.eventInLoop(Loop, {Event::Exit}))
-      All &= refusal(*Exit);
+      All &= refuted(*Exit);
     return All;
   }
 
   Answer mayMove(unsigned Index) {
     const Stream &Load = Drafted.Streams[Index];
     if (Load.Unmovable)
-      return about(Load, refusal(*Load.Unmovable));
+      return about(Load, refuted(*Load.Unmovable));
     Answer Inputs = keepsInputs(Load),
            Outright = Prover.decide({ClaimKind::Stable, Loop, Load.Site});
     if (!Outright.holds() && Inputs.holds())
@@ -125,7 +144,7 @@ private:
   /// when the loop runs.
   std::optional<Answer> mayPassStores(unsigned Index) {
     const Stream &Load = Drafted.Streams[Index];
-    Claim Others{ClaimKind::Stable, Loop, Load.Site};
+    Claim Others{ClaimKind::Stable, Loop, Load.Site, {}, Drafted.Synced};
     for (const Store &Each : Drafted.Stores)
       Others.Excused.insert(Each.Where.begin(), Each.Where.end());
     Answer All = Prover.decide(Others);
@@ -139,13 +158,15 @@ private:
           Apart.holds())
         All &= Apart;
       else if (Each.Relations[Index] == Relation::Follows ||
+               (Drafted.Synced && (Late || Apart.Result == Standing::Refuted ||
+                                   Each.Array.empty() || Load.Array.empty())) ||
                Each.Motion.empty() || Load.Motion.empty() ||
                !keepsLayouts(Each.Layouts).holds() ||
                (Late && any_of(Load.Walkers, [&](unsigned Walking) {
                   return advancesInLoad(Drafted, Drafted.Walkers[Walking]);
                 })))
         return std::nullopt;
-      else if (Each.Relations[Index] == Relation::Unknown)
+      else if (Each.Relations[Index] == Relation::Unknown || Drafted.Synced)
         Tests.push_back({static_cast<unsigned>(Position), Index, Late});
     }
     constexpr size_t MostTests = 12;
@@ -210,11 +231,10 @@ private:
     Freedom.Batchable = streamsToMove(Drafted, Form::Batch, Allowed);
     if (moving(Freedom.Batchable).empty())
       Freedom.Batchable.clear();
-    std::erase_if(Freedom.Tests, [&](const OverlapTest &Each) {
-      return !Freedom.Batchable.contains(Each.Loaded);
-    });
+    keepTestsOf(Freedom.Batchable);
     Freedom.Stalls = any_of(Freedom.Batchable, [&](unsigned Index) {
-      return Passing.contains(Index);
+      return Passing.contains(Index) ||
+             (Drafted.Streams[Index].Wrapped && !Drafted.Stores.empty());
     });
     for (auto [Position, Each] : enumerate(Drafted.Stores))
       if (Each.Sum && !Freedom.Tests.empty() && mayHold(Position))
@@ -239,14 +259,14 @@ LoopAnswers askAbout(const LoopDraft &Drafted, Location Loop,
 
 Answer mildest(const LoopDraft &Drafted, const Answers &All, Location Loop) {
   if (all_of(Drafted.Streams, std::mem_fn(&Stream::Fixed)))
-    return refusal(
+    return refuted(
         {Loop, "each of its loads has the same address in every iteration"});
   std::optional<Answer> Best;
   for (auto [Load, Result] : zip(Drafted.Streams, All))
     if (!Load.Fixed && !Result.holds() &&
         (!Best || Result.WantsPromise > Best->WantsPromise))
       Best = Result;
-  return Best.value_or(refusal(
+  return Best.value_or(refuted(
       {Loop,
        "the body uses a variable that would advance ahead with the loads"}));
 }

@@ -64,8 +64,9 @@ struct Stream {
   /// The condition under which it is loaded, if any.
   Text Test;
   std::set<unsigned> Locals, Walkers;
-  /// The arguments of `cuahead::moving`, if it moves evenly.
-  Text Motion;
+  /// The arguments of `cuahead::loads`, if it moves evenly; and its array, if
+  /// that is the same for the whole block.
+  Text Motion, Array;
   /// The address, `ahead` iterations on.
   std::string AddressAhead;
   /// Why the load cannot move into a register at all, or not through the
@@ -79,6 +80,12 @@ struct Stream {
   bool Gather = false;
   /// Its address is the same in every iteration.
   bool Fixed = false;
+  /// So is its guard, and it is a number or a pointer.
+  bool Invariant = false;
+  /// An earlier loop of the function uses the same array.
+  bool Reread = false;
+  /// It goes through an accessor, whose pointer cannot be made restrict.
+  bool Wrapped = false;
   /// Every thread of a warp reads the same address.
   bool Broadcast = false;
   /// Each thread reads addresses of its own, so no cache is likely to hold
@@ -94,9 +101,9 @@ struct Stream {
   auto operator<=>(const Stream &) const = default;
   CUAHEAD_FIELDS(Spelling, Site, Inputs, Layouts, Uses, LastUse, Update,
                  Received, Variable, Type, BatchVariable, BatchType, Size, Test,
-                 Locals, Walkers, Motion, AddressAhead, Unmovable, Unpipeable,
-                 Unfetchable, Line, Adjacent, Contiguous, Gather, Fixed,
-                 Broadcast, Cold)
+                 Locals, Walkers, Motion, Array, AddressAhead, Unmovable,
+                 Unpipeable, Unfetchable, Line, Adjacent, Contiguous, Gather,
+                 Fixed, Invariant, Reread, Wrapped, Broadcast, Cold)
 };
 
 /// What the text alone says of a load and a store.
@@ -125,29 +132,35 @@ struct Store {
   /// Loads from this offset on come after it.
   unsigned End = 0;
   std::set<Location> Layouts;
-  Text Motion;
+  Text Motion, Array;
   /// One for each stream.
   std::vector<Relation> Relations;
   std::optional<Accumulator> Sum;
   auto operator<=>(const Store &) const = default;
-  CUAHEAD_FIELDS(Site, Where, End, Layouts, Motion, Relations, Sum)
+  CUAHEAD_FIELDS(Site, Where, End, Layouts, Motion, Array, Relations, Sum)
 };
 
 struct LoopDraft : LoopText {
   std::string AheadName, LoadedName, SlotName, FirstName, BatchName;
   std::vector<Span> CounterUses, Continues;
-  /// The loop's test, the counter's own update, and all of a `for`'s updates.
-  Span Test, Advance;
-  std::optional<Span> Updates;
+  /// The counter's own update.
+  Span Advance;
+  /// `i + step < n`, for a loop that ascends.
+  Text HasNext;
 
   std::vector<IndexLocal> Locals;
   std::vector<Walker> Walkers;
   std::vector<Stream> Streams;
   std::vector<Store> Stores;
 
-  /// Why the body cannot become a lambda, and why the header cannot be
-  /// repeated.
-  std::optional<Reason> Unpipeable, Unrepeatable;
+  /// Why the body cannot become a lambda.
+  std::optional<Reason> Unpipeable;
+  /// Every iteration calls `__syncthreads`.
+  bool Synced = false;
+  /// It makes a constant number of trips, and some, in every build.
+  bool Runs = false;
+  /// Its start or its bound is worked out from what it loads or counts.
+  bool Ragged = false;
   /// Every thread of a block makes the same trips.
   bool Uniform = false;
   /// A branch, a division or a call keeps ptxas from batching the loads.
@@ -157,8 +170,8 @@ struct LoopDraft : LoopText {
 
   auto operator<=>(const LoopDraft &) const = default;
   CUAHEAD_FIELDS(text(), AheadName, LoadedName, SlotName, FirstName, BatchName,
-                 CounterUses, Continues, Test, Advance, Updates, Locals,
-                 Walkers, Streams, Stores, Unpipeable, Unrepeatable, Uniform,
+                 CounterUses, Continues, Advance, HasNext, Locals, Walkers,
+                 Streams, Stores, Unpipeable, Synced, Runs, Ragged, Uniform,
                  Irregular, Strided)
 };
 
@@ -172,8 +185,12 @@ struct OverlapTest {
 /// The streams that the proof lets run ahead in each way, by their positions.
 struct LoopFreedom {
   std::set<unsigned> Pipeable, Widenable, Batchable, Fetchable;
-  /// What a batch needs.
+  /// Those that can be loaded once, before the loop.
+  std::set<unsigned> Hoistable;
+  /// What a batch needs, or a pipeline if `Votes`.
   std::vector<OverlapTest> Tests;
+  /// The whole block must agree before its loads run ahead.
+  bool Votes = false;
   /// The store whose sum a batch keeps in a register.
   std::optional<unsigned> Held;
   /// Its threads meet in the body.

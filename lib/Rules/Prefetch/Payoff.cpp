@@ -50,6 +50,9 @@ public:
               "", Deep};
     if (Freedom.Batchable.empty())
       Result.How = pipeline();
+    if (Freedom.Votes ||
+        (Freedom.Meets && Size.Fills == Fill::Unknown && suitsPipeline()))
+      return acrossBarriers();
     if (std::optional<std::string> Why = whyNever())
       return no(*Why);
     if (Deep && Size.Threads > FewThreads &&
@@ -61,9 +64,11 @@ public:
         Freedom.Tests.empty())
       return no(Cached);
     if (!Freedom.Tests.empty() && !Freedom.Held && !Drafted.Strided &&
-        Drafted.Extent.hasFactor(isUnknown))
+        Drafted.Ragged)
       return no("its trips depend on data, and may be too few to repay a test "
                 "for overlap");
+    if (Deep && Size.Fills != Fill::Sparse)
+      spendOccupancy();
     if (Deep || OwnRuns)
       return yes(Spare ? tooFew()
                        : "each thread walks its own run of memory, which wide "
@@ -74,14 +79,16 @@ public:
                         "to have threads to spare");
     if (Freedom.Meets)
       return no(Size.Fills == Fill::Full ? Enough
-                : Spare ? shortness()
-                        : "its launch size is not known, and a tiled loop "
-                          "gains only in a launch of few threads");
-    if (Short && Drafted.Step.asConstant() &&
+                : Short ? shortness()
+                        : "only a pipeline would gain across its barriers, and "
+                          "its body does not suit one");
+    bool Wrapped = Freedom.Stalls &&
+                   any_of(Drafted.Streams, std::mem_fn(&Stream::Wrapped));
+    if (Short && Drafted.Step.asConstant() && !Wrapped &&
         (Drafted.Extent.asConstant() || !Freedom.Stalls))
       return no(shortness() + ", and nvcc may unroll it");
     // nvcc's own unrolling has no guards, and beats a batch.
-    if (Drafted.Step.asConstant() && Freedom.Tests.empty())
+    if (Drafted.Step.asConstant() && Freedom.Tests.empty() && !Wrapped)
       return no("its step is constant and no store is in the way, so nvcc can "
                 "batch its loads");
     if (!Drafted.Strided && !Drafted.Irregular && !Freedom.Stalls)
@@ -93,6 +100,7 @@ public:
     if (gridFitsLoop(Offered, Drafted))
       return no("its launches work out their grids, so a thread may make only "
                 "one trip");
+    Result.When = batchCondition();
     return yes("each trip waits for its loads before the next one starts");
   }
 
@@ -117,6 +125,9 @@ private:
   static constexpr const char *Enough =
       "its launch has enough threads to hide the latency of a load";
 
+  static constexpr const char *Hidden =
+      "the work of one iteration hides its loads";
+
   static constexpr const char *Cached =
       "other threads read the same memory, so a cache is likely to hold it";
 
@@ -127,6 +138,60 @@ private:
   Payoff yes(std::string Because) {
     Result.Gains = true;
     return no(std::move(Because));
+  }
+
+  static std::string launchIs(StringRef Relation, int64_t Threads) {
+    return formatv("cuahead::launched_threads() {0} {1}", Relation, Threads);
+  }
+
+  void onlyInSmallLaunches() {
+    Result.When = launchIs("<=", Size.On.sparseLimit());
+  }
+
+  /// A kernel's forms share its registers. One narrow stream can be piped in
+  /// those that a large launch leaves, which then runs the loop as it was. Any
+  /// other pipeline takes threads from that launch, and must make up for them.
+  void spendOccupancy() {
+    if (Size.Fills == Fill::Mixed &&
+        Result.How.Into == PrefetchInto::Registers && !Result.How.Wide &&
+        !Freedom.Meets && !Drafted.Irregular &&
+        wordsOf(Freedom.Pipeable) == 1) {
+      onlyInSmallLaunches();
+      Result.Shortest = 8;
+    } else {
+      Result.ThreadsToKeep = 0.5;
+    }
+  }
+
+  /// All the warps of a block wait for their loads at once.
+  Payoff acrossBarriers() {
+    bool Heavy = Drafted.Work > HeaviestBody;
+    Result.How = {PrefetchInto::Registers, Heavy ? 1U : 4U};
+    Result.Shortest = Heavy ? 1 : 2;
+    if (Short)
+      return no(shortness());
+    if (Drafted.Work > LargestBatch)
+      return no(Hidden);
+    if (Size.Fills == Fill::Full)
+      return no(Enough);
+    if (Freedom.Votes && !Heavy && Size.Fills != Fill::Sparse)
+      return no("a test for overlap across its block would cost a large launch "
+                "more than it gains");
+    if (!Freedom.Votes)
+      onlyInSmallLaunches();
+    return yes("its barriers make the whole block wait for each load");
+  }
+
+  Text batchCondition() const {
+    std::vector<Text> Tests;
+    if (Drafted.Strided && !Trips.Exactly && !Drafted.HasNext.empty())
+      Tests.push_back(Drafted.HasNext);
+    // nvcc unrolls it, and a small launch finds all its data in L1.
+    if (Drafted.Step.asConstant() && Size.Fills != Fill::Full &&
+        all_of(Freedom.Batchable,
+               [&](unsigned Index) { return Drafted.Streams[Index].Reread; }))
+      Tests.push_back(launchIs(">", FewThreads));
+    return join(Tests, " && ");
   }
 
   std::string tooFew() const {
@@ -147,7 +212,7 @@ private:
     if (Short && Trips.AtMost < FewestTrips)
       return shortness();
     if (Drafted.Work > HeaviestBody)
-      return "the work of one iteration hides its loads";
+      return Hidden;
     return std::nullopt;
   }
 

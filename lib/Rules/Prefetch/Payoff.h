@@ -15,6 +15,12 @@ struct Payoff {
   std::string Because;
   /// A launch in sight has threads to spare, and the loop is long.
   bool Deep = false;
+  /// What must hold when the kernel runs, for the new form to be used.
+  Text When;
+  /// The share of a launch's resident threads that it must leave.
+  double ThreadsToKeep = 1;
+  /// No shorter distance pays.
+  unsigned Shortest = 4;
 };
 
 /// `How` is usable even where no gain is expected, and is into a cache only if

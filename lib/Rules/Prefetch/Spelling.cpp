@@ -90,7 +90,9 @@ static std::optional<std::string> substitute(const LoopContext &Context,
       if (Casts && Type == "auto")
         return std::nullopt;
       Spelling = (Casts ? "static_cast<" + Type + ">(" : "(") + *Inner + ")";
-    } else if (Context.Values.walkOf(Variable)) {
+    } else if (std::optional<Advance> Walk = Context.Values.walkOf(Variable)) {
+      if (Walk->Pitched)
+        return std::nullopt;
       Spelling = aheadName(Context, Variable);
     } else {
       continue;

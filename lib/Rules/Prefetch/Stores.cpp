@@ -2,6 +2,7 @@
 #include "Analysis/Control.h"
 #include "Analysis/Motion.h"
 #include "Analysis/Sameness.h"
+#include "Analysis/Uniformity.h"
 #include "Rules/Prefetch/Streams.h"
 
 using namespace clang;
@@ -19,6 +20,18 @@ static const Expr *objectOf(const Expr *Load, const SourceText &Source) {
   const Expr *Pointer = pointerLoadedBy(Load, Source);
   PointerStep Step = Pointer ? stepBack(Pointer) : PointerStep();
   return Step.Is == PointerStep::Address ? Step.From : Load->IgnoreParens();
+}
+
+Text spellArray(const LoopContext &Context, const Expr *Access) {
+  const auto *Element = dyn_cast<ArraySubscriptExpr>(
+      wholeObject(objectOf(Access, Context.Rule.Source)));
+  if (!Element || (coordinatesOf(Element->getBase(), Context.Code) & AnyThread))
+    return {};
+  Dependence From = Context.Values.ofValue(Element->getBase());
+  std::optional<Span> Written = Context.Rule.Source.span(Element->getBase());
+  return From.invariant() && From.Inputs.empty() && !From.MayFault && Written
+             ? *Written
+             : Text();
 }
 
 static bool areOtherMembers(const Expr *First, const Expr *Second,
@@ -116,10 +129,12 @@ void findStores(const LoopContext &Context, ArrayRef<Touch> Touches,
       continue;
     std::optional<Motion> Moves =
         motionOf(Each.Part, Context.Counted, Context.Values);
-    Store Made{siteOf(Each.Element, Context.Code), whereStored(Each, Source),
+    Store Made{siteOf(Each.Element, Context.Code),
+               whereStored(Each, Source),
                Source.extent(Each.Assignment->getSourceRange()).End,
                Context.Values.ofAddress(Each.Part).Layouts,
-               spellMotion(Context, Each.Part)};
+               spellMotion(Context, Each.Part),
+               Drafted.Synced ? spellArray(Context, Each.Part) : Text()};
     for (auto [Load, Described] : llvm::zip(Loads, Drafted.Streams))
       Made.Relations.push_back(Moves
                                    ? relate(Context, Each, Moves->Distinct,

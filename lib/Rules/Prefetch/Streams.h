@@ -16,8 +16,10 @@ Expressions findStreams(const LoopContext &Context,
 /// Sets its stores, once it has its streams (Stores.cpp).
 void findStores(const LoopContext &Context, llvm::ArrayRef<Touch> Touches,
                 const Expressions &Loads, LoopDraft &Drafted);
-/// The arguments of `cuahead::moving`, or nothing.
+/// The arguments of `cuahead::loads` or `stores`, or nothing.
 Text spellMotion(const LoopContext &Context, const clang::Expr *Access);
+/// The array that it subscripts, if that is one for the whole block and loop.
+Text spellArray(const LoopContext &Context, const clang::Expr *Access);
 
 } // namespace cuahead
 

@@ -50,10 +50,12 @@ struct PackDraft : LoopText {
   bool Repeated = false;
   /// Each thread's trips are its own, as in a row of a sparse matrix.
   bool Ragged = false;
+  /// It is a very small part of what its function does.
+  bool Minor = false;
 
   auto operator<=>(const PackDraft &) const = default;
   CUAHEAD_FIELDS(text(), Shares, PassName, PackName, Arrays, Unstorable,
-                 OtherLoads, Repeated, Ragged)
+                 OtherLoads, Repeated, Ragged, Minor)
 };
 
 } // namespace cuahead

@@ -14,10 +14,17 @@ from pathlib import Path
 import kernel_case
 import local_cases
 import loop_cases
+import neighbour_cases
 import programs
 import row_cases
 
 GENERATORS = {"loops": loop_cases.generate, "locals": local_cases.generate}
+ROW_GENERATORS = {
+    "rows": row_cases.generate,
+    "pitched": row_cases.generate_pitched,
+    "tiles": row_cases.generate_tiles,
+    "neighbours": neighbour_cases.generate,
+}
 
 
 def run(source: Path, options: argparse.Namespace) -> subprocess.CompletedProcess[str]:
@@ -48,15 +55,15 @@ def output_of(source: Path, options: argparse.Namespace) -> list[str]:
 
 def main() -> None:
     parser = programs.option_parser(__doc__, count=100, share=0.6)
-    parser.add_argument("--kind", choices=[*GENERATORS, "rows"], default="loops")
+    parser.add_argument("--kind", choices=[*GENERATORS, *ROW_GENERATORS], default="loops")
     parser.add_argument("--gpu", action="store_true")
     parser.add_argument("fix_options", nargs="*")
     options = parser.parse_intermixed_args()
 
     rng = random.Random(options.seed)
     cases: Sequence[kernel_case.KernelCase | row_cases.RowCase]
-    if options.kind == "rows":
-        cases = rows = row_cases.generate(rng, options.count)
+    if options.kind in ROW_GENERATORS:
+        cases = rows = ROW_GENERATORS[options.kind](rng, options.count)
         text = row_cases.program(rows)
     else:
         cases = kernels = GENERATORS[options.kind](rng, options.count)

@@ -56,6 +56,19 @@ class RowCase:
     expect_rewrite: bool = True
 
 
+def row_case(source: str, target: str, row: str, statements: str, team: int) -> RowCase:
+    code = f"""using In = {source};
+using Out = {target};
+__device__ Out put(float value) {{ return narrowed<Out>(value); }}
+__global__ void kernel(const In *x, const In *w, Out *y, unsigned *sums, int n, int pitch) {{
+  unsigned sum = 0;
+  const auto at = {row};
+  {statements}
+  sums[blockIdx.x * blockDim.x + threadIdx.x] = sum;
+}}"""
+    return RowCase(f"{source} to {target}", code, team)
+
+
 def generate(rng: random.Random, count: int) -> list[RowCase]:
     cases = []
     for _ in range(count):
@@ -67,17 +80,45 @@ def generate(rng: random.Random, count: int) -> list[RowCase]:
         header = walk.header.replace("I ", rng.choice(["int ", "unsigned ", "size_t "]))
         loop = f"for ({header}) {{ {body} }}".replace("X", "x[at + i]").replace("Y", "y[at + i]")
         after = rng.choice(AFTERS) if walk.team == 4 else ""
-        code = f"""using In = {source};
-using Out = {target};
-__device__ Out put(float value) {{ return narrowed<Out>(value); }}
-__global__ void kernel(const In *x, const In *w, Out *y, unsigned *sums, int n, int pitch) {{
-  unsigned sum = 0;
-  const auto at = {walk.row};
-  {loop}
-  {after}
-  sums[blockIdx.x * blockDim.x + threadIdx.x] = sum;
-}}"""
-        cases.append(RowCase(f"{source} to {target}", code, walk.team))
+        cases.append(row_case(source, target, walk.row, f"{loop}\n  {after}", walk.team))
+    return cases
+
+
+def generate_pitched(rng: random.Random, count: int) -> list[RowCase]:
+    """Pointers that step by bytes, before or after their use."""
+    cases = []
+    for _ in range(count):
+        element, stride = rng.choice(TYPES), rng.choice([1, 2, 3])
+        steps = [
+            "from = (const In *)((const char *)from + bytes);",
+            rng.choice(["to = (Out *)((unsigned char *)to + bytes);", f"to += {stride};"]),
+            rng.choice(["*to = put(get(*from) + 1);", "*to = put(get(*from) - get(*to));"]),
+        ]
+        rng.shuffle(steps)
+        loop = f"""const In *from = x + at;
+  Out *to = y + at;
+  const int bytes = {stride} * sizeof(In);
+  for (int i = 1; i < n / {stride}; ++i) {{ {" ".join(steps)} }}"""
+        cases.append(row_case(element, element, OWN_ROW, loop, 1))
+    return cases
+
+
+def generate_tiles(rng: random.Random, count: int) -> list[RowCase]:
+    """Loops with barriers, whose threads store where others may load."""
+    cases = []
+    for _ in range(count):
+        element = rng.choice(TYPES)
+        header = rng.choice(["int i = 0; i < n - 3; i += 4", "int i = n - 4; i >= 0; i -= 4"])
+        before = rng.choice(["", "if (n >= 4) y[at + 3 - threadIdx.x] = put(threadIdx.x);"])
+        loop = f"""__shared__ float tile[4];
+  {before}
+  for ({header}) {{
+    __syncthreads();
+    tile[threadIdx.x] = get(x[at + i + threadIdx.x]){rng.choice(["", " + get(w[i])"])};
+    __syncthreads();
+    y[at + i + {rng.choice(["threadIdx.x", "3 - threadIdx.x"])}] = put(tile[threadIdx.x ^ 1] + 1);
+  }}"""
+        cases.append(row_case(element, element, "blockIdx.x * pitch", loop, 4))
     return cases
 
 

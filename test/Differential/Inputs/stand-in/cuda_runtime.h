@@ -4,6 +4,7 @@
 #ifndef STAND_IN_CUDA_RUNTIME_H
 #define STAND_IN_CUDA_RUNTIME_H
 
+#include <atomic>
 #include <barrier>
 #include <cstdio>
 #include <cstdlib>
@@ -102,6 +103,17 @@ inline void trace(int kernel, const void *a, const void *b, const void *c) {
 } // namespace stand_in
 
 inline void __syncthreads() { stand_in::current_block->synchronize(); }
+inline int __syncthreads_and(int holds) {
+  static std::atomic<bool> agreed = true;
+  if (!holds)
+    agreed = false;
+  __syncthreads();
+  const bool result = agreed;
+  __syncthreads();
+  agreed = true;
+  __syncthreads();
+  return result;
+}
 template <class T> T __ldg(const T *address) { return *address; }
 template <class T> T atomicAdd(T *address, T value) {
   return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);

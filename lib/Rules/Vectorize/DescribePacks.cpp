@@ -10,7 +10,8 @@
 //         y_pack[at + i] = f(x_pack[at + i]);
 //       pack.store();
 //     }
-// This describes the loop. Decide.cpp writes it.
+// This describes the loop. DecidePacks.cpp writes it.
+#include "Analysis/Cost.h"
 #include "Analysis/Uniformity.h"
 #include "Rules/Vectorize/Arrays.h"
 #include "Rules/Vectorize/Teams.h"
@@ -54,8 +55,13 @@ static std::optional<Reason> describe(const LoopContext &Context,
     if (Drafted.Unstorable)
       return Drafted.Unstorable;
   }
-  for (const Stmt *Outer = Counted.Node; (Outer = Code.parent(Outer));)
-    Drafted.Repeated |= loopBody(Outer) != nullptr;
+  const Stmt *Nest = Counted.Node;
+  for (const Stmt *Outer = Nest; (Outer = Code.parent(Outer));)
+    Nest = loopBody(Outer) ? Outer : Nest;
+  Drafted.Repeated = Nest != Counted.Node;
+  constexpr int64_t SmallShare = 256;
+  Drafted.Minor = costOf(Nest, Code).Operations * SmallShare <
+                  costOf(Code.Function.getBody(), Code).Operations;
   Drafted.Ragged = Code.Function.hasAttr<CUDAGlobalAttr>() &&
                    Drafted.Shares == Team::Thread &&
                    Drafted.Extent.hasFactor(std::mem_fn(&Factor::AcrossWarp));
@@ -99,7 +105,7 @@ void proposePacks(RuleContext &Context) {
   for (auto &[Offer, Drafted] : Drafts) {
     for (const PackedArray &Each : Drafted.Arrays)
       Drafted.InBlock &= Declarers[Each.Variable] == 1;
-    Offer->Content = Draft::of(Drafted);
+    Offer->Content = Draft::of(WideDraft{Drafted});
   }
 }
 

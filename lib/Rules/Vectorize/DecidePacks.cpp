@@ -1,7 +1,6 @@
 // Decides whether a loop runs in packs, and writes it.
 #include "Rules/Loops/Trips.h"
 #include "Rules/Merge.h"
-#include "Rules/Vectorize/Packs.h"
 #include "Rules/Vectorize/Vectorize.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -13,19 +12,17 @@ namespace {
 
 constexpr int64_t PackBytes = 16;
 
-Answer refusal(const Reason &Why) { return {{Standing::Refuted, {Why}}}; }
-
 /// The helper compares the packed arrays with each other. No other access may
 /// meet a store.
 Answer mayPackAll(const PackDraft &Drafted, Location Loop,
                   const Proof &Prover) {
   if (Drafted.Unstorable)
-    return refusal(*Drafted.Unstorable);
+    return refuted(*Drafted.Unstorable);
   std::set<Location> Stores;
   for (const PackedArray &Each : Drafted.Arrays)
     Stores.insert(Each.Stores.begin(), Each.Stores.end());
   if (std::optional<Reason> Write = Prover.otherWriteIn(Loop, Stores))
-    return refusal(*Write);
+    return refuted(*Write);
   Answer All;
   for (const Claim &Needed : Drafted.OtherLoads)
     if (!Stores.empty())
@@ -69,6 +66,9 @@ std::optional<std::string> whyNoGain(const Candidate &Offered,
     return "it only stores, and a thread does not wait for a store";
   if (Drafted.Ragged)
     return "its threads make different trips, and may make few";
+  if (Drafted.Minor)
+    return "deeper loops of its function do nearly all the work, and packs "
+           "would only take their registers";
   if (!Own && Lanes < 4)
     return "a pack would hold only two of its elements";
   if (gridFitsLoop(Offered, Drafted))
@@ -117,7 +117,7 @@ Edits write(const PackDraft &Drafted, StringRef Helper) {
        Drafted.unrolled(Depth + 2) + "for (" + Drafted.CounterType + " " +
        Drafted.Counter + " : " + Pack + ")") +
       copyWith(Made, {Drafted.Body.File, Drafted.Header.End, Drafted.Body.End})
-          .indented(Drafted.line(Depth + 2).substr(Drafted.line(0).size())) +
+          .indented(Drafted.steps(Depth + 2)) +
       ((Stores ? Drafted.line(Depth + 2) + Pack + ".store();" : "") +
        Drafted.line(Depth + 1) + "}" + (Depth ? Drafted.line(0) + "}" : ""));
   return Drafted.replace(Written, /*UsesHelpers=*/true);
@@ -125,8 +125,7 @@ Edits write(const PackDraft &Drafted, StringRef Helper) {
 
 } // namespace
 
-bool mergePacks(Draft &Into, const Draft &From) {
-  auto Kept = Into.as<PackDraft>(), Other = From.as<PackDraft>();
+bool mergePacks(PackDraft &Kept, PackDraft Other) {
   for (auto [Mine, Theirs] : zip(Kept.Arrays, Other.Arrays)) {
     Theirs.Size = Mine.Size = std::min(Mine.Size, Theirs.Size);
     Theirs.Scattered = Mine.Scattered;
@@ -135,14 +134,12 @@ bool mergePacks(Draft &Into, const Draft &From) {
   keepFirst(Kept.Unstorable, Other.Unstorable);
   Other.Unstorable = Kept.Unstorable;
   Other.Ragged = Kept.Ragged |= Other.Ragged;
-  Into = Draft::of(Kept);
+  Other.Minor = Kept.Minor &= Other.Minor;
   return Kept == Other;
 }
 
-void decidePacks(Candidate &Offered, const Circumstances &Given) {
-  const Proof &Prover = Given.Known.Prover;
+void decidePacks(Candidate &Offered, PackDraft Drafted, const Proof &Prover) {
   Location Loop = Offered.Offer->Where;
-  auto Drafted = Offered.Offer->get<Draft>()->as<PackDraft>();
   if (!relyOnBound(Offered, Drafted, Prover))
     return;
   auto Hazards = {Event::Exit, Event::Unrecognised, Event::Wait, Event::Fence,
@@ -193,7 +190,7 @@ void decidePacks(Candidate &Offered, const Circumstances &Given) {
   Offered.Worth = Priority::Middle;
   Offered.RegisterBytes =
       PackBytes * static_cast<int64_t>(Drafted.Arrays.size());
-  Offered.ThreadsToKeep = [](const LaunchSize &) { return 1; };
+  Offered.ThreadsToKeep = 1;
   Offered.Report.Title = "Run this loop in packs of 16 bytes";
   std::string Summary =
       formatv("access {0} up to 16 bytes at a time, after a test "

@@ -1,0 +1,188 @@
+// Decides which neighbouring accesses are joined, and writes them.
+#include "Rules/Loops/Trips.h"
+#include "Rules/Merge.h"
+#include "Rules/Vectorize/Vectorize.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace cuahead {
+namespace {
+
+class JoinWriter {
+public:
+  JoinWriter(ArrayRef<NeighbourGroup> Groups, const std::string &Joined) {
+    for (const NeighbourGroup &Each : Groups) {
+      const Stretch &Within = Each.Within;
+      for (const auto &[Use, Offset] : Each.Uses)
+        Made[Use] = Text(Each.Variable + "[") + Offset + "]";
+      Text Declared = Text("auto " + Each.Variable +
+                           (Each.Reads ? " = cuahead::load_neighbours<"
+                                       : " = cuahead::neighbours<")) +
+                      Each.Count + ">(" + Each.Array + ", " + Each.First +
+                      (Joined.empty() ? ");" : ", " + Joined + ");");
+      Added[{Within.Statements.Begin, Declarations}] +=
+          Within.AtPragma ? Within.Line.substr(1) + Declared + "\n"
+                          : Declared + Within.Line;
+      if (Each.Writes)
+        Added[{Within.Statements.End, Stores}] +=
+            Within.Line + Each.Variable + ".store();";
+      if (Within.Gap) {
+        Added[{Within.Gap->Begin, Opening}] = Within.Opening;
+        Added[{Within.Statements.End, Closing}] = Within.Closing;
+        if (Within.Gap->Begin < Within.Gap->End)
+          Made[*Within.Gap] = "";
+      }
+    }
+  }
+
+  Text copy(Span Rest) const {
+    Text Written;
+    for (const auto &[Place, New] : Added)
+      if (Rest.Begin <= Place.first && Place.first <= Rest.End) {
+        Written += copyWith(Made, {Rest.File, Rest.Begin, Place.first}) + New;
+        Rest.Begin = Place.first;
+      }
+    return Written + copyWith(Made, Rest);
+  }
+
+private:
+  /// The order of what is added at one place.
+  enum Turn : uint8_t { Stores, Closing, Opening, Declarations };
+
+  Cuts Made;
+  std::map<std::pair<unsigned, Turn>, Text> Added;
+};
+
+/// Each group tests its own address.
+Edits writeInPlace(ArrayRef<NeighbourGroup> Groups) {
+  std::map<Span, bool> Stretches;
+  for (const NeighbourGroup &Each : Groups) {
+    Span Own = Each.Within.Statements;
+    Own.Begin = Each.Within.Gap.value_or(Own).Begin;
+    Stretches[Own] = !Each.Within.Gap;
+  }
+  Edits Changes;
+  for (const auto &[Own, Whole] : Stretches)
+    if (!Changes.empty() && Own.Begin <= Changes.back().Range.End)
+      Changes.back().Range.End = std::max(Changes.back().Range.End, Own.End);
+    else
+      Changes.push_back({Own, {}, /*UsesHelpers=*/true, /*LaidOut=*/Whole});
+  JoinWriter Writer(Groups, "");
+  for (Edit &Each : Changes)
+    Each.Replacement = Writer.copy(Each.Range);
+  return Changes;
+}
+
+/// A test in each iteration would keep nvcc from batching the loop's loads.
+Edits writeInPasses(const JoinDraft &Drafted) {
+  const LoopText &Loop = *Drafted.Loop;
+  const std::string &Joined = Drafted.JoinedName;
+  std::vector<Text> Tests = {Loop.Test};
+  for (const NeighbourGroup &Each : Drafted.Groups)
+    append_range(Tests, Each.Alignment);
+  Text Rest = JoinWriter(Drafted.Groups, Joined)
+                  .copy({Loop.Body.File,
+                         Loop.Init ? Loop.Test.Begin : Loop.Header.Begin,
+                         Loop.Body.End});
+  return Loop.replaceWithPasses(
+      Joined + " = 1; " + Joined + " >= 0; --" + Joined,
+      [&](unsigned Depth) {
+        for (Piece &Each : Rest.Pieces)
+          Each.Literal = llvm::join(split(Each.Literal, '\n'),
+                                    "\n" + Loop.steps(Depth + 2));
+        return Text(Loop.brace(Depth) + Loop.line(Depth + 1) + "if (!" +
+                    Joined + " || (") +
+               join(Tests, " && ") +
+               ("))" + Loop.line(Depth + 2) + (Loop.Init ? "for (; " : "")) +
+               std::move(Rest).indented(Loop.steps(Depth + 2)) +
+               (Loop.line(Depth) + "}");
+      },
+      /*UsesHelpers=*/true);
+}
+
+int64_t lanesOf(const NeighbourGroup &Group) {
+  constexpr int64_t PackBytes = 16;
+  return Group.Size > 0 && PackBytes % Group.Size == 0
+             ? std::min(Group.Elements & -Group.Elements,
+                        PackBytes / Group.Size)
+             : 1;
+}
+
+/// The others come along only with one of these.
+bool gains(const NeighbourGroup &Group) {
+  return lanesOf(Group) >= 4 || Group.Size <= 2;
+}
+
+Answer mayJoin(const NeighbourGroup &Group, const Proof &Prover) {
+  if (Group.Unjoinable)
+    return refuted(*Group.Unjoinable);
+  Answer All;
+  for (const Claim &Needed : Group.Claims)
+    All &= Prover.decide(Needed);
+  if (All.holds() && lanesOf(Group) == 1)
+    return refuted(
+        {Group.Claims.front().Subject,
+         "16 bytes hold no whole number of its elements, or only one"});
+  return All;
+}
+
+} // namespace
+
+bool mergeJoins(JoinDraft &Kept, JoinDraft Other) {
+  for (auto [Mine, Theirs] : zip(Kept.Groups, Other.Groups)) {
+    Theirs.Size = Mine.Size = std::min(Mine.Size, Theirs.Size);
+    Theirs.Elements = Mine.Elements = std::max(Mine.Elements, Theirs.Elements);
+    keepFirst(Mine.Unjoinable, Theirs.Unjoinable);
+    Theirs.Unjoinable = Mine.Unjoinable;
+    mergeClaims(Mine.Claims, Theirs.Claims);
+    Theirs.Claims = Mine.Claims;
+  }
+  if (Kept.Loop && Other.Loop)
+    mergeFigures(*Kept.Loop, *Other.Loop);
+  return Kept == Other;
+}
+
+void decideJoins(Candidate &Offered, JoinDraft Drafted, const Proof &Prover) {
+  Answer Granted, Refused;
+  std::erase_if(Drafted.Groups, [&](const NeighbourGroup &Each) {
+    Answer Own = mayJoin(Each, Prover);
+    (Own.holds() ? Granted : Refused) &= Own;
+    return !Own.holds();
+  });
+  bool Wanted = Offered.Chosen || Offered.Asked.AllLoops,
+       Gains = any_of(Drafted.Groups, gains);
+  if (!Gains && !Refused.holds() && (!Wanted || Drafted.Groups.empty()))
+    return void(Offered.relyOn(Refused));
+  if (!Gains && !Wanted)
+    return Offered.leave(
+        "a pair of such wide elements gains nothing from one access");
+  bool Passes =
+      Drafted.Loop && none_of(Drafted.Groups, [](const NeighbourGroup &Each) {
+        return Each.Alignment.empty();
+      });
+  if (Drafted.InLoop && !Passes && !Wanted)
+    return Offered.leave(
+        "their alignment cannot be tested once for the whole loop, and a test "
+        "in each iteration costs more than it gains");
+  if (Passes && !relyOnBound(Offered, *Drafted.Loop, Prover))
+    return;
+  Offered.relyOn(Granted);
+
+  std::vector<std::string> Spellings;
+  for (const NeighbourGroup &Each : Drafted.Groups) {
+    Spellings.push_back("'" + Each.Spelling + "'");
+    append_range(Offered.Replaces, make_first_range(Each.Uses));
+    Offered.RegisterBytes += Each.Elements * Each.Size;
+  }
+  Offered.Worth = Priority::Middle;
+  Offered.ThreadsToKeep = 1;
+  Offered.Report.Title = "Join these neighbouring accesses";
+  Offered.rewrite("join " + llvm::join(Spellings, ", ") +
+                      (Spellings.size() == 1 ? " with its" : " with their") +
+                      " neighbours, after a test of alignment",
+                  Passes ? writeInPasses(Drafted)
+                         : writeInPlace(Drafted.Groups));
+}
+
+} // namespace cuahead

@@ -1,0 +1,98 @@
+//   for (int i = t; i < n; i += s)     for (int i = t, pass = 1; ...; ...)
+//     BODY                               a loop that goes on from `i`
+// Each pass may stop early, but the last one must run the loop to its end.
+#include "Analysis/Sameness.h"
+#include "Validate/Comparison.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace cuahead {
+
+const ForStmt *Comparison::passesIn(const Stmt *After) const {
+  if (const auto *Block = dyn_cast<CompoundStmt>(After);
+      Block && Block->size() == 2 && New.isAdded(Block->getLBracLoc()))
+    After = Block->body_back();
+  if (const auto *Marked = dyn_cast<AttributedStmt>(After))
+    After = Marked->getSubStmt();
+  const auto *For = dyn_cast<ForStmt>(After);
+  return OldFunction && For && New.isAdded(For->getForLoc()) &&
+                 isa_and_nonnull<DeclStmt>(For->getInit()) &&
+                 isa_and_nonnull<BinaryOperator>(For->getCond())
+             ? For
+             : nullptr;
+}
+
+/// Its value in the last pass, if it only counts down.
+static std::optional<int64_t> lastValue(const ForStmt &Passes,
+                                        const VarDecl &Number,
+                                        const ASTContext &Context) {
+  const auto *Test = cast<BinaryOperator>(Passes.getCond());
+  const auto *Division =
+      dyn_cast_or_null<CompoundAssignOperator>(Passes.getInc());
+  std::optional<Advance> Step = advanceOf(Passes.getInc());
+  std::optional<int64_t> Value = Number.hasInit()
+                                     ? constantValue(Number.getInit(), Context)
+                                     : std::nullopt;
+  if (!Value || *Value < 1 || namedVariable(Test->getLHS()) != &Number ||
+      constantValue(Test->getRHS(), Context) != 0 ||
+      namedVariable(assignedBy(Passes.getInc())) != &Number)
+    return std::nullopt;
+  if (Test->getOpcode() == BO_GE && Step && Step->constantStep(Context) == -1)
+    return 0;
+  int64_t Divisor = Division && Division->getOpcode() == BO_DivAssign
+                        ? constantValue(Division->getRHS(), Context).value_or(0)
+                        : 0;
+  if (Test->getOpcode() != BO_GT || Divisor < 2)
+    return std::nullopt;
+  while (*Value >= Divisor)
+    *Value /= Divisor;
+  return Value;
+}
+
+/// It may name only what the loop names, and call only the helpers and what the
+/// loop calls.
+bool Comparison::mayBeTested(const Stmt *Loop, const Expr *Added) {
+  DenseSet<Identity> Named;
+  for (const NamedDecl *Each : declarationsNamedIn(Loop))
+    Named.insert(Old.identify(Each));
+  return (!findFirst(Added, assignedBy) &&
+          all_of(declarationsNamedIn(Added),
+                 [&](const NamedDecl *Each) {
+                   return SourceText::isHelper(*Each) ||
+                          Named.contains(New.identify(Each));
+                 })) ||
+         differ(Loop, "would gain a test that names another declaration");
+}
+
+bool Comparison::sameLoopInPasses(const Stmt *Before, const Stmt *After) {
+  auto Fail = [&] { return differ(Before, "would become another statement"); };
+  const ForStmt &Passes = *passesIn(After);
+  if (!isa<ForStmt, WhileStmt>(Before))
+    return Fail();
+  if (findExit(Before, oldCode()))
+    return differ(Before, "would go on after it has ended");
+  const Stmt *Init =
+      isa<ForStmt>(Before) ? cast<ForStmt>(Before)->getInit() : nullptr;
+  SmallVector<const Decl *, 2> Declared(
+      cast<DeclStmt>(Passes.getInit())->decls());
+  const auto *Block = dyn_cast<CompoundStmt>(After);
+  if (Declared.size() == 2
+          ? Block || !Init || !declaredBy(Init) ||
+                !sameVariable(*declaredBy(Init),
+                              *cast<VarDecl>(Declared.front()))
+          : Declared.size() != 1 ||
+                !sameBlock(Init, Block ? Block->body_front() : nullptr))
+    return Fail();
+  const auto &Number = *cast<VarDecl>(Declared.back());
+  std::optional<int64_t> Last = lastValue(Passes, Number, New.Context);
+  if (const auto *Batches = dyn_cast<WhileStmt>(Passes.getBody());
+      Batches && Last == 1)
+    return sameBatchedLoop(Before, Batches, &Number);
+  return Last == 0 && statementsOf(Passes.getBody()).size() == 1
+             ? sameJoinedLoop(Before, statementsOf(Passes.getBody()).front(),
+                              Number)
+             : Fail();
+}
+
+} // namespace cuahead

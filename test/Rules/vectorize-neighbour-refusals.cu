@@ -1,0 +1,58 @@
+// RUN: cuahead check %s --rules=vectorize --no-verify --explain -- -arch=sm_90 \
+// RUN:   | FileCheck %s --implicit-check-not=neighbouring
+
+#define KERNEL(name) __global__ void name(const short *x, short *y, int n)
+
+KERNEL(may_overlap) {
+  int i = 2 * threadIdx.x;
+  // CHECK: [[@LINE+1]]:3: left alone: neighbouring accesses not joined: {{.*}} may be launched from files
+  y[i] = x[i];
+  y[i + 1] = x[i + 1];
+}
+
+KERNEL(returns_between) {
+  int i = 2 * threadIdx.x;
+  // CHECK: [[@LINE+1]]:11: left alone: neighbouring {{.*}} a jump lies between them
+  int a = x[i];
+  if (i + 1 >= n) return;
+  *y = a + x[i + 1];
+}
+
+KERNEL(index_changes) {
+  int i = threadIdx.x;
+  const int twice = 2 * i;
+  // CHECK: [[@LINE+1]]:11: left alone: neighbouring {{.*}} 'x' may change between them
+  int a = x[twice];
+  x += n;
+  *y = a + x[twice + 1];
+}
+
+KERNEL(waits_between) {
+  int i = 2 * threadIdx.x;
+  // CHECK: [[@LINE+1]]:11: left alone: neighbouring {{.*}} '__syncthreads' may do more than compute
+  int a = x[i];
+  __syncthreads();
+  *y = a + x[i + 1];
+}
+
+KERNEL(ends_early) {
+  int sum = 0;
+  for (int i = 2 * threadIdx.x; i < n; i += 64) {
+    // CHECK: [[@LINE+1]]:12: left alone: neighbouring {{.*}} cannot be tested once for the whole loop
+    sum += x[i] + x[i + 1];
+    if (sum > 9) break;
+  }
+  *y = sum;
+}
+
+__global__ void wide_pair(const float *x, float *y) {
+  // CHECK: [[@LINE+1]]:8: left alone: neighbouring {{.*}} gains nothing
+  *y = x[2 * threadIdx.x] + x[2 * threadIdx.x + 1];
+}
+
+// These are no groups: half of a window's threads are misaligned, and the last element may not exist.
+KERNEL(window) { *y = x[threadIdx.x] + x[threadIdx.x + 1]; }
+KERNEL(guarded) {
+  int i = 2 * threadIdx.x;
+  *y = x[i] + (i + 1 < n ? x[i + 1] : 0);
+}
