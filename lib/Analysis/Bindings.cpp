@@ -5,6 +5,7 @@
 #include "Analysis/Functions.h"
 #include "Analysis/Overloads.h"
 #include "Analysis/Syntax.h"
+#include "Analysis/Torch.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -58,7 +59,8 @@ bool isChosenByBuild(QualType Type, const SourceText &Source) {
     return true;
   // Other arguments give the same members, unless they choose other text.
   const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Class);
-  if ((Instance ? hasSpecialisations(Instance->getSpecializedTemplate())
+  if ((Instance ? !isTensorAccessor(Instance) &&
+                      hasSpecialisations(Instance->getSpecializedTemplate())
                 : Type->getAs<TypedefType>() != nullptr) &&
       certaintyOf(Type, Source) == Certainty::PerBuild)
     return true;
@@ -124,8 +126,8 @@ static bool hasInstanceChosenByBuild(const CallExpr &Call,
 static bool hasOverloadChosenByBuild(const CallExpr &Call,
                                      const FunctionDecl &Callee,
                                      const SourceText &Source) {
-  if (isa<CUDAKernelCallExpr>(Call) || isArithmeticOnObjects(Callee) ||
-      !isOverloaded(Callee) ||
+  if (isa<CUDAKernelCallExpr>(Call) || isOnTensorAccessor(&Call) ||
+      isArithmeticOnObjects(Callee) || !isOverloaded(Callee) ||
       (mapsValues(Callee) && overloadsOnlyCompute(Callee, Source)))
     return false;
   return hasInstanceChosenByBuild(Call, Source) ||
@@ -138,6 +140,8 @@ static bool hasOverloadChosenByBuild(const CallExpr &Call,
 bool isOpenByBuild(const CXXConstructExpr &Construct,
                    const SourceText &Source) {
   const CXXConstructorDecl &Callee = *Construct.getConstructor();
+  if (isTorchArithmetic(Callee))
+    return false;
   return mayRunOtherCode(Callee, Source) ||
          (!Source.isPlatform(Callee) && !Callee.isCopyOrMoveConstructor() &&
           !isArithmeticOnObjects(Callee) && isOverloaded(Callee) &&
@@ -148,7 +152,7 @@ bool isOpenByBuild(const CXXConstructExpr &Construct,
 
 bool isOpenByBuild(const CallExpr &Call, const SourceText &Source) {
   const FunctionDecl *Callee = Call.getDirectCallee();
-  if (!Callee || SourceText::isHelper(*Callee))
+  if (!Callee || SourceText::isHelper(*Callee) || isTorchArithmetic(*Callee))
     return false;
   if (isRenamedByBuild(*Callee,
                        Call.getCallee()->IgnoreParenImpCasts()->getExprLoc(),

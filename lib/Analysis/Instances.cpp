@@ -2,6 +2,7 @@
 #include "Analysis/Functions.h"
 #include "Analysis/Overloads.h"
 #include "Analysis/Syntax.h"
+#include "Analysis/Torch.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/DeclTemplate.h"
 
@@ -133,6 +134,8 @@ static bool lendsFunctor(const CallExpr &Call, const SourceText &Source) {
 /// operators.
 static bool runsOtherMembers(const Expr *Node, const SourceText &Source) {
   if (const auto *Operator = dyn_cast<CXXOperatorCallExpr>(Node)) {
+    if (isOnTensorAccessor(Operator))
+      return false;
     const FunctionDecl *Callee = Operator->getDirectCallee();
     return Callee && !Source.isPlatform(*Callee) && !Callee->isTrivial() &&
            !mapsValues(*Callee) && !isArithmeticOnObjects(*Callee) &&
@@ -179,7 +182,8 @@ const Stmt *findOpenText(const FunctionDecl &Instance,
   const FunctionDecl &Outer = outermost(Instance),
                      &Written = writtenFunction(Outer);
   if (&Written == &Outer || Source.isPlatform(Written) ||
-      SourceText::isHelper(Written))
+      SourceText::isHelper(Written) ||
+      isTensorAccessor(Instance.getDeclContext()))
     return nullptr;
   if (hasEmptyPack(Instance))
     if (const Expr *Hidden = findFirst<Expr>(
@@ -209,7 +213,8 @@ llvm::DenseSet<const Expr *> findOpenCalls(const FunctionDecl &Instance,
   llvm::DenseSet<const Expr *> Open;
   const FunctionDecl &Outer = outermost(Instance),
                      &Written = writtenFunction(Outer);
-  if (&Written == &Outer || Source.isPlatform(Written))
+  if (&Written == &Outer || Source.isPlatform(Written) ||
+      isTensorAccessor(Instance.getDeclContext()))
     return Open;
   llvm::DenseMap<SourceLocation, const Expr *> Callees;
   forEach<CallExpr>(Written.getBody(), [&](const CallExpr *Call) {
@@ -220,6 +225,7 @@ llvm::DenseSet<const Expr *> findOpenCalls(const FunctionDecl &Instance,
   forEach<CallExpr>(Instance.getBody(), [&](const CallExpr *Call) {
     if (const Expr *Named = Callees.lookup(Call->getRParenLoc());
         Named && !Call->isInstantiationDependent() &&
+        !isOnTensorAccessor(Call) &&
         (isOpen(Named, Call->getDirectCallee(), Instance, Source) ||
          lendsFunctor(*Call, Source)))
       Open.insert(Call);

@@ -1,5 +1,6 @@
 #include "Analysis/Purity.h"
 #include "Analysis/Callees.h"
+#include "Analysis/Torch.h"
 #include "clang/AST/Attr.h"
 
 using namespace clang;
@@ -95,6 +96,8 @@ static bool worksOnOperands(const Expr *Call, const Body &Code,
                                    ? Construct->getConstructor()
                                    : cast<CallExpr>(Call)->getDirectCallee();
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+  if (Callee && isTorchArithmetic(*Callee))
+    return !Code.mayBindOtherwise(Call);
   if (!Callee || Depth > MaxCallDepth || (Method && Method->isVirtual()) ||
       Code.isOpen(Call, *Callee))
     return false;

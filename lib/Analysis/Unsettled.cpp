@@ -5,6 +5,7 @@
 #include "Analysis/Functions.h"
 #include "Analysis/Overloads.h"
 #include "Analysis/Syntax.h"
+#include "Analysis/Torch.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Lex/Lexer.h"
 
@@ -283,7 +284,9 @@ static bool findUnsettled(const NamedDecl &Named, const SourceText &Source) {
   if (const auto *Class = dyn_cast<CXXRecordDecl>(&Named);
       Class && !Class->isLambda() && hasUnsettledParts(*Class, Source))
     return true;
-  if (Source.isPlatform(Named) || SourceText::isHelper(Named))
+  if (Source.isPlatform(Named) || SourceText::isHelper(Named) ||
+      (isa<FunctionDecl>(Named) &&
+       isTorchArithmetic(cast<FunctionDecl>(Named))))
     return false;
   if (const auto *Generic = dyn_cast<TemplateDecl>(&Named))
     return Generic->getTemplatedDecl() &&

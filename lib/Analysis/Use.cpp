@@ -1,4 +1,5 @@
 #include "Analysis/Use.h"
+#include "Analysis/Torch.h"
 #include "clang/AST/StmtCXX.h"
 
 using namespace clang;
@@ -61,7 +62,9 @@ static Use byCallee(const Expr *Value, const Expr *Call,
     return Callee->getName() == "resume" ? Use() : Use{Use::Write};
   }
   return Value->getType().isConstQualified() &&
-                 Code.Source.isPlatform(*Callee) && keepsNoAddress(*Callee)
+                 (Code.Source.isPlatform(*Callee) ||
+                  isTorchArithmetic(*Callee)) &&
+                 keepsNoAddress(*Callee)
              ? Use{Use::Read}
              : Passed;
 }

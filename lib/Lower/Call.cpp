@@ -1,6 +1,7 @@
 // Calls.
 #include "Analysis/Bindings.h"
 #include "Analysis/Constants.h"
+#include "Analysis/Torch.h"
 #include "Analysis/Unsettled.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -116,6 +117,8 @@ Register Lowering::invoke(const Call &Made, Register Target) {
         return allocate(Made, Storage::Device, Named->second);
     if (std::optional<ApiModel> Model = Builder.modelOf(*Callee))
       return lowerApi(Made, *Model);
+    if (isTorchArithmetic(*Callee))
+      return lowerTorchArithmetic(Made);
     if (std::optional<Register> Result = lowerThrust(Made))
       return *Result;
     Target = Made.Virtual ? produce(Op::Load, {Made.This}, PointerSize)

@@ -185,6 +185,27 @@ Register Lowering::borrow(const Call &Made, const ApiModel &Model,
   return unknownResult(Made, Sources);
 }
 
+/// Its operands are numbers, so no address comes of them.
+Register Lowering::lowerTorchArithmetic(const Call &Made) {
+  Register Assigned = NoRegister;
+  auto Touch = [&](Register Address, QualType Object, bool Constant) {
+    if (!isa<CXXConstructorDecl>(Made.Callee) || Address != Made.This)
+      produce(Op::Load, {Address}, size(Object));
+    if (!Constant)
+      emit(Op::Fill, {Assigned = Address, NoRegister}, size(Object));
+  };
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Made.Callee);
+      Method && Made.This != NoRegister)
+    Touch(Made.This, Method->getFunctionObjectParameterType(),
+          Method->isConst());
+  for (auto [Argument, Value] : llvm::zip(Made.Arguments, Made.Values))
+    if (Argument->isGLValue())
+      Touch(Value, Argument->getType(), Argument->getType().isConstQualified());
+  return Made.Callee->getReturnType()->isReferenceType()
+             ? Assigned
+             : unknownResult(Made, {});
+}
+
 void Lowering::release(Register Address) {
   if (FromDevice)
     emit(Op::Fill, {Address, NoRegister});

@@ -174,6 +174,7 @@ private:
   Register lowerCall(const clang::CallExpr &Site, Register Into);
   Register invoke(const Call &Made, Register Target = NoRegister);
   Register lowerApi(const Call &Made, const ApiModel &Model);
+  Register lowerTorchArithmetic(const Call &Made);
   Register borrow(const Call &Made, const ApiModel &Model,
                   std::optional<size_t> Skipped = std::nullopt);
   void borrowArgument(const Call &Made, const ApiModel &Model, size_t Index,

@@ -62,8 +62,11 @@ std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
 }
 
 bool shows(Benefit Needed, const Resources &Before, const Resources &After) {
+  // One more among dozens is not worth wrapping them all, and has been slower.
+  constexpr unsigned SmallestShare = 16;
   return Needed == Benefit::MoreReadOnlyLoads
-             ? After.ReadOnlyLoads > Before.ReadOnlyLoads
+             ? After.ReadOnlyLoads >
+                   Before.ReadOnlyLoads + Before.ReadOnlyLoads / SmallestShare
              : Before.Stack > 0 && (After.Stack < Before.Stack ||
                                     After.LocalAccesses < Before.LocalAccesses);
 }

@@ -195,7 +195,7 @@ private:
       if (Each->MustShow != Benefit::None && !Useful.contains(Each))
         Objections[Each] =
             Each->MustShow == Benefit::MoreReadOnlyLoads
-                ? "nvcc makes no more read-only loads with the edit"
+                ? "nvcc makes few or no more read-only loads with the edit"
                 : "the edit removes no local memory";
     for (const auto &[Each, Why] : Objections)
       Each->giveWay(&Candidate::OnCost, {Each->Report.Where, Why});

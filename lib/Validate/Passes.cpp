@@ -11,7 +11,8 @@ namespace cuahead {
 
 const ForStmt *Comparison::passesIn(const Stmt *After) const {
   if (const auto *Block = dyn_cast<CompoundStmt>(After);
-      Block && Block->size() == 2 && New.isAdded(Block->getLBracLoc()))
+      Block && is_contained({1U, 2U}, Block->size()) &&
+      New.isAdded(Block->getLBracLoc()))
     After = Block->body_back();
   if (const auto *Marked = dyn_cast<AttributedStmt>(After))
     After = Marked->getSubStmt();
@@ -77,12 +78,12 @@ bool Comparison::sameLoopInPasses(const Stmt *Before, const Stmt *After) {
   SmallVector<const Decl *, 2> Declared(
       cast<DeclStmt>(Passes.getInit())->decls());
   const auto *Block = dyn_cast<CompoundStmt>(After);
-  if (Declared.size() == 2
-          ? Block || !Init || !declaredBy(Init) ||
-                !sameVariable(*declaredBy(Init),
-                              *cast<VarDecl>(Declared.front()))
-          : Declared.size() != 1 ||
-                !sameBlock(Init, Block ? Block->body_front() : nullptr))
+  const Stmt *Preamble =
+      Block && Block->size() == 2 ? Block->body_front() : nullptr;
+  if (Declared.size() == 2 ? Preamble || !Init || !declaredBy(Init) ||
+                                 !sameVariable(*declaredBy(Init),
+                                               *cast<VarDecl>(Declared.front()))
+                           : Declared.size() != 1 || !sameBlock(Init, Preamble))
     return Fail();
   const auto &Number = *cast<VarDecl>(Declared.back());
   std::optional<int64_t> Last = lastValue(Passes, Number, New.Context);

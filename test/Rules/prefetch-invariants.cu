@@ -42,3 +42,15 @@ __global__ void turns_page(Tables tables, int n) {
   for (int j = 0; j < 4; ++j)
     if (threadIdx.x < n) tables.page[j] = tables.keys[tables.page[threadIdx.x] + j * n];
 }
+
+// CHECK-LABEL: void twice
+// CHECK: int page_value =
+// CHECK: int page_value2 =
+__global__ void twice(Tables tables, float *y, int n) {
+  float sum = 0;
+  for (int j = 0; j < 4; ++j)
+    if (threadIdx.x < n) sum += tables.keys[tables.page[threadIdx.x] + j * n];
+  for (int j = 0; j < 4; ++j)
+    if (threadIdx.x < n) sum *= tables.keys[tables.page[threadIdx.x] - j * n];
+  *y = sum;
+}

@@ -56,3 +56,26 @@ KERNEL(guarded) {
   int i = 2 * threadIdx.x;
   *y = x[i] + (i + 1 < n ? x[i + 1] : 0);
 }
+
+#ifdef CHECKED
+#define REQUIRE(holds) if (!(holds)) return
+#else
+#define REQUIRE(holds)
+#endif
+KERNEL(returns_in_another_build) {
+  int i = 2 * threadIdx.x;
+  // CHECK: [[@LINE+1]]:3: left alone: neighbouring {{.*}} another build has other code between them
+  y[i] = 1;
+  REQUIRE(i + 1 < n);
+  y[i + 1] = 2;
+}
+
+enum { Width = 2 };
+KERNEL(hides_count) {
+  int i = 4 * threadIdx.x;
+  // CHECK: [[@LINE+1]]:13: left alone: neighbouring {{.*}} may hide a name
+  int sum = x[i];
+  enum { Width = 4 };
+  for (int k = 0; k < Width; ++k) sum += x[i + k];
+  *y = sum;
+}

@@ -66,3 +66,27 @@ __global__ void halve(const short *__restrict__ x, short *__restrict__ y) {
 }
 template __global__ void halve<8>(const short *, short *);
 template __global__ void halve<4>(const short *, short *);
+
+// Above the loop `count` is another, and in the inner header `k` goes past the group.
+// CHECK-LABEL: void scopes
+// CHECK: cuahead::aligned<4>(
+// CHECK: load_neighbours<count>(x, i, joined);
+// CHECK: ++k, next += x[i + k])
+// CHECK-NEXT: sum += x_pack[k];
+constexpr int count = 2;
+__global__ void scopes(const short *x, int *y, int n) {
+  int sum = count, next = 0;
+  for (int i = 4 * threadIdx.x; i < n; i += 128) {
+    constexpr int count = 4;
+    for (int k = 0; k < count; ++k, next += x[i + k]) sum += x[i + k];
+  }
+  *y = sum + next;
+}
+
+// CHECK-LABEL: void commented
+// CHECK:      y_pack[1] = 0; // imaginary
+// CHECK-NEXT: y_pack.store();
+__global__ void commented(short *y) {
+  y[2 * threadIdx.x] = 1;     // real
+  y[2 * threadIdx.x + 1] = 0; // imaginary
+}

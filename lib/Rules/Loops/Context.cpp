@@ -28,6 +28,12 @@ std::vector<Span> LoopContext::mentions(const VarDecl *Variable) const {
   return {Found.begin(), Found.end()};
 }
 
+bool declaresNonVariable(const Stmt *Root) {
+  return findFirst<DeclStmt>(Root, [](const DeclStmt *Statement) {
+    return !llvm::all_of(Statement->decls(), llvm::IsaPred<VarDecl>);
+  });
+}
+
 bool takesDeclarations(const Stmt *Block, const Body &Code) {
   return isa_and_nonnull<CompoundStmt>(Block) &&
          !findFirst(Block, llvm::IsaPred<LabelStmt, SwitchCase>) &&

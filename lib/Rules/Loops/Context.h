@@ -22,6 +22,9 @@ struct LoopContext {
 /// Whether it is a block in which no jump would pass a new declaration.
 bool takesDeclarations(const clang::Stmt *Block, const Body &Code);
 
+/// Such as a type or an enumerator, whose name text must not be moved past.
+bool declaresNonVariable(const clang::Stmt *Root);
+
 /// Calls `Visit` with each loop of the function and its subject, such as
 /// `loop 2`, but for those that hold or lie in one that was rewritten.
 void forEachLoop(

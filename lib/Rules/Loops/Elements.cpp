@@ -1,6 +1,7 @@
 #include "Rules/Loops/Elements.h"
 #include "Analysis/Constants.h"
 #include "Analysis/Purity.h"
+#include "Analysis/Torch.h"
 #include "Analysis/Use.h"
 #include "clang/AST/Attr.h"
 
@@ -41,7 +42,9 @@ static const Expr *assignmentTo(const Expr *Part, const Body &Code) {
     return nullptr;
   if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(User))
     if (const FunctionDecl *Callee = Call->getDirectCallee();
-        !Callee || !(Callee->isTrivial() || Code.Source.isPlatform(*Callee)) ||
+        !Callee ||
+        !(Callee->isTrivial() || Code.Source.isPlatform(*Callee) ||
+          isTorchArithmetic(*Callee)) ||
         !worksOnOperands(Call, Code))
       return nullptr;
   SmallVector<Write, 1> Writes = writesOf(User);

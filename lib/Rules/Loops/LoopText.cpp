@@ -40,8 +40,11 @@ Edits LoopText::replace(const Text &Written, bool UsesHelpers) const {
 Edits LoopText::replaceWithPasses(const std::string &Counting,
                                   function_ref<Text(unsigned)> Inner,
                                   bool UsesHelpers) const {
-  unsigned Depth = Init && !InitIsInt;
-  Text Written = Depth ? Text("{" + line(1)) + *Init + ";" : "";
+  bool Apart = Init && !InitIsInt;
+  unsigned Depth = Apart || !StartsLine;
+  Text Written = Depth ? "{" : "";
+  if (Apart)
+    Written += Text(line(1)) + *Init + ";";
   for (const Span &Comment : Comments)
     if (!Test.contains(Comment) && !(Init && Init->contains(Comment)) &&
         !(Updates && Updates->contains(Comment)))
@@ -51,7 +54,7 @@ Edits LoopText::replaceWithPasses(const std::string &Counting,
              Inner(Depth) + (Depth ? line(0) + "}" : "");
   Edits Changes = replace(Written, UsesHelpers || OnHostToo);
   // The text starts with a line break, for the sake of its pragma.
-  if (Edit &Whole = Changes.front(); !Depth && StartsLine) {
+  if (Edit &Whole = Changes.front(); !Depth) {
     Whole.Range.Begin -= Indent.size();
     Whole.Replacement.Pieces[1].Literal.erase(0, 1);
   }

@@ -21,10 +21,7 @@ public:
                LoopDraft &Drafted)
       : Context(Context), Source(Context.Rule.Source), Code(Context.Code),
         Values(Context.Values), Touches(Touches), Drafted(Drafted),
-        DeclaresOtherNames(findFirst<DeclStmt>(
-            Context.Counted.Body, [](const DeclStmt *Statement) {
-              return !llvm::all_of(Statement->decls(), llvm::IsaPred<VarDecl>);
-            })) {}
+        DeclaresOtherNames(declaresNonVariable(Context.Counted.Body)) {}
 
   Expressions run() {
     auto Repeated = llvm::make_filter_range(
@@ -48,6 +45,9 @@ public:
       if (Found.Unmovable)
         continue;
       Found.Variable = Names.name(Load, Found.Invariant ? "value" : "");
+      // It would be declared beside the loop, and so beside the next one's.
+      if (Found.Invariant)
+        Context.Rule.Taken.insert(Found.Variable);
       Found.BatchVariable =
           Names.name(Load, Found.isLoadedOnce() ? "value" : "batch");
     }

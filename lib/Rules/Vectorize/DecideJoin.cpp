@@ -76,15 +76,16 @@ Edits writeInPlace(ArrayRef<NeighbourGroup> Groups) {
 
 /// A test in each iteration would keep nvcc from batching the loop's loads.
 Edits writeInPasses(const JoinDraft &Drafted) {
-  const LoopText &Loop = *Drafted.Loop;
+  LoopText Loop = *Drafted.Loop;
+  unsigned Kept = Loop.Init ? Loop.Test.Begin : Loop.Header.Begin;
+  std::erase_if(Loop.Comments,
+                [&](const Span &Each) { return Each.Begin >= Kept; });
   const std::string &Joined = Drafted.JoinedName;
   std::vector<Text> Tests = {Loop.Test};
   for (const NeighbourGroup &Each : Drafted.Groups)
     append_range(Tests, Each.Alignment);
   Text Rest = JoinWriter(Drafted.Groups, Joined)
-                  .copy({Loop.Body.File,
-                         Loop.Init ? Loop.Test.Begin : Loop.Header.Begin,
-                         Loop.Body.End});
+                  .copy({Loop.Body.File, Kept, Loop.Body.End});
   return Loop.replaceWithPasses(
       Joined + " = 1; " + Joined + " >= 0; --" + Joined,
       [&](unsigned Depth) {

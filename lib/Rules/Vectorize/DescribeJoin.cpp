@@ -101,17 +101,24 @@ private:
     Stretch &Within = Group.Within;
     Name File = First->File;
     Within.Statements = {File, First->Begin, Last->End};
+    if (StringRef Rest =
+            Source.contents(File).substr(Last->End).split('\n').first.rtrim();
+        Rest.ltrim().starts_with("//") && !Rest.ends_with("\\"))
+      Within.Statements.End += Rest.size();
     const auto *Marked = dyn_cast<AttributedStmt>(Statements.front());
     unsigned Begin =
         Marked ? Source.locate(Marked->getSubStmt()->getBeginLoc()).Offset
                : First->Begin;
     Within.AtPragma = Marked;
     Within.Line = "\n" + Source.indentation(File, Begin).str();
+    if (!Source.startsLine({File, Begin, Begin}))
+      Within.Line += Within.Line.find('\t') == std::string::npos ? "  " : "\t";
     if (isa<CompoundStmt>(Found.Block))
       return takesDeclarations(Found.Block, Code)
                  ? std::nullopt
                  : std::optional(
-                       because("a jump may pass the place of its load"));
+                       because("its block has a label, or a statement that "
+                               "another build may put together otherwise"));
 
     const Stmt *Owner = Code.parent(Found.Block);
     unsigned Start = Source.locate(Owner->getBeginLoc()).Offset;
@@ -122,10 +129,9 @@ private:
           Source.text(Tokens.back().second) == "else") ||
         Source.holdsDirective({File, Start, First->Begin}) ||
         Code.findFragment(Owner))
-      return because("its statement cannot be given braces");
+      return because(
+          "a comment or a macro stands where its statement would need a brace");
     Within.Gap = {File, Tokens.back().second.End, First->Begin};
-    if (Within.Line == Outer)
-      Within.Line += StringRef(Outer).contains('\t') ? "\t" : "  ";
     Within.Opening = " {" + (Marked ? "\n" : Within.Line);
     Within.Closing = Outer + "}";
     return std::nullopt;
@@ -139,15 +145,19 @@ private:
       if (Line.ltrim().starts_with("#") &&
           !Line.ltrim().starts_with("#pragma unroll"))
         return because("a preprocessor directive lies between them");
+    // A macro that is empty here lies in none of the statements.
+    const Span &Whole = Group.Within.Statements;
+    for (const Mention &Named : Code.uncompiledIn(Found.Block))
+      if (Whole.Begin <= Named.ActsAt && Named.ActsAt <= Whole.End)
+        return Reason{Named.Where, "another build has other code between them"};
     for (const Stmt *Each : Statements) {
       if (const Stmt *Jump = findFirst(
               Each, llvm::IsaPred<ReturnStmt, BreakStmt, ContinueStmt, GotoStmt,
                                   IndirectGotoStmt, CXXThrowExpr>))
         return Source.reason(Jump->getBeginLoc(), "a jump lies between them");
-      for (const Mention &Named : Code.uncompiledIn(Each))
-        if (!Named.Harmless)
-          return Reason{Named.Where,
-                        "another build has other code between them"};
+      if (declaresNonVariable(Each))
+        return because(
+            "a declaration between them may hide a name that they use");
       if (std::optional<Reason> Why = findHiddenWork(Each, Code))
         return Why;
       if (findFirst(Each, [&](const Stmt *Node) {
@@ -275,13 +285,20 @@ void describePasses(const RuleContext &Rule, const Stmt *Loop,
   LoopContext Context{Rule, Code, *Counted, Values, Formulas};
   LoopText Written;
   if (describeLoop(Context, Written) || Written.Unbatchable ||
-      Written.Unrepeatable || Written.Pragma)
+      Written.Unrepeatable || Written.Pragma ||
+      declaresNonVariable(Counted->Body))
     return;
   Drafted.Loop = std::move(Written);
   Drafted.JoinedName = Rule.unusedName("joined");
   for (auto [Each, Group] : llvm::zip(Found, Drafted.Groups))
-    Group.Alignment =
-        spellAlignment(Context, Each.Members.front(), Group.Count);
+    if (llvm::none_of(namedVariables(Each.Bound), [&](const VarDecl *Named) {
+          return Values.declarationOf(Named);
+        }))
+      Group.Alignment =
+          spellAlignment(Context, Each.Members.front(), Group.Count);
+    else if (Code.fixedConstant(Each.Bound))
+      Group.Alignment = spellAlignment(Context, Each.Members.front(),
+                                       std::to_string(Each.Elements));
 }
 
 void propose(RuleContext &Context, const Stmt *Loop, std::string Subject) {

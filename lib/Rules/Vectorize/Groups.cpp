@@ -42,7 +42,8 @@ std::optional<Neighbour> asNeighbour(const Touch &Made, const Stmt *Statement,
     return std::nullopt;
   auto IsOffset = [&](const Expr *Term) {
     return (isa<IntegerLiteral>(Term) && Term->getBeginLoc().isFileID()) ||
-           (Carrier && namedVariable(Term) == Carrier->Counter.Variable);
+           (Carrier && Code.encloses(Carrier->Body, Element) &&
+            namedVariable(Term) == Carrier->Counter.Variable);
   };
   const Expr *Index = Element->getIdx()->IgnoreParenImpCasts();
   Neighbour Found{Made, Element->getBase(), Index, nullptr, {}, Statement};
