@@ -17,6 +17,13 @@ const Expr *pointerLoadedBy(const Stmt *Node, const SourceText &Source) {
   return Model && Model->Effect == Behaviour::Read ? Call->getArg(0) : nullptr;
 }
 
+const Expr *objectLoadedBy(const Expr *Load, const SourceText &Source) {
+  Load = Load->IgnoreParens();
+  const Expr *Pointer = pointerLoadedBy(Load, Source);
+  PointerStep Step = Pointer ? stepBack(Pointer) : PointerStep();
+  return Step.Is == PointerStep::Address ? Step.From : Load;
+}
+
 namespace {
 
 /// `this->member`, of any base class.

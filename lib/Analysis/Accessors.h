@@ -29,6 +29,10 @@ bool isElement(const clang::Expr *Node, const Body &Code);
 /// Where the proof knows such an element.
 Location siteOf(const clang::Expr *Element, const Body &Code);
 
+/// `a[i]`, given that or `__ldg(&a[i])`.
+const clang::Expr *objectLoadedBy(const clang::Expr *Load,
+                                  const SourceText &Source);
+
 } // namespace cuahead
 
 #endif

@@ -89,8 +89,7 @@ bool LoopValues::mayDependOnMore(const Expr *Value) const {
   });
 }
 
-/// The assignment of `x += 1;` or of `if (x < 0) x = 0;`.
-static const BinaryOperator *assignmentIn(const Stmt *Step) {
+const BinaryOperator *assignmentIn(const Stmt *Step) {
   const auto *If = dyn_cast<IfStmt>(Step);
   if (If && !If->getElse() && !If->getInit() && !If->getConditionVariable() &&
       !If->isConstexpr() && statementsOf(If->getThen()).size() == 1)

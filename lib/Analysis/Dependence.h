@@ -31,6 +31,9 @@ struct Dependence {
   Dependence &operator|=(const Dependence &Other);
 };
 
+/// The assignment of `x += 1;` or of `if (x < 0) x = 0;`.
+const clang::BinaryOperator *assignmentIn(const clang::Stmt *Step);
+
 class LoopValues {
 public:
   /// `Counter` may be null.

@@ -31,11 +31,13 @@ static bool keepsNoAddress(const FunctionDecl &Callee) {
   const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
   if (isa<CXXConstructorDecl>(Callee))
     return !holdsPointers(Method->getFunctionObjectParameterType());
+  // An assignment returns its target.
   return !holdsPointers(Callee.getReturnType()) ||
-         (Method &&
-          CXXOperatorCallExpr::isAssignmentOp(
-              Method->getOverloadedOperator()) &&
-          !holdsPointers(Method->getFunctionObjectParameterType()));
+         (CXXOperatorCallExpr::isAssignmentOp(Callee.getOverloadedOperator()) &&
+          !holdsPointers(
+              Method
+                  ? Method->getFunctionObjectParameterType()
+                  : Callee.getParamDecl(0)->getType().getNonReferenceType()));
 }
 
 static Use byCallee(const Expr *Value, const Expr *Call,

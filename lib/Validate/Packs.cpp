@@ -131,12 +131,11 @@ std::optional<bool> Comparison::sameViewElement(const Expr *Before,
                              : nullptr;
   if (!View)
     return std::nullopt;
-  const Expr *Pointer = pointerLoadedBy(Before, Old.Source), *Object = Before;
+  const Expr *Pointer = pointerLoadedBy(Before, Old.Source),
+             *Object = objectLoadedBy(Before, Old.Source);
   if ((Pointer != nullptr) != (addedCallee(View) == "reads_cached") ||
       (addedCallee(View) == "reads" && !mayBeCopied(Before)))
     return differ(Before, "would be accessed in another way");
-  if (Pointer && stepBack(Pointer).Is == PointerStep::Address)
-    Object = stepBack(Pointer).From;
   const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Object);
   if (!Pointer)
     Pointer = accessedPointer(Object);

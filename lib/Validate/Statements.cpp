@@ -1,4 +1,5 @@
 // Statements: the same ones in the same order, and jumps to the same places.
+#include "Analysis/Dependence.h"
 #include "Validate/Comparison.h"
 #include "clang/AST/Attr.h"
 
@@ -48,12 +49,7 @@ static bool isExpendable(const VarDecl &Variable) {
 
 bool Comparison::isDropped(const Stmt *Before, Statements After) {
   const auto *If = dyn_cast<IfStmt>(Before);
-  const Stmt *Step = If && !If->getElse() && !If->getInit() &&
-                             !If->getConditionVariable() &&
-                             statementsOf(If->getThen()).size() == 1
-                         ? statementsOf(If->getThen()).front()
-                         : Before;
-  if (const auto *Assignment = dyn_cast<BinaryOperator>(bare(Step));
+  if (const BinaryOperator *Assignment = assignmentIn(Before);
       Assignment && Dropped.contains(namedVariable(assignedBy(Assignment))))
     return onlyComputes(Assignment->getRHS(), oldCode()) &&
            (!If || onlyComputes(If->getCond(), oldCode()));

@@ -71,3 +71,8 @@ KERNEL(static_array) {
   // CHECK: [[@LINE+1]]:3: rewrite: access 'row[i]', 'table[{{.*}} a test of alignment and overlap
   for (int i = 1; i < n; ++i) row[i] += table[threadIdx.x * n + i - 1];
 }
+
+KERNEL(running_sum) {
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} is what another iteration stores
+  for (int i = 1; i < n; ++i) y[threadIdx.x * n + i] += y[threadIdx.x * n + i - 1];
+}

@@ -32,6 +32,19 @@ template <int D, class A, class B> void check_contiguous() {
       }
 }
 
+// Only a pipeline that is wanted loads ahead of the body.
+void check_condition(bool wanted) {
+  int loaded = 0, next = 0;
+  cuahead::prefetch_if<4>(
+      wanted, cuahead::from(0).below(21),
+      [&](int) { return cuahead::values(loaded++); },
+      [&](int i, int value) {
+        EXPECT(value == i && i == next++);
+        EXPECT(i > 0 || loaded == (wanted ? 8 : 1));
+      });
+  EXPECT(next == 21 && loaded == 21);
+}
+
 void check_wrapping_subscript() {
   std::vector<int> a(256);
   std::iota(a.begin(), a.end(), 0);
@@ -117,6 +130,7 @@ int main() {
   check_contiguous<6, float, short>();
   check_contiguous<16, unsigned char, float>();
   check_contiguous<16, double, short>();
+  check_condition(true), check_condition(false);
   check_wrapping_subscript();
   check_odd_size();
   check_value_kinds();

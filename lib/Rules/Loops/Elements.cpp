@@ -72,11 +72,9 @@ static void collect(const Stmt *Node, const Body &Code, bool Nested,
       Made.Loads = true;
     }
     // The `a[i]` of `__ldg(&a[i])` is the same access.
-    if (const Expr *Pointer = pointerLoadedBy(Element, Code.Source))
-      if (const auto *Address =
-              dyn_cast<UnaryOperator>(Pointer->IgnoreParenImpCasts());
-          Address && Address->getOpcode() == UO_AddrOf)
-        Inner = wholeObject(Address->getSubExpr());
+    if (const Expr *Object = objectLoadedBy(Element, Code.Source);
+        Object != Element)
+      Inner = wholeObject(Object);
     Found.push_back(Made);
   }
   for (const Stmt *Child : Inner->children())

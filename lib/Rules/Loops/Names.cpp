@@ -24,10 +24,7 @@ static std::string spell(const SourceText &Source, TypeLoc Type) {
 }
 
 std::string spellType(const SourceText &Source, const Expr *Load) {
-  Load = Load->IgnoreParens();
-  if (const Expr *Loaded = pointerLoadedBy(Load, Source))
-    if (PointerStep Step = stepBack(Loaded); Step.Is == PointerStep::Address)
-      Load = Step.From;
+  Load = objectLoadedBy(Load, Source);
   const Expr *Pointer = isa<MemberExpr>(Load) ? nullptr
                         : isa<CallExpr>(Load) ? pointerLoadedBy(Load, Source)
                                               : accessedPointer(Load);

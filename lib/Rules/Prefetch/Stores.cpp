@@ -15,16 +15,9 @@ Text spellMotion(const LoopContext &Context, const Expr *Access) {
   return Moves ? Moves->Address + ", " + Moves->Stride : Text();
 }
 
-/// `a[i]`, given that or `__ldg(&a[i])`.
-static const Expr *objectOf(const Expr *Load, const SourceText &Source) {
-  const Expr *Pointer = pointerLoadedBy(Load, Source);
-  PointerStep Step = Pointer ? stepBack(Pointer) : PointerStep();
-  return Step.Is == PointerStep::Address ? Step.From : Load->IgnoreParens();
-}
-
 Text spellArray(const LoopContext &Context, const Expr *Access) {
   const auto *Element = dyn_cast<ArraySubscriptExpr>(
-      wholeObject(objectOf(Access, Context.Rule.Source)));
+      wholeObject(objectLoadedBy(Access, Context.Rule.Source)));
   if (!Element || (coordinatesOf(Element->getBase(), Context.Code) & AnyThread))
     return {};
   Dependence From = Context.Values.ofValue(Element->getBase());
@@ -48,7 +41,7 @@ static bool areOtherMembers(const Expr *First, const Expr *Second,
 static Relation relate(const LoopContext &Context, const Touch &Stored,
                        bool Distinct, const Expr *Load, bool Late) {
   const SourceText &Source = Context.Rule.Source;
-  Load = objectOf(Load, Source);
+  Load = objectLoadedBy(Load, Source);
   Dependence From = Context.Values.ofAddress(Load);
   // Both stand at the top of the body, so the same text is the same element.
   bool Comparable = !From.Obstacle && !From.Advances &&

@@ -181,6 +181,7 @@ public:
     for (auto [Array, First] : llvm::zip(Drafted.Arrays, Firsts))
       Array.Variable = Names.name(First, "pack");
     markUnaligned();
+    refuseCertainOverlap();
   }
 
 private:
@@ -283,6 +284,24 @@ private:
     return ((coordinatesOf(Base, Code) | coordinatesOf(Index, Code)) &
             ThreadX) &&
            !slides(Context.Formulas.valueOf(Index).Value, 1);
+  }
+
+  /// The helper's test would always fail.
+  void refuseCertainOverlap() {
+    constexpr int64_t Nearby = 64;
+    for (auto [Array, Stored] : llvm::zip(Drafted.Arrays, Firsts))
+      for (const Expr *Other : Firsts) {
+        if (!Array.Writes || Drafted.Unstorable)
+          break;
+        Access One = Context.Formulas.describe(Stored),
+               Two = Context.Formulas.describe(Other);
+        int64_t Gap =
+            (One.Offset.Value - Two.Offset.Value).asConstant().value_or(0);
+        if (One.Base == Two.Base && Gap != 0 && std::abs(Gap) <= Nearby)
+          Drafted.Unstorable = Source.reason(
+              Other->getBeginLoc(),
+              "'" + Source.quote(Other) + "' is what another iteration stores");
+      }
   }
 
   /// Of `a[i]` and `a[i + 1]`, only one can be aligned. Most arrays decide.
