@@ -69,7 +69,7 @@ KERNEL(static_array) {
   static float table[4096];
   float *row = table + threadIdx.x * n;
   // CHECK: [[@LINE+1]]:3: rewrite: access 'row[i]', 'table[{{.*}} a test of alignment and overlap
-  for (int i = 1; i < n; ++i) row[i] += table[threadIdx.x * n + i - 1];
+  for (int i = 1; i < n; ++i) row[i] += table[threadIdx.x * n + i - c];
 }
 
 KERNEL(running_sum) {

@@ -13,11 +13,12 @@ def body(rng: random.Random, width: int) -> str:
         return f"{array}[first + {offset}]" if offset else f"{array}[first]"
 
     def each(statement: str) -> str:
-        texts = (
-            statement.replace("X", element("x", k)).replace("Y", element("y", k)).replace("K", str(k))
+        return " ".join(
+            statement.replace("X", element("x", k))
+            .replace("Y", element("y", k))
+            .replace("K", str(k))
             for k in offsets
         )
-        return " ".join(texts)
 
     counted = f"for (int k = 0; k < {width}; ++k)"
     return rng.choice(
