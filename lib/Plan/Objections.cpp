@@ -1,4 +1,5 @@
 #include "Plan/Objections.h"
+#include "Rules/Rules.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -54,6 +55,14 @@ std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
                      Before.Instructions, After.Instructions);
     Share = 0.5;
   }
+  // ptxas may put read-only loads off until their use, to save registers.
+  if (rule(Edit.Offer->Origin).When == Stage::Expressions &&
+      After.ReadOnlyLoads > Before.ReadOnlyLoads &&
+      After.Instructions >= Before.Instructions &&
+      4 * After.Registers <= 3 * Before.Registers)
+    return formatv("it would save no instruction, and ptxas would keep fewer "
+                   "loads in flight: registers would fall from {0} to {1}",
+                   Before.Registers, After.Registers);
   if (usedThreads(After, Size) >= Share * usedThreads(Before, Size))
     return std::nullopt;
   return formatv(

@@ -1235,9 +1235,12 @@ struct Dealing {
   }
 
   /// A short loop should pay for one comparison. The plan allows for a wrap.
-  CUAHEAD_INLINE bool has_two_trips() const {
+  /// Few large blocks fit at once, so they need more trips to keep threads
+  /// busy.
+  CUAHEAD_INLINE bool has_enough_trips() const {
+    const unsigned trips = Sharing != Grid && threads > 512 ? 3 : 2;
     Loop later = loop;
-    later.index = detail::moved<true>(origin(), 2 * loop.stride() - 1);
+    later.index = detail::moved<true>(origin(), trips * loop.stride() - 1);
     return sizeof(Index) >= 4 && later.starts();
   }
   CUAHEAD_INLINE void plan() {
@@ -1303,7 +1306,7 @@ struct Dealing {
   }
   CUAHEAD_INLINE Dealing begin() const {
     Dealing first = *this;
-    first.is_long = has_two_trips();
+    first.is_long = has_enough_trips();
     return first;
   }
   CUAHEAD_INLINE Dealing end() const { return *this; }

@@ -18,12 +18,15 @@ class Comparison::Batching : Lookahead {
 public:
   using Lookahead::Lookahead;
 
-  bool run(const Stmt *After, const VarDecl *OfPass) {
-    Size = OfPass;
-    if (!(Size ? readPassHeader(After) : readOuterHeader(After)) ||
+  bool run(const Stmt *After) {
+    const auto *Was = dyn_cast<ForStmt>(Counted.Node),
+               *Is = dyn_cast<ForStmt>(After);
+    if (Counted.Node->getStmtClass() != After->getStmtClass() ||
+        (Is &&
+         (Is->getInc() || !Outer.sameBlock(Was->getInit(), Is->getInit()))) ||
+        !Outer.sameValue(loopCondition(Counted.Node), loopCondition(After)) ||
         !hasFixedTrips())
       return fail();
-    const auto *Was = dyn_cast<ForStmt>(Counted.Node);
     std::vector<const Stmt *> List = Outer.listOf(loopBody(After), New);
     Statements Left = List;
     if (!readDeclarations(Left) || Left.empty() ||
@@ -70,28 +73,11 @@ private:
                   });
   }
 
-  bool readOuterHeader(const Stmt *After) {
-    const auto *Was = dyn_cast<ForStmt>(Counted.Node),
-               *Is = dyn_cast<ForStmt>(After);
-    return Counted.Node->getStmtClass() == After->getStmtClass() &&
-           (!Is || (!Is->getInc() &&
-                    Outer.sameBlock(Was->getInit(), Is->getInit()))) &&
-           Outer.sameValue(loopCondition(Counted.Node), loopCondition(After));
-  }
-
-  /// `while (TEST && (batch == 1 || CONDITION))`
-  bool readPassHeader(const Stmt *After) {
-    Count = constantValue(Size->getInit(), New.Context);
-    Expressions Tests = operandsOf(loopCondition(After), BO_LAnd);
-    Expressions Ways = operandsOf(Tests.back(), BO_LOr);
-    const auto *IsLast = dyn_cast<BinaryOperator>(Ways.front());
-    return Tests.size() == 2 && Ways.size() == 2 && IsLast &&
-           IsLast->getOpcode() == BO_EQ &&
-           namedVariable(IsLast->getLHS()) == Size &&
-           constantValue(IsLast->getRHS(), New.Context) == 1 &&
-           Outer.sameValue(loopCondition(Counted.Node)->IgnoreParenImpCasts(),
-                           Tests.front()) &&
-           Outer.mayBeTested(Counted.Node, Ways.back());
+  bool readSize(const VarDecl &Declared, const ConditionalOperator &Choice) {
+    Size = &Declared;
+    return constantValue(Choice.getTrueExpr(), New.Context) > 0 &&
+           constantValue(Choice.getFalseExpr(), New.Context) == 1 &&
+           Outer.mayBeTested(Counted.Node, Choice.getCond());
   }
 
   bool readDeclarations(Statements &Left) {
@@ -104,8 +90,11 @@ private:
         continue;
       const Expr *Value =
           Declared.hasInit() ? essenceOf(Declared.getInit()) : nullptr;
-      if (isa_and_nonnull<DeclRefExpr>(Value) &&
-          Declared.getType().isConstQualified()) {
+      if (const auto *Choice = dyn_cast_or_null<ConditionalOperator>(Value)) {
+        if (!readSize(Declared, *Choice))
+          return false;
+      } else if (isa_and_nonnull<DeclRefExpr>(Value) &&
+                 Declared.getType().isConstQualified()) {
         Saved[&Declared] = New.identify(namedVariable(Value));
       } else if (const Expr *Once = Value ? moveLoad(Value, nullptr, Declared,
                                                      Declared.getType())
@@ -259,13 +248,12 @@ bool Comparison::isBatchedLoop(const Stmt *After) const {
          });
 }
 
-bool Comparison::sameBatchedLoop(const Stmt *Before, const Stmt *After,
-                                 const VarDecl *Size) {
+bool Comparison::sameBatchedLoop(const Stmt *Before, const Stmt *After) {
   std::optional<CountedLoop> Counted = asCountedLoop(Before, oldCode());
   if (!Counted || Ahead)
     return differ(Before, "would become another statement");
   Ahead = Before;
-  bool Same = Batching(*this, *Counted).run(After, Size);
+  bool Same = Batching(*this, *Counted).run(After);
   Ahead = nullptr;
   return Same;
 }

@@ -143,9 +143,7 @@ private:
   // Batches.cpp: a loop as two loops within one.
   class Batching;
   bool isBatchedLoop(const clang::Stmt *After) const;
-  /// `Size` is the counter of the passes around it, if there are any.
-  bool sameBatchedLoop(const clang::Stmt *Before, const clang::Stmt *After,
-                       const clang::VarDecl *Size = nullptr);
+  bool sameBatchedLoop(const clang::Stmt *Before, const clang::Stmt *After);
 
   // Passes.cpp: a loop within an unrolled one, which resumes it.
   const clang::ForStmt *passesIn(const clang::Stmt *After) const;

@@ -24,31 +24,16 @@ const ForStmt *Comparison::passesIn(const Stmt *After) const {
              : nullptr;
 }
 
-/// Its value in the last pass, if it only counts down.
-static std::optional<int64_t> lastValue(const ForStmt &Passes,
-                                        const VarDecl &Number,
-                                        const ASTContext &Context) {
+/// `joined = 1; joined >= 0; --joined`
+static bool countsDownToZero(const ForStmt &Passes, const VarDecl &Number,
+                             const ASTContext &Context) {
   const auto *Test = cast<BinaryOperator>(Passes.getCond());
-  const auto *Division =
-      dyn_cast_or_null<CompoundAssignOperator>(Passes.getInc());
   std::optional<Advance> Step = advanceOf(Passes.getInc());
-  std::optional<int64_t> Value = Number.hasInit()
-                                     ? constantValue(Number.getInit(), Context)
-                                     : std::nullopt;
-  if (!Value || *Value < 1 || namedVariable(Test->getLHS()) != &Number ||
-      constantValue(Test->getRHS(), Context) != 0 ||
-      namedVariable(assignedBy(Passes.getInc())) != &Number)
-    return std::nullopt;
-  if (Test->getOpcode() == BO_GE && Step && Step->constantStep(Context) == -1)
-    return 0;
-  int64_t Divisor = Division && Division->getOpcode() == BO_DivAssign
-                        ? constantValue(Division->getRHS(), Context).value_or(0)
-                        : 0;
-  if (Test->getOpcode() != BO_GT || Divisor < 2)
-    return std::nullopt;
-  while (*Value >= Divisor)
-    *Value /= Divisor;
-  return Value;
+  return Number.hasInit() && constantValue(Number.getInit(), Context) == 1 &&
+         Test->getOpcode() == BO_GE &&
+         namedVariable(Test->getLHS()) == &Number &&
+         constantValue(Test->getRHS(), Context) == 0 && Step &&
+         Step->Variable == &Number && Step->constantStep(Context) == -1;
 }
 
 /// It may name only what the loop names, and call only the helpers and what the
@@ -86,13 +71,9 @@ bool Comparison::sameLoopInPasses(const Stmt *Before, const Stmt *After) {
                            : Declared.size() != 1 || !sameBlock(Init, Preamble))
     return Fail();
   const auto &Number = *cast<VarDecl>(Declared.back());
-  std::optional<int64_t> Last = lastValue(Passes, Number, New.Context);
-  if (const auto *Batches = dyn_cast<WhileStmt>(Passes.getBody());
-      Batches && Last == 1)
-    return sameBatchedLoop(Before, Batches, &Number);
-  return Last == 0 && statementsOf(Passes.getBody()).size() == 1
-             ? sameJoinedLoop(Before, statementsOf(Passes.getBody()).front(),
-                              Number)
+  std::vector<const Stmt *> Inner = statementsOf(Passes.getBody());
+  return countsDownToZero(Passes, Number, New.Context) && Inner.size() == 1
+             ? sameJoinedLoop(Before, Inner.front(), Number)
              : Fail();
 }
 

@@ -73,7 +73,7 @@ SUM(table_past_return) {
 SUM(large_and_small) {
   float s = 0;
   // CHECK: [[@LINE+1]]:3: rewrite: prefetch {{.*}} iterations ahead, in launches of few threads
-  for (int i = 0; i < n; ++i) s += a[i * stride + threadIdx.x];
+  for (int i = 0; i < n; ++i) s += a[((int *)a)[i] * stride + threadIdx.x];
   out[threadIdx.x] = s;
 }
 

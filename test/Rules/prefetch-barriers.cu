@@ -35,7 +35,7 @@ KERNEL(tokens) {
 
 // CHECK-LABEL: KERNEL(tiles)
 // CHECK:      cuahead::prefetch_if<4>(
-// CHECK-NEXT:   cuahead::launched_threads() <= 135168,
+// CHECK-NEXT:   cuahead::launched_threads() <= 67584,
 __device__ float total;
 __global__ void tiles(const float *__restrict__ x, int n) { // KERNEL(tiles)
   float sum = 0;

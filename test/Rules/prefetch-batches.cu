@@ -10,16 +10,14 @@
 
 // REPORT: load 'x[at + i]' for 4 iterations at once, after a test for overlap [prefetch]
 // CHECK-LABEL: void tested
-// CHECK:      for (int i = threadIdx.x, batch = 4; batch > 0; batch /= 4)
-// CHECK-NEXT:   while (i < n &&
-// CHECK:        i + blockDim.x < n &&
-// CHECK:        cuahead::stores(&y[at + i], blockDim.x),
+// CHECK:      for (int i = threadIdx.x; i < n;) {
+// CHECK:        cuahead::apart<4>(cuahead::stores(&y[at + i], blockDim.x),
 // CHECK:        const int first = i;
 // CHECK-NEXT:   float x_batch[4];
 // CHECK:          x_batch[k] = x[at + i];
 // CHECK-NEXT:   i = first;
 // CHECK:        for (int k = 0; k < 4 && k < batch && i < n; ++k, i += blockDim.x)
-// CHECK-NEXT: {{^}}        y[at + i] = 2 * x_batch[k];
+// CHECK-NEXT: {{^}}      y[at + i] = 2 * x_batch[k];
 __global__ void tested(const float *x, float *y, int n) {
   size_t at = size_t(blockIdx.x) * n;
   for (int i = threadIdx.x; i < n; i += blockDim.x)
@@ -145,15 +143,6 @@ __global__ void pitched(float *image, int rows, int pitch) {
     p = (float *)((char *)p + pitch);
     *p = last = *p + last;
   }
-}
-
-// A small launch finds the row in L1, where nvcc's own unrolling is faster.
-// CHECK-LABEL: void second_pass
-// CHECK: cuahead::launched_threads() > 16384
-__global__ void second_pass(const float *x, float *y, int n) {
-  float sum = 0;
-  for (int i = threadIdx.x; i < n; i += 32) sum += x[i];
-  for (int i = threadIdx.x; i < n; i += 32) y[i] = x[i] * sum;
 }
 
 // An instance that discards the loop has no say in it.

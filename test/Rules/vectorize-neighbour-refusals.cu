@@ -37,15 +37,15 @@ KERNEL(waits_between) {
 
 KERNEL(ends_early) {
   int sum = 0;
-  for (int i = 2 * threadIdx.x; i < n; i += 64) {
+  for (int i = 4 * threadIdx.x; i < n; i += 128) {
     // CHECK: [[@LINE+1]]:12: left alone: neighbouring {{.*}} cannot be tested once for the whole loop
-    sum += x[i] + x[i + 1];
+    sum += x[i] + x[i + 1] + x[i + 2] + x[i + 3];
     if (sum > 9) break;
   }
   *y = sum;
 }
 
-__global__ void wide_pair(const float *x, float *y) {
+__global__ void pair(const float *x, float *y) {
   // CHECK: [[@LINE+1]]:8: left alone: neighbouring {{.*}} gains nothing
   *y = x[2 * threadIdx.x] + x[2 * threadIdx.x + 1];
 }

@@ -25,24 +25,26 @@ __global__ void opacity(const unsigned char *rgba, int *y, int n) {
 }
 
 // The test is made once, and the loop is compiled for each answer.
-// CHECK-LABEL: void dot_pairs
+// CHECK-LABEL: void dot_quads
 // CHECK:      for (int base = 0, joined = 1; joined >= 0; --joined) {
 // CHECK-NEXT:   if (!joined ||
-// CHECK:          cuahead::aligned<2>(&w[base + 2 * lane], 64)
-// CHECK:          for (; base < n; base += 64) {
-// CHECK-NEXT:       const int at = base + 2 * lane;
-// CHECK-NEXT:       auto w_pack = cuahead::load_neighbours<2>(w, at, joined);
-// CHECK-NEXT:       auto v_pack = cuahead::load_neighbours<2>(v, at, joined);
+// CHECK:          cuahead::aligned<4>(&w[base + 4 * lane], 128)
+// CHECK:          for (; base < n; base += 128) {
+// CHECK-NEXT:       const int at = base + 4 * lane;
+// CHECK-NEXT:       auto w_pack = cuahead::load_neighbours<4>(w, at, joined);
+// CHECK-NEXT:       auto v_pack = cuahead::load_neighbours<4>(v, at, joined);
 // CHECK-NEXT:       sum += float(w_pack[0]) * v_pack[0];
-// PTX-LABEL: .entry _Z9dot_pairs
-// PTX: ld.global.v2.{{[ufb]}}32
-__global__ void dot_pairs(const half *w, const float *v, float *y, int n) {
+// PTX-LABEL: .entry _Z9dot_quads
+// PTX: ld.global.v4.{{[ufb]}}32
+__global__ void dot_quads(const half *w, const float *v, float *y, int n) {
   const int lane = threadIdx.x;
   float sum = 0;
-  for (int base = 0; base < n; base += 64) {
-    const int at = base + 2 * lane;
+  for (int base = 0; base < n; base += 128) {
+    const int at = base + 4 * lane;
     sum += float(w[at]) * v[at];
     sum += float(w[at + 1]) * v[at + 1];
+    sum += float(w[at + 2]) * v[at + 2];
+    sum += float(w[at + 3]) * v[at + 3];
   }
   y[lane] = sum;
 }
@@ -84,9 +86,9 @@ __global__ void scopes(const short *x, int *y, int n) {
 }
 
 // CHECK-LABEL: void commented
-// CHECK:      y_pack[1] = 0; // imaginary
+// CHECK:      y_pack[3] = 0; // opacity
 // CHECK-NEXT: y_pack.store();
 __global__ void commented(short *y) {
-  y[2 * threadIdx.x] = 1;     // real
-  y[2 * threadIdx.x + 1] = 0; // imaginary
+  for (int k = 0; k < 3; ++k) y[4 * threadIdx.x + k] = 1;
+  y[4 * threadIdx.x + 3] = 0; // opacity
 }

@@ -4,7 +4,6 @@
 #include "Analysis/Precedence.h"
 #include "Rules/Loops/Names.h"
 #include "clang/AST/Attr.h"
-#include "llvm/ADT/SetOperations.h"
 
 using namespace clang;
 
@@ -310,8 +309,7 @@ bool isBatch(const Stmt *Node) {
                Marked ? dyn_cast<ForStmt>(Marked->getSubStmt()) : nullptr;
            Expressions Tests =
                operandsOf(Inner ? Inner->getCond() : nullptr, BO_LAnd);
-           return Tests.size() > 1 &&
-                  llvm::set_is_subset(namedVariables(Tests.back()), Tested);
+           return Tests.size() > 1 && namedVariables(Tests.back()) == Tested;
          }) == 2;
 }
 

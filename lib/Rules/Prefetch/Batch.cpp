@@ -11,10 +11,6 @@
 //       y[i] = f(x_batch[k]);
 //   }
 // The counter takes no value that it did not take before, so nothing overflows.
-// Where batches have a condition, a second pass runs the rest as it was
-// written:
-//   for (int i = t, batch = 4; batch > 0; batch /= 4)
-//     while (i < n && (batch == 1 || CONDITION)) {
 #include "Rules/Prefetch/Edits.h"
 #include "Rules/Prefetch/Hoisting.h"
 
@@ -26,74 +22,50 @@ namespace {
 class BatchWriter {
 public:
   BatchWriter(const LoopDraft &Drafted, const LoopFreedom &Freedom,
-              unsigned Distance, const Text &When)
+              unsigned Distance)
       : Drafted(Drafted), Freedom(Freedom), Count(std::to_string(Distance)),
-        Condition(conditionWith(When)),
         Hoisted(Drafted, Form::Batch, Freedom.Batchable, lateLoads()) {}
 
   Edits run() {
-    auto NamesHelper = [](const Text &Spelled) {
-      return any_of(Spelled.Pieces, [](const Piece &Each) {
-        return StringRef(Each.Literal).contains("cuahead::");
-      });
-    };
-    bool UsesHelpers = Drafted.OnHostToo || NamesHelper(Condition) ||
-                       any_of(Freedom.Batchable, [&](unsigned Index) {
-                         return NamesHelper(Drafted.Streams[Index].BatchType);
-                       });
-    if (Condition.empty())
-      return Drafted.replace(header() + batch(0), UsesHelpers);
-    const std::string &Size = Drafted.BatchName;
-    return Drafted.replaceWithPasses(
-        Size + " = " + Count + "; " + Size + " > 0; " + Size +
-            " /= " + (Count == "1" ? "2" : Count),
-        [&](unsigned Depth) {
-          return Text(Drafted.line(Depth + 1) + "while (") + Drafted.Test +
-                 (" && (" + Size + " == 1 || ") + Condition + "))" +
-                 Drafted.brace(Depth + 1) + batch(Depth + 1);
-        },
-        UsesHelpers);
-  }
-
-private:
-  /// The loop's own, without its updates.
-  Text header() const {
     const Span &Header = Drafted.Header;
-    if (!Drafted.Updates)
-      return Text(Header) + Drafted.brace(0);
-    Text Written = Text(Span{Header.File, Header.Begin, Drafted.Test.End}) +
-                   ";" + Span{Header.File, Drafted.Updates->End, Header.End} +
-                   Drafted.brace(0);
+    Text Written = Header;
+    if (Drafted.Updates)
+      Written = Text(Span{Header.File, Header.Begin, Drafted.Test.End}) + ";" +
+                Span{Header.File, Drafted.Updates->End, Header.End};
+    Written += Drafted.brace(0);
     for (const Span &Comment : Drafted.Comments)
-      if (Comment.Begin >= Drafted.Test.End &&
+      if (Drafted.Updates && Comment.Begin >= Drafted.Test.End &&
           Comment.End <= Drafted.Updates->Begin)
         Written += Text(Drafted.line(1)) + Comment;
-    return Written;
-  }
+    Written += overlapTest() + loads();
 
-  /// What follows the opening brace of a loop at that depth.
-  Text batch(unsigned Depth) {
-    std::string Line = Drafted.line(Depth + 1);
-    Text Written = loads(Depth + 1);
     const Accumulator *Sum =
         Freedom.Held ? &*Drafted.Stores[*Freedom.Held].Sum : nullptr;
     if (Sum) {
-      Written += Text(Line + Sum->Type + " " + Sum->Variable + " = ") +
-                 Sum->Uses.front() + ";";
+      Written +=
+          Text(Drafted.line(1) + Sum->Type + " " + Sum->Variable + " = ") +
+          Sum->Uses.front() + ";";
       for (const Span &Use : Sum->Uses)
         Hoisted.Made[Use] = Sum->Variable;
     }
-    Written += innerHeader(Drafted.Updates ? std::vector<Text>{*Drafted.Updates}
-                                           : std::vector<Text>(),
-                           Depth + 1) +
-               copyWith(Hoisted.Made, {Drafted.Body.File, Drafted.Header.End,
-                                       Drafted.Body.End})
-                   .indented(Drafted.steps(Depth + 1));
+    Written +=
+        innerHeader(Drafted.Updates ? std::vector<Text>{*Drafted.Updates}
+                                    : std::vector<Text>()) +
+        copyWith(Hoisted.Made, {Header.File, Header.End, Drafted.Body.End})
+            .indented(Drafted.IndentStep);
     if (Sum)
-      Written += Text(Line) + Sum->Uses.front() + (" = " + Sum->Variable + ";");
-    return Written + (Drafted.line(Depth) + "}");
+      Written += Text(Drafted.line(1)) + Sum->Uses.front() +
+                 (" = " + Sum->Variable + ";");
+    bool NamesTypes = any_of(Freedom.Batchable, [&](unsigned Index) {
+      return StringRef(Drafted.Streams[Index].BatchType.Pieces.front().Literal)
+          .starts_with("cuahead::");
+    });
+    return Drafted.replace(Written + (Drafted.line(0) + "}"),
+                           NamesTypes || Drafted.OnHostToo ||
+                               !Freedom.Tests.empty());
   }
 
+private:
   /// With a batch of one, these are loaded where they were.
   std::set<unsigned> lateLoads() const {
     std::set<unsigned> Late;
@@ -103,7 +75,9 @@ private:
     return Late;
   }
 
-  Text conditionWith(const Text &When) const {
+  Text overlapTest() const {
+    if (Freedom.Tests.empty())
+      return {};
     std::map<unsigned, std::vector<Text>> ByStore;
     for (const OverlapTest &Each : Freedom.Tests) {
       std::vector<Text> &Accesses = ByStore[Each.Stored];
@@ -115,32 +89,27 @@ private:
           Drafted.Streams[Each.Loaded].Motion + ")");
     }
     std::vector<Text> Tests;
-    if (!When.empty())
-      Tests.push_back(When);
     for (const std::vector<Text> &Accesses : make_second_range(ByStore))
       Tests.push_back("cuahead::apart<" + Count + ">(" + join(Accesses, ", ") +
                       ")");
-    Text All = join(Tests, " && ");
-    bool Chained = any_of(
-        All.Pieces, [](const Piece &Each) { return Each.Literal == " && "; });
-    return Chained ? "(" + All + ")" : All;
+    return Text(Drafted.line(1) + "const int " + Drafted.BatchName + " = ") +
+           join(Tests, " && ") + (" ? " + Count + " : 1;");
   }
 
-  /// nvcc keeps the arrays in registers only if it sees a constant bound.
-  Text innerHeader(std::vector<Text> Updates, unsigned Depth) const {
+  Text innerHeader(std::vector<Text> Updates) const {
     const std::string &Slot = Drafted.SlotName;
     Updates.insert(Updates.begin(), "++" + Slot);
-    return Text(Drafted.unrolled(Depth) + "for (int " + Slot + " = 0; " + Slot +
+    return Text(Drafted.unrolled(1) + "for (int " + Slot + " = 0; " + Slot +
                 " < " + Count + " && " +
-                (Condition.empty()
+                (Freedom.Tests.empty()
                      ? ""
                      : Slot + " < " + Drafted.BatchName + " && ")) +
            Drafted.Test + "; " + join(Updates, ", ") + ")";
   }
 
   /// The declarations, the loop that fills them, and the way back to its start.
-  Text loads(unsigned Depth) const {
-    std::string Line = Drafted.line(Depth);
+  Text loads() const {
+    std::string Line = Drafted.line(1);
     bool Spelled = !StringRef(Drafted.CounterType).starts_with("decltype");
     Text Before = Line + "const " + (Spelled ? Drafted.CounterType : "auto") +
                   " " + Drafted.FirstName + " = " + Drafted.Counter + ";",
@@ -161,7 +130,7 @@ private:
     }
     for (unsigned Index : Hoisted.Locals)
       for (const Span &Each : Drafted.Locals[Index].Statements)
-        Statements[Each] = Text(Each).indented(Drafted.steps(Depth));
+        Statements[Each] = Text(Each).indented(Drafted.IndentStep);
     bool OneLine = Statements.empty();
     for (unsigned Index : Freedom.Batchable) {
       const Stream &Load = Drafted.Streams[Index];
@@ -176,32 +145,30 @@ private:
       Text Fill = Text(Load.BatchVariable + "[" + Drafted.SlotName + "] = ") +
                   Use + ";";
       Statements[Use] =
-          Load.guarded()
-              ? "if (" + Load.Test + (")" + Drafted.line(Depth + 2)) + Fill
-              : Fill;
+          Load.guarded() ? "if (" + Load.Test + (")" + Drafted.line(3)) + Fill
+                         : Fill;
       OneLine &= !Load.guarded();
     }
     OneLine &= Statements.size() == 1;
     auto Stepping = make_second_range(Updates);
-    Text Loop = innerHeader({Stepping.begin(), Stepping.end()}, Depth);
-    Loop += OneLine ? "" : Drafted.brace(Depth);
+    Text Loop = innerHeader({Stepping.begin(), Stepping.end()});
+    Loop += OneLine ? "" : Drafted.brace(1);
     for (const Text &Each : make_second_range(Statements))
-      Loop += Text(Drafted.line(Depth + 1)) + Each;
+      Loop += Text(Drafted.line(2)) + Each;
     return Before + Loop + (OneLine ? "" : Line + "}") + After;
   }
 
   const LoopDraft &Drafted;
   const LoopFreedom &Freedom;
   const std::string Count;
-  const Text Condition;
   Hoisting Hoisted;
 };
 
 } // namespace
 
 Edits loadInBatches(const LoopDraft &Drafted, const LoopFreedom &Freedom,
-                    unsigned Distance, const Text &When) {
-  return BatchWriter(Drafted, Freedom, Distance, When).run();
+                    unsigned Distance) {
+  return BatchWriter(Drafted, Freedom, Distance).run();
 }
 
 } // namespace cuahead

@@ -81,7 +81,7 @@ void write(Candidate &Offered, const std::shared_ptr<const Decision> &Made,
     return Offered.rewrite(formatv("load {0} for {1} iteration{2} at once{3}",
                                    llvm::join(Spellings, ", "), How.Distance,
                                    Plural, Tested),
-                           loadInBatches(Drafted, Freedom, How.Distance, When));
+                           loadInBatches(Drafted, Freedom, How.Distance));
   }
   std::string Place =
       isCache(How.Into) ? spelling(How.Into).upper() : "registers";
@@ -129,7 +129,7 @@ void mergeStreams(Stream &Mine, Stream &Theirs) {
   Theirs.Size = Mine.Size = std::max(Mine.Size, Theirs.Size);
   for (bool Stream::*Flag :
        {&Stream::Adjacent, &Stream::Contiguous, &Stream::Broadcast,
-        &Stream::Cold, &Stream::Invariant, &Stream::Wrapped})
+        &Stream::Cold, &Stream::Invariant})
     Theirs.*Flag = Mine.*Flag &= Theirs.*Flag;
   for (auto Why :
        {&Stream::Unmovable, &Stream::Unpipeable, &Stream::Unfetchable}) {
@@ -252,8 +252,7 @@ void decideLoop(Candidate &Offered, const Circumstances &Given) {
   // A tuned choice that the guess could have come to must have the guess's
   // text.
   if (Into == Expected.How.Into &&
-      (Into == PrefetchInto::Batch || !Distance ||
-       (Chosen && How.Distance <= Expected.How.Distance)))
+      (!Distance || (Chosen && How.Distance <= Expected.How.Distance)))
     When = Expected.When;
   write(Offered, Made, How);
 }

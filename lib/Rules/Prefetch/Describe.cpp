@@ -4,7 +4,6 @@
 #include "Analysis/Constants.h"
 #include "Analysis/Control.h"
 #include "Analysis/Cost.h"
-#include "Analysis/Precedence.h"
 #include "Analysis/Uniformity.h"
 #include "Rules/Loops/Trips.h"
 #include "Rules/Prefetch/Prefetch.h"
@@ -62,16 +61,6 @@ private:
     Drafted.Advance = Source.span(Counter.Update).value_or(Span());
     if (!Counted.Bound)
       return;
-    std::optional<Text> Step = Counter.Amount
-                                   ? spellOperand(Counter.Amount,
-                                                  prec::Multiplicative, Source)
-                                   : "1",
-                        Bound =
-                            spellOperand(Counted.Bound, prec::Shift, Source);
-    if (Step && Bound && !Counter.Down && !Counted.Negated &&
-        Counted.Test != BO_NE)
-      Drafted.HasNext = Text(Drafted.Counter + " + ") + *Step +
-                        (Counted.Test == BO_LT ? " < " : " <= ") + *Bound;
     auto IsSettled = [&](const Expr *Limit) {
       return Limit && constantValue(Limit, Code.Context) &&
              holdsEverywhere(certaintyOf(Limit, Source), Code.InstancesKnown);

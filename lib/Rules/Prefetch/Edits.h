@@ -15,7 +15,7 @@ Edits loadIntoRegisters(const LoopDraft &Drafted, const LoopFreedom &Freedom,
 
 /// As plain loops (Batch.cpp).
 Edits loadInBatches(const LoopDraft &Drafted, const LoopFreedom &Freedom,
-                    unsigned Distance, const Text &When);
+                    unsigned Distance);
 
 /// Before the loop.
 Edits loadOnce(const LoopDraft &Drafted, const std::set<unsigned> &Hoisted);

@@ -233,8 +233,7 @@ private:
       Freedom.Batchable.clear();
     keepTestsOf(Freedom.Batchable);
     Freedom.Stalls = any_of(Freedom.Batchable, [&](unsigned Index) {
-      return Passing.contains(Index) ||
-             (Drafted.Streams[Index].Wrapped && !Drafted.Stores.empty());
+      return Passing.contains(Index);
     });
     for (auto [Position, Each] : enumerate(Drafted.Stores))
       if (Each.Sum && !Freedom.Tests.empty() && mayHold(Position))

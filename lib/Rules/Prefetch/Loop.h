@@ -82,10 +82,6 @@ struct Stream {
   bool Fixed = false;
   /// So is its guard, and it is a number or a pointer.
   bool Invariant = false;
-  /// An earlier loop of the function uses the same array.
-  bool Reread = false;
-  /// It goes through an accessor, whose pointer cannot be made restrict.
-  bool Wrapped = false;
   /// Every thread of a warp reads the same address.
   bool Broadcast = false;
   /// Each thread reads addresses of its own, so no cache is likely to hold
@@ -103,7 +99,7 @@ struct Stream {
                  Received, Variable, Type, BatchVariable, BatchType, Size, Test,
                  Locals, Walkers, Motion, Array, AddressAhead, Unmovable,
                  Unpipeable, Unfetchable, Line, Adjacent, Contiguous, Gather,
-                 Fixed, Invariant, Reread, Wrapped, Broadcast, Cold)
+                 Fixed, Invariant, Broadcast, Cold)
 };
 
 /// What the text alone says of a load and a store.
@@ -145,8 +141,6 @@ struct LoopDraft : LoopText {
   std::vector<Span> CounterUses, Continues;
   /// The counter's own update.
   Span Advance;
-  /// `i + step < n`, for a loop that ascends.
-  Text HasNext;
 
   std::vector<IndexLocal> Locals;
   std::vector<Walker> Walkers;
@@ -170,9 +164,9 @@ struct LoopDraft : LoopText {
 
   auto operator<=>(const LoopDraft &) const = default;
   CUAHEAD_FIELDS(text(), AheadName, LoadedName, SlotName, FirstName, BatchName,
-                 CounterUses, Continues, Advance, HasNext, Locals, Walkers,
-                 Streams, Stores, Unpipeable, Synced, Runs, Ragged, Uniform,
-                 Irregular, Strided)
+                 CounterUses, Continues, Advance, Locals, Walkers, Streams,
+                 Stores, Unpipeable, Synced, Runs, Ragged, Uniform, Irregular,
+                 Strided)
 };
 
 /// A load and a store that must be compared when the loop runs.

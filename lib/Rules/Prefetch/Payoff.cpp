@@ -82,13 +82,11 @@ public:
                 : Short ? shortness()
                         : "only a pipeline would gain across its barriers, and "
                           "its body does not suit one");
-    bool Wrapped = Freedom.Stalls &&
-                   any_of(Drafted.Streams, std::mem_fn(&Stream::Wrapped));
-    if (Short && Drafted.Step.asConstant() && !Wrapped &&
+    if (Short && Drafted.Step.asConstant() &&
         (Drafted.Extent.asConstant() || !Freedom.Stalls))
       return no(shortness() + ", and nvcc may unroll it");
     // nvcc's own unrolling has no guards, and beats a batch.
-    if (Drafted.Step.asConstant() && Freedom.Tests.empty() && !Wrapped)
+    if (Drafted.Step.asConstant() && Freedom.Tests.empty())
       return no("its step is constant and no store is in the way, so nvcc can "
                 "batch its loads");
     if (!Drafted.Strided && !Drafted.Irregular && !Freedom.Stalls)
@@ -100,7 +98,6 @@ public:
     if (gridFitsLoop(Offered, Drafted))
       return no("its launches work out their grids, so a thread may make only "
                 "one trip");
-    Result.When = batchCondition();
     return yes("each trip waits for its loads before the next one starts");
   }
 
@@ -140,23 +137,19 @@ private:
     return no(std::move(Because));
   }
 
-  static std::string launchIs(StringRef Relation, int64_t Threads) {
-    return formatv("cuahead::launched_threads() {0} {1}", Relation, Threads);
+  void onlyUpTo(int64_t Threads) {
+    Result.When = "cuahead::launched_threads() <= " + std::to_string(Threads);
   }
 
-  void onlyInSmallLaunches() {
-    Result.When = launchIs("<=", Size.On.sparseLimit());
-  }
-
-  /// A kernel's forms share its registers. One narrow stream can be piped in
-  /// those that a large launch leaves, which then runs the loop as it was. Any
-  /// other pipeline takes threads from that launch, and must make up for them.
+  /// A kernel's forms share its registers. A pipeline makes up for the threads
+  /// that it takes from a large launch, unless each load waits for another.
+  /// That one must fit the spare registers, and is for small launches alone.
   void spendOccupancy() {
     if (Size.Fills == Fill::Mixed &&
         Result.How.Into == PrefetchInto::Registers && !Result.How.Wide &&
-        !Freedom.Meets && !Drafted.Irregular &&
-        wordsOf(Freedom.Pipeable) == 1) {
-      onlyInSmallLaunches();
+        !Freedom.Meets && wordsOf(Freedom.Pipeable) == 1 &&
+        Drafted.Streams[*Freedom.Pipeable.begin()].Gather) {
+      onlyUpTo(Size.On.sparseLimit());
       Result.Shortest = 8;
     } else {
       Result.ThreadsToKeep = 0.5;
@@ -178,20 +171,8 @@ private:
       return no("a test for overlap across its block would cost a large launch "
                 "more than it gains");
     if (!Freedom.Votes)
-      onlyInSmallLaunches();
+      onlyUpTo(Size.On.sparseLimit() / 2);
     return yes("its barriers make the whole block wait for each load");
-  }
-
-  Text batchCondition() const {
-    std::vector<Text> Tests;
-    if (Drafted.Strided && !Trips.Exactly && !Drafted.HasNext.empty())
-      Tests.push_back(Drafted.HasNext);
-    // nvcc unrolls it, and a small launch finds all its data in L1.
-    if (Drafted.Step.asConstant() && Size.Fills != Fill::Full &&
-        all_of(Freedom.Batchable,
-               [&](unsigned Index) { return Drafted.Streams[Index].Reread; }))
-      Tests.push_back(launchIs(">", FewThreads));
-    return join(Tests, " && ");
   }
 
   std::string tooFew() const {

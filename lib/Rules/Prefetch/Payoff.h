@@ -15,7 +15,7 @@ struct Payoff {
   std::string Because;
   /// A launch in sight has threads to spare, and the loop is long.
   bool Deep = false;
-  /// What must hold when the kernel runs, for the new form to be used.
+  /// What must hold when the kernel runs, for a pipeline to be used.
   Text When;
   /// The share of a launch's resident threads that it must leave.
   double ThreadsToKeep = 1;

@@ -346,10 +346,6 @@ private:
     Found.Invariant = Found.guarded() && From.invariant() && !Found.Update &&
                       Found.Type != "auto" && Load->getType()->isScalarType() &&
                       !Load->getType()->isEnumeralType();
-    Found.Reread = isReread(Load);
-    Found.Wrapped = findFirst(Load, [&](const Stmt *Each) {
-      return asAccessor(Each, Code).has_value();
-    });
     for (const VarDecl *Local : From.Locals)
       Found.Locals.insert(indexOfLocal(Local));
     for (const VarDecl *Walking : From.Walkers)
@@ -388,17 +384,6 @@ private:
                      [&](const Span &Use) { return Earlier.contains(Use); }))
       return std::nullopt;
     return Receiver{*Declarator, Source.withLines(*Statement)};
-  }
-
-  bool isReread(const Expr *Load) const {
-    const Expr *Pointer = accessedPointer(Load);
-    const VarDecl *Array = namedVariable(Pointer);
-    return Array &&
-           llvm::any_of(Code.references(Array), [&](const Expr *Named) {
-             std::optional<CountedLoop> Other = countedLoopAround(Named, Code);
-             return Other && Source.extent(Other->Node->getSourceRange()).End <=
-                                 Drafted.Header.Begin;
-           });
   }
 
   /// Whether its address tells apart all the threads that the function does.

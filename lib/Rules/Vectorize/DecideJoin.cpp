@@ -110,9 +110,11 @@ int64_t lanesOf(const NeighbourGroup &Group) {
              : 1;
 }
 
-/// The others come along only with one of these.
-bool gains(const NeighbourGroup &Group) {
-  return lanesOf(Group) >= 4 || Group.Size <= 2;
+/// The others come along only with one of these. nvcc batches the loads of a
+/// loop with a constant step, which leaves a gain only for narrow elements.
+bool gains(const NeighbourGroup &Group, const JoinDraft &Drafted) {
+  return lanesOf(Group) >= 4 &&
+         (Group.Size <= 2 || !Drafted.Loop || !Drafted.Loop->Step.asConstant());
 }
 
 Answer mayJoin(const NeighbourGroup &Group, const Proof &Prover) {
@@ -152,12 +154,17 @@ void decideJoins(Candidate &Offered, JoinDraft Drafted, const Proof &Prover) {
     return !Own.holds();
   });
   bool Wanted = Offered.Chosen || Offered.Asked.AllLoops,
-       Gains = any_of(Drafted.Groups, gains);
+       Gains = any_of(Drafted.Groups, [&](const NeighbourGroup &Each) {
+         return gains(Each, Drafted);
+       });
   if (!Gains && !Refused.holds() && (!Wanted || Drafted.Groups.empty()))
     return void(Offered.relyOn(Refused));
   if (!Gains && !Wanted)
     return Offered.leave(
-        "a pair of such wide elements gains nothing from one access");
+        all_of(Drafted.Groups,
+               [](const NeighbourGroup &Each) { return lanesOf(Each) < 4; })
+            ? "one access would hold only two of them, which gains nothing"
+            : "its loop's step is constant, so nvcc can batch these loads");
   bool Passes =
       Drafted.Loop && none_of(Drafted.Groups, [](const NeighbourGroup &Each) {
         return Each.Alignment.empty();
