@@ -75,4 +75,12 @@ Cost costOf(const Stmt *Node, const Body &Code) {
   return costOf(Node, Code, 0);
 }
 
+bool isMinor(const Stmt *Node, const Body &Code) {
+  constexpr int64_t Share = 256;
+  for (const Stmt *Outer = Node; (Outer = Code.parent(Outer));)
+    Node = loopBody(Outer) ? Outer : Node;
+  return std::max(costOf(Node, Code).Operations, UnknownTrips) * Share <
+         costOf(Code.Function.getBody(), Code).Operations;
+}
+
 } // namespace cuahead

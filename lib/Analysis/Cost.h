@@ -20,6 +20,9 @@ inline constexpr int64_t MaxUnrolledTrips = 64;
 
 Cost costOf(const clang::Stmt *Node, const Body &Code);
 
+/// Whether it, with the loops around it, is a very small part of its function.
+bool isMinor(const clang::Stmt *Node, const Body &Code);
+
 } // namespace cuahead
 
 #endif

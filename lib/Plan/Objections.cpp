@@ -55,11 +55,13 @@ std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
                      Before.Instructions, After.Instructions);
     Share = 0.5;
   }
-  // ptxas may put read-only loads off until their use, to save registers.
+  // ptxas may put read-only loads off until their use, to make room for
+  // threads.
   if (rule(Edit.Offer->Origin).When == Stage::Expressions &&
       After.ReadOnlyLoads > Before.ReadOnlyLoads &&
       After.Instructions >= Before.Instructions &&
-      4 * After.Registers <= 3 * Before.Registers)
+      6 * After.Registers <= 5 * Before.Registers &&
+      usedThreads(After, Size) > usedThreads(Before, Size))
     return formatv("it would save no instruction, and ptxas would keep fewer "
                    "loads in flight: registers would fall from {0} to {1}",
                    Before.Registers, After.Registers);

@@ -79,3 +79,19 @@ KERNEL(hides_count) {
   for (int k = 0; k < Width; ++k) sum += x[i + k];
   *y = sum;
 }
+
+// Nor is the author's own fallback.
+KERNEL(fallback) {
+  int i = 4 * threadIdx.x;
+  if (size_t(x + i) % 8 == 0) *y = ((const short4 *)(x + i))->w;
+  else *y = x[i] + x[i + 1] + x[i + 2] + x[i + 3];
+}
+
+KERNEL(minor_part) {
+  int sum = 0;
+  for (int a = 0; a < n; ++a)
+    for (int b = 0; b < n; ++b)
+      for (int c = 0; c < n; ++c) sum = sum * a + b * c;
+  // CHECK: [[@LINE+1]]:31: left alone: neighbouring {{.*}} deeper loops of its function
+  for (int k = 0; k < 4; ++k) y[4 * threadIdx.x + k] = sum;
+}

@@ -141,6 +141,7 @@ bool mergeJoins(JoinDraft &Kept, JoinDraft Other) {
     mergeClaims(Mine.Claims, Theirs.Claims);
     Theirs.Claims = Mine.Claims;
   }
+  Other.Minor = Kept.Minor &= Other.Minor;
   if (Kept.Loop && Other.Loop)
     mergeFigures(*Kept.Loop, *Other.Loop);
   return Kept == Other;
@@ -165,6 +166,8 @@ void decideJoins(Candidate &Offered, JoinDraft Drafted, const Proof &Prover) {
                [](const NeighbourGroup &Each) { return lanesOf(Each) < 4; })
             ? "one access would hold only two of them, which gains nothing"
             : "its loop's step is constant, so nvcc can batch these loads");
+  if (Drafted.Minor && !Wanted)
+    return Offered.leave(MinorPart);
   bool Passes =
       Drafted.Loop && none_of(Drafted.Groups, [](const NeighbourGroup &Each) {
         return Each.Alignment.empty();

@@ -67,8 +67,7 @@ std::optional<std::string> whyNoGain(const Candidate &Offered,
   if (Drafted.Ragged)
     return "its threads make different trips, and may make few";
   if (Drafted.Minor)
-    return "deeper loops of its function do nearly all the work, and packs "
-           "would only take their registers";
+    return MinorPart;
   if (!Own && Lanes < 4)
     return "a pack would hold only two of its elements";
   if (gridFitsLoop(Offered, Drafted))

@@ -4,6 +4,7 @@
 //   y[i] = x_pack[0] + x_pack[1];
 // This describes the groups. DecideJoin.cpp writes them.
 #include "Analysis/Constants.h"
+#include "Analysis/Cost.h"
 #include "Analysis/Motion.h"
 #include "Analysis/Precedence.h"
 #include "Rules/Loops/Names.h"
@@ -310,7 +311,9 @@ void propose(RuleContext &Context, const Stmt *Loop, std::string Subject) {
   auto Precedes = [&](SourceLocation First, SourceLocation Second) {
     return Code.Source.locate(First).Offset < Code.Source.locate(Second).Offset;
   };
-  JoinDraft Drafted{.InLoop = Loop != nullptr};
+  JoinDraft Drafted{.InLoop = Loop != nullptr,
+                    .Minor =
+                        isMinor(Found.front().Members.front().Statement, Code)};
   SourceRange Hull = Found.front().Members.front().Statement->getSourceRange();
   llvm::StringMap<int> Stems;
   for (const Neighbourhood &Each : Found) {

@@ -55,13 +55,9 @@ static std::optional<Reason> describe(const LoopContext &Context,
     if (Drafted.Unstorable)
       return Drafted.Unstorable;
   }
-  const Stmt *Nest = Counted.Node;
-  for (const Stmt *Outer = Nest; (Outer = Code.parent(Outer));)
-    Nest = loopBody(Outer) ? Outer : Nest;
-  Drafted.Repeated = Nest != Counted.Node;
-  constexpr int64_t SmallShare = 256;
-  Drafted.Minor = costOf(Nest, Code).Operations * SmallShare <
-                  costOf(Code.Function.getBody(), Code).Operations;
+  for (const Stmt *Outer = Counted.Node; (Outer = Code.parent(Outer));)
+    Drafted.Repeated |= loopBody(Outer) != nullptr;
+  Drafted.Minor = isMinor(Counted.Node, Code);
   Drafted.Ragged = Code.Function.hasAttr<CUDAGlobalAttr>() &&
                    Drafted.Shares == Team::Thread &&
                    Drafted.Extent.hasFactor(std::mem_fn(&Factor::AcrossWarp));

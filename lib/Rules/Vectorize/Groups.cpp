@@ -186,6 +186,11 @@ void search(const Stmt *Block, const Body &Code,
   addGroups(Block, Code, Found);
   for (const Stmt *Each : statementsOf(Block))
     if (const auto *If = dyn_cast<IfStmt>(Each)) {
+      // The author has tested the alignment, and these may be the fallback.
+      if (findFirst<CastExpr>(If->getCond(), [](const CastExpr *Cast) {
+            return Cast->getCastKind() == CK_PointerToIntegral;
+          }))
+        continue;
       search(If->getThen(), Code, Found);
       search(If->getElse(), Code, Found);
     } else if (isa<CompoundStmt>(Each)) {

@@ -46,12 +46,14 @@ struct NeighbourGroup {
 struct JoinDraft {
   std::vector<NeighbourGroup> Groups;
   bool InLoop = false;
+  /// They are a very small part of what their function does.
+  bool Minor = false;
   /// The loop, if it can run as two passes of which the first is aligned.
   std::optional<LoopText> Loop;
   std::string JoinedName;
 
   auto operator<=>(const JoinDraft &) const = default;
-  CUAHEAD_FIELDS(Groups, InLoop, Loop, JoinedName)
+  CUAHEAD_FIELDS(Groups, InLoop, Minor, Loop, JoinedName)
 };
 
 } // namespace cuahead

@@ -16,6 +16,10 @@ struct WideDraft {
   CUAHEAD_FIELDS(Form)
 };
 
+inline constexpr const char *MinorPart =
+    "deeper loops of its function do nearly all the work, and wide accesses "
+    "would only take their registers";
+
 void proposeWide(RuleContext &Context);
 bool mergeWide(Draft &Kept, const Draft &Other);
 void decideWide(Candidate &Offered, const Circumstances &Given);
