@@ -88,8 +88,7 @@ private:
         return false;
       if (Declared.getType()->isArrayType())
         continue;
-      const Expr *Value =
-          Declared.hasInit() ? essenceOf(Declared.getInit()) : nullptr;
+      const Expr *Value = initialValueOf(&Declared);
       if (const auto *Choice = dyn_cast_or_null<ConditionalOperator>(Value)) {
         if (!readSize(Declared, *Choice))
           return false;

@@ -212,6 +212,8 @@ private:
 /// Without what differs between two spellings of one value: parentheses,
 /// temporaries, loads, plain copies and added qualifiers.
 const clang::Expr *essenceOf(const clang::Expr *Value);
+/// The essence of its initialiser. Null for no variable, or one that has none.
+const clang::Expr *initialValueOf(const clang::VarDecl *Variable);
 /// The variable, if the statement declares just one.
 const clang::VarDecl *declaredBy(const clang::Stmt *Node);
 /// Whether evaluating it changes nothing.

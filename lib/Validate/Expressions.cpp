@@ -31,6 +31,11 @@ const Expr *essenceOf(const Expr *Value) {
   return Value;
 }
 
+const Expr *initialValueOf(const VarDecl *Variable) {
+  return Variable && Variable->hasInit() ? essenceOf(Variable->getInit())
+                                         : nullptr;
+}
+
 bool onlyComputes(const Stmt *Root, const Body &Code) {
   return !mayChangeMemory(Root, Code) && !findFirst(Root, [](const Stmt *Node) {
     const auto *Value = dyn_cast<Expr>(Node);

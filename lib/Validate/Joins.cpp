@@ -10,8 +10,7 @@ using namespace llvm;
 namespace cuahead {
 
 const CallExpr *Comparison::groupDeclaredBy(const VarDecl *After) const {
-  const Expr *Value =
-      After && After->hasInit() ? essenceOf(After->getInit()) : nullptr;
+  const Expr *Value = initialValueOf(After);
   return Value && addedCallee(Value).ends_with("neighbours")
              ? cast<CallExpr>(Value)
              : nullptr;

@@ -17,8 +17,7 @@ using namespace llvm;
 namespace cuahead {
 
 const CallExpr *Comparison::viewDeclaredBy(const VarDecl *After) const {
-  const Expr *Value =
-      After && After->hasInit() ? essenceOf(After->getInit()) : nullptr;
+  const Expr *Value = initialValueOf(After);
   if (Value && addedCallee(Value) == "unaligned")
     Value =
         essenceOf(cast<CXXMemberCallExpr>(Value)->getImplicitObjectArgument());

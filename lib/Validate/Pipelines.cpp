@@ -134,8 +134,7 @@ private:
   bool receives(const ParmVarDecl &Parameter, const Expr *Load) {
     for (const Stmt *Each : statementsOf(Counted.Body))
       if (const VarDecl *Was = declaredBy(Each);
-          Was && Was->hasInit() && essenceOf(Was->getInit()) == Load &&
-          Was->hasLocalStorage() &&
+          initialValueOf(Was) == Load && Was->hasLocalStorage() &&
           Old.identify(Was->getType()) == New.identify(Parameter.getType())) {
         Outer.Loaded.erase(&Parameter);
         Outer.Counters[&Parameter] = Was;
