@@ -156,3 +156,12 @@ template <bool Adds> __global__ void optional(const float *x, float *y, int n) {
 }
 template __global__ void optional<true>(const float *, float *, int);
 template __global__ void optional<false>(const float *, float *, int);
+
+// A batch leaves the initialiser where it is, so a macro may write it.
+// CHECK-LABEL: void macro_start
+// CHECK: for (FROM(i, threadIdx.x) i < n;) {
+// CHECK: y[i] = x_batch[k];
+#define FROM(name, first) int name = first;
+__global__ void macro_start(const float *x, float *y, int n) {
+  for (FROM(i, threadIdx.x) i < n; i += blockDim.x) y[i] = x[i];
+}

@@ -45,6 +45,17 @@ KERNEL(ends_early) {
   *y = sum;
 }
 
+// Two passes would need the initialiser without its semicolon.
+#define FROM(name, first) int name = first;
+KERNEL(macro_start) {
+  int sum = 0;
+  for (FROM(i, 4 * threadIdx.x) i < n; i += 128) {
+    // CHECK: [[@LINE+1]]:12: left alone: neighbouring {{.*}} cannot be tested once for the whole loop
+    sum += x[i] + x[i + 1] + x[i + 2] + x[i + 3];
+  }
+  *y = sum;
+}
+
 __global__ void pair(const float *x, float *y) {
   // CHECK: [[@LINE+1]]:8: left alone: neighbouring {{.*}} gains nothing
   *y = x[2 * threadIdx.x] + x[2 * threadIdx.x + 1];

@@ -174,22 +174,11 @@ private:
     std::optional<Span> Test = Source.span(loopCondition(Counted.Node));
     Drafted.Test = Test.value_or(Span());
     Drafted.Updates = Updates ? Source.span(Updates) : std::nullopt;
-    Drafted.Init = Counted.Init ? Source.span(Counted.Init) : std::nullopt;
-    const auto *Group = dyn_cast_or_null<DeclStmt>(Counted.Init);
-    if (Group && Drafted.Init) {
-      --Drafted.Init->End;
-      Drafted.InitIsInt =
-          Group->isSingleDecl() &&
-          Group->getSingleDecl() == Counted.Counter.Variable &&
-          Source.words(*Drafted.Init).front() == "int" &&
-          Source.words(*Drafted.Init)[1] == Counted.Counter.Variable->getName();
-    }
     if (!Counted.Bound)
       Drafted.Unrepeatable = Source.reason(Counted.Node->getBeginLoc(),
                                            "its test changes its counter");
     else if (!Test || !Source.span(Counted.Counter.Update) ||
-             (Updates && !Drafted.Updates) || (Counted.Init && !Drafted.Init) ||
-             (Group && Group->getEndLoc().isMacroID()))
+             (Updates && !Drafted.Updates))
       Drafted.Unrepeatable = Source.reason(Counted.Node->getBeginLoc(),
                                            "a macro writes part of the loop");
   }
@@ -199,7 +188,6 @@ private:
     if (isa_and_nonnull<AttributedStmt>(Around))
       Around = Code.parent(Around);
     Drafted.InBlock = takesDeclarations(Around, Code);
-    Drafted.StartsLine = Source.startsLine(Drafted.Header);
     Drafted.BeforeBrace =
         Drafted.Braced && Source.startsLine(Drafted.Body) ? "\n" : " ";
     Drafted.OnHostToo = runsOnHost(Code.Function);

@@ -9,11 +9,17 @@
 namespace cuahead {
 
 struct LoopContext {
+  LoopContext(const RuleContext &Rule, const CountedLoop &Counted)
+      : Rule(Rule), Code(Rule.Code), Counted(Counted),
+        Values(Code, Counted.Node, Counted.Counter.Variable),
+        Formulas(Code, &Values) {}
+  LoopContext(const LoopContext &) = delete;
+
   const RuleContext &Rule;
   const Body &Code;
   const CountedLoop &Counted;
-  const LoopValues &Values;
-  const Indices &Formulas;
+  const LoopValues Values;
+  const Indices Formulas;
 
   /// The tokens of the body, and the uses of macros, that name the variable.
   std::vector<Span> mentions(const clang::VarDecl *Variable) const;

@@ -37,30 +37,6 @@ Edits LoopText::replace(const Text &Written, bool UsesHelpers) const {
   return Changes;
 }
 
-Edits LoopText::replaceWithPasses(const std::string &Counting,
-                                  function_ref<Text(unsigned)> Inner,
-                                  bool UsesHelpers) const {
-  bool Apart = Init && !InitIsInt;
-  unsigned Depth = Apart || !StartsLine;
-  Text Written = Depth ? "{" : "";
-  if (Apart)
-    Written += Text(line(1)) + *Init + ";";
-  for (const Span &Comment : Comments)
-    if (!Test.contains(Comment) && !(Init && Init->contains(Comment)) &&
-        !(Updates && Updates->contains(Comment)))
-      Written += Text(line(Depth)) + Comment;
-  Written += Text(unrolled(Depth) + "for (") +
-             (InitIsInt ? Text(*Init) + ", " : "int ") + (Counting + ")") +
-             Inner(Depth) + (Depth ? line(0) + "}" : "");
-  Edits Changes = replace(Written, UsesHelpers || OnHostToo);
-  // The text starts with a line break, for the sake of its pragma.
-  if (Edit &Whole = Changes.front(); !Depth) {
-    Whole.Range.Begin -= Indent.size();
-    Whole.Replacement.Pieces[1].Literal.erase(0, 1);
-  }
-  return Changes;
-}
-
 bool slides(const Polynomial &Position, int64_t PerElement) {
   constexpr int64_t Window = 8;
   return llvm::any_of(Position.Terms, [&](const auto &Term) {

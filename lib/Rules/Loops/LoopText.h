@@ -16,10 +16,7 @@ struct LoopText {
   Span Body;
   /// The parts of the header, without their semicolons.
   Span Test;
-  std::optional<Span> Init, Updates;
-  /// The initialiser declares one `int`, so another can join it.
-  bool InitIsInt = false;
-  bool StartsLine = false;
+  std::optional<Span> Updates;
   /// The line of a `#pragma unroll` above it.
   std::optional<Span> Pragma;
   bool Braced = false;
@@ -46,7 +43,7 @@ struct LoopText {
 
   /// Why no iteration can be known to run before its turn.
   std::optional<Reason> Unbatchable;
-  /// Why the parts of the header cannot be repeated or taken apart.
+  /// Why its test and its updates cannot be written twice.
   std::optional<Reason> Unrepeatable;
   /// The trips are `Extent / Step`.
   Polynomial Extent, Step;
@@ -67,19 +64,13 @@ struct LoopText {
   std::string brace(unsigned Depth) const;
   /// The edits that put `Written` in the place of the loop.
   Edits replace(const Text &Written, bool UsesHelpers) const;
-  /// The same with an unrolled loop over passes, which runs the initialiser
-  /// first. `Counting` is its header from the counter's name on, and `Inner`
-  /// its body, given its depth. nvcc compiles the body once for each pass.
-  Edits replaceWithPasses(const std::string &Counting,
-                          llvm::function_ref<Text(unsigned)> Inner,
-                          bool UsesHelpers) const;
 
   auto operator<=>(const LoopText &) const = default;
-  CUAHEAD_FIELDS(BoundClaims, Header, Body, Test, Init, Updates, InitIsInt,
-                 StartsLine, Pragma, Braced, InBlock, OnHostToo, Opening,
-                 Indent, IndentStep, BeforeBrace, PragmaIndent, Comments,
-                 Preamble, Counter, CounterType, Start, Limit, CounterUpdate,
-                 Unbatchable, Unrepeatable, Extent, Step, Work, Architecture)
+  CUAHEAD_FIELDS(BoundClaims, Header, Body, Test, Updates, Pragma, Braced,
+                 InBlock, OnHostToo, Opening, Indent, IndentStep, BeforeBrace,
+                 PragmaIndent, Comments, Preamble, Counter, CounterType, Start,
+                 Limit, CounterUpdate, Unbatchable, Unrepeatable, Extent, Step,
+                 Work, Architecture)
 };
 
 /// Whether neighbouring threads are only a few elements apart, so that each

@@ -211,9 +211,7 @@ std::optional<decltype(Proposal::Content)> describe(const RuleContext &Context,
   std::optional<CountedLoop> Counted = asCountedLoop(Node, Code);
   if (!Counted)
     return Refusal{whyUncounted(Node, Code)};
-  LoopValues Values(Code, Node, Counted->Counter.Variable);
-  Indices Formulas(Code, &Values);
-  LoopContext Loop{Context, Code, *Counted, Values, Formulas};
+  LoopContext Loop(Context, *Counted);
   LoopDraft Drafted;
   if (std::optional<Reason> Why = describeLoop(Loop, Drafted))
     return Refusal{*Why};

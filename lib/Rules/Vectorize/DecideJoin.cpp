@@ -74,36 +74,51 @@ Edits writeInPlace(ArrayRef<NeighbourGroup> Groups) {
   return Changes;
 }
 
+/// From the pragma to the brace. nvcc compiles the body once for each pass.
+Text openPasses(const TwoPasses &Loop, unsigned Depth, unsigned Kept) {
+  Text Written = Depth ? "{" : "";
+  if (Loop.Init && !Loop.InitIsInt)
+    Written += Text(Loop.line(1)) + *Loop.Init + ";";
+  for (const Span &Comment : Loop.Comments)
+    if (Comment.Begin < Kept && !(Loop.Init && Loop.Init->contains(Comment)))
+      Written += Text(Loop.line(Depth)) + Comment;
+  const std::string &Joined = Loop.JoinedName;
+  return Written + (Loop.unrolled(Depth) + "for (") +
+         (Loop.InitIsInt ? Text(*Loop.Init) + ", " : "int ") +
+         (Joined + " = 1; " + Joined + " >= 0; --" + Joined + ")" +
+          Loop.brace(Depth));
+}
+
 /// A test in each iteration would keep nvcc from batching the loop's loads.
-Edits writeInPasses(const JoinDraft &Drafted) {
-  LoopText Loop = *Drafted.Loop;
+Edits writeInPasses(const TwoPasses &Loop, ArrayRef<NeighbourGroup> Groups) {
   unsigned Kept = Loop.Init ? Loop.Test.Begin : Loop.Header.Begin;
-  std::erase_if(Loop.Comments,
-                [&](const Span &Each) { return Each.Begin >= Kept; });
-  const std::string &Joined = Drafted.JoinedName;
+  unsigned Depth = (Loop.Init && !Loop.InitIsInt) || !Loop.StartsLine;
   std::vector<Text> Tests = {Loop.Test};
-  for (const NeighbourGroup &Each : Drafted.Groups)
+  for (const NeighbourGroup &Each : Groups)
     append_range(Tests, Each.Alignment);
-  Text Rest = JoinWriter(Drafted.Groups, Joined)
+  Text Rest = JoinWriter(Groups, Loop.JoinedName)
                   .copy({Loop.Body.File, Kept, Loop.Body.End});
-  return Loop.replaceWithPasses(
-      Joined + " = 1; " + Joined + " >= 0; --" + Joined,
-      [&](unsigned Depth) {
-        for (Piece &Each : Rest.Pieces)
-          Each.Literal = llvm::join(split(Each.Literal, '\n'),
-                                    "\n" + Loop.steps(Depth + 2));
-        return Text(Loop.brace(Depth) + Loop.line(Depth + 1) + "if (!" +
-                    Joined + " || (") +
-               join(Tests, " && ") +
-               ("))" + Loop.line(Depth + 2) + (Loop.Init ? "for (; " : "")) +
-               std::move(Rest).indented(Loop.steps(Depth + 2)) +
-               (Loop.line(Depth) + "}");
-      },
+  std::string Deeper = Loop.steps(Depth + 2);
+  for (Piece &Each : Rest.Pieces)
+    Each.Literal = llvm::join(split(Each.Literal, '\n'), "\n" + Deeper);
+
+  Edits Changes = Loop.replace(
+      openPasses(Loop, Depth, Kept) +
+          (Loop.line(Depth + 1) + "if (!" + Loop.JoinedName + " || (") +
+          join(Tests, " && ") +
+          ("))" + Loop.line(Depth + 2) + (Loop.Init ? "for (; " : "")) +
+          std::move(Rest).indented(Deeper) +
+          (Loop.line(Depth) + "}" + (Depth ? Loop.line(0) + "}" : "")),
       /*UsesHelpers=*/true);
+  // The text starts with a line break, for the sake of its pragma.
+  if (Edit &Whole = Changes.front(); !Depth) {
+    Whole.Range.Begin -= Loop.Indent.size();
+    Whole.Replacement.Pieces[1].Literal.erase(0, 1);
+  }
+  return Changes;
 }
 
 int64_t lanesOf(const NeighbourGroup &Group) {
-  constexpr int64_t PackBytes = 16;
   return Group.Size > 0 && PackBytes % Group.Size == 0
              ? std::min(Group.Elements & -Group.Elements,
                         PackBytes / Group.Size)
@@ -192,7 +207,7 @@ void decideJoins(Candidate &Offered, JoinDraft Drafted, const Proof &Prover) {
   Offered.rewrite("join " + llvm::join(Spellings, ", ") +
                       (Spellings.size() == 1 ? " with its" : " with their") +
                       " neighbours, after a test of alignment",
-                  Passes ? writeInPasses(Drafted)
+                  Passes ? writeInPasses(*Drafted.Loop, Drafted.Groups)
                          : writeInPlace(Drafted.Groups));
 }
 

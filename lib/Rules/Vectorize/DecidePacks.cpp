@@ -10,8 +10,6 @@ using namespace llvm;
 namespace cuahead {
 namespace {
 
-constexpr int64_t PackBytes = 16;
-
 /// The helper compares the packed arrays with each other. No other access may
 /// meet a store.
 Answer mayPackAll(const PackDraft &Drafted, Location Loop,

@@ -275,25 +275,45 @@ std::vector<Text> spellAlignment(const LoopContext &Context,
   return Tests;
 }
 
+std::optional<TwoPasses> asTwoPasses(const LoopContext &Context) {
+  const CountedLoop &Counted = Context.Counted;
+  const SourceText &Source = Context.Rule.Source;
+  TwoPasses Loop;
+  if (describeLoop(Context, Loop) || Loop.Unbatchable || Loop.Unrepeatable ||
+      Loop.Pragma || declaresNonVariable(Counted.Body))
+    return std::nullopt;
+  Loop.StartsLine = Source.startsLine(Loop.Header);
+  Loop.JoinedName = Context.Rule.unusedName("joined");
+  if (!Counted.Init)
+    return Loop;
+  const auto *Declared = dyn_cast<DeclStmt>(Counted.Init);
+  Loop.Init = Source.span(Counted.Init);
+  if (!Loop.Init || (Declared && Declared->getEndLoc().isMacroID()))
+    return std::nullopt;
+  if (Declared) {
+    --Loop.Init->End;
+    const VarDecl *Counter = Counted.Counter.Variable;
+    auto Words = Source.words(*Loop.Init);
+    Loop.InitIsInt = Declared->isSingleDecl() &&
+                     Declared->getSingleDecl() == Counter &&
+                     Words.front() == "int" && Words[1] == Counter->getName();
+  }
+  return Loop;
+}
+
 void describePasses(const RuleContext &Rule, const Stmt *Loop,
                     ArrayRef<Neighbourhood> Found, JoinDraft &Drafted) {
   const Body &Code = Rule.Code;
   std::optional<CountedLoop> Counted = asCountedLoop(Loop, Code);
   if (!Counted)
     return;
-  LoopValues Values(Code, Loop, Counted->Counter.Variable);
-  Indices Formulas(Code, &Values);
-  LoopContext Context{Rule, Code, *Counted, Values, Formulas};
-  LoopText Written;
-  if (describeLoop(Context, Written) || Written.Unbatchable ||
-      Written.Unrepeatable || Written.Pragma ||
-      declaresNonVariable(Counted->Body))
+  LoopContext Context(Rule, *Counted);
+  Drafted.Loop = asTwoPasses(Context);
+  if (!Drafted.Loop)
     return;
-  Drafted.Loop = std::move(Written);
-  Drafted.JoinedName = Rule.unusedName("joined");
   for (auto [Each, Group] : llvm::zip(Found, Drafted.Groups))
     if (llvm::none_of(namedVariables(Each.Bound), [&](const VarDecl *Named) {
-          return Values.declarationOf(Named);
+          return Context.Values.declarationOf(Named);
         }))
       Group.Alignment =
           spellAlignment(Context, Each.Members.front(), Group.Count);

@@ -74,9 +74,7 @@ void proposePacks(RuleContext &Context) {
     std::optional<CountedLoop> Counted = asCountedLoop(Node, Code);
     if (!Counted)
       return;
-    LoopValues Values(Code, Node, Counted->Counter.Variable);
-    Indices Formulas(Code, &Values);
-    LoopContext Loop{Context, Code, *Counted, Values, Formulas};
+    LoopContext Loop(Context, *Counted);
     std::optional<Team> Shares = teamOf(Loop);
     if (!Shares)
       return;

@@ -42,18 +42,29 @@ struct NeighbourGroup {
                  Writes, Elements, Size, Alignment, Unjoinable, Claims)
 };
 
+/// A loop that can run as two passes, of which the first is aligned.
+struct TwoPasses : LoopText {
+  /// Without its semicolon. It runs once, before both.
+  std::optional<Span> Init;
+  /// The initialiser declares one `int`, so the passes' counter can join it.
+  bool InitIsInt = false;
+  bool StartsLine = false;
+  std::string JoinedName;
+
+  auto operator<=>(const TwoPasses &) const = default;
+  CUAHEAD_FIELDS(text(), Init, InitIsInt, StartsLine, JoinedName)
+};
+
 /// The groups of one loop's body, or those of a function that are in no loop.
 struct JoinDraft {
   std::vector<NeighbourGroup> Groups;
   bool InLoop = false;
   /// They are a very small part of what their function does.
   bool Minor = false;
-  /// The loop, if it can run as two passes of which the first is aligned.
-  std::optional<LoopText> Loop;
-  std::string JoinedName;
+  std::optional<TwoPasses> Loop;
 
   auto operator<=>(const JoinDraft &) const = default;
-  CUAHEAD_FIELDS(Groups, InLoop, Minor, Loop, JoinedName)
+  CUAHEAD_FIELDS(Groups, InLoop, Minor, Loop)
 };
 
 } // namespace cuahead

@@ -16,6 +16,9 @@ struct WideDraft {
   CUAHEAD_FIELDS(Form)
 };
 
+/// The widest access.
+inline constexpr int64_t PackBytes = 16;
+
 inline constexpr const char *MinorPart =
     "deeper loops of its function do nearly all the work, and wide accesses "
     "would only take their registers";
