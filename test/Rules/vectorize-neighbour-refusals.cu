@@ -103,6 +103,6 @@ KERNEL(minor_part) {
   for (int a = 0; a < n; ++a)
     for (int b = 0; b < n; ++b)
       for (int c = 0; c < n; ++c) sum = sum * a + b * c;
-  // CHECK: [[@LINE+1]]:31: left alone: neighbouring {{.*}} deeper loops of its function
+  // CHECK: [[@LINE+1]]:31: left alone: neighbouring {{.*}} the rest of its function
   for (int k = 0; k < 4; ++k) y[4 * threadIdx.x + k] = sum;
 }

@@ -20,7 +20,7 @@ struct WideDraft {
 inline constexpr int64_t PackBytes = 16;
 
 inline constexpr const char *MinorPart =
-    "deeper loops of its function do nearly all the work, and wide accesses "
+    "the rest of its function does nearly all the work, and wide accesses "
     "would only take their registers";
 
 void proposeWide(RuleContext &Context);
