@@ -214,7 +214,7 @@ private:
     const Expr *Before =
         Sum.hasInit() ? Outer.originalIn(Counted.Body, essenceOf(Sum.getInit()))
                       : nullptr;
-    SmallVector<Write, 1> Made = writesOf(Store);
+    SmallVector<Write, 1> Made = writesOf(bare(Store));
     if (!Before || Made.size() != 1 ||
         namedVariable(Made.front().Source) != &Sum ||
         !Outer.sameValue(Before, Sum.getInit()) ||
@@ -224,8 +224,11 @@ private:
       return false;
     Outer.Loaded[&Sum] = {Before, {}, Counted.Node, /*StoredBack=*/true};
     return findFirst(Counted.Body, [&](const Stmt *Node) {
-      return assignedBy(Node) &&
-             areSame(assignedBy(Node), Before, Old.Source) &&
+      return any_of(writesOf(Node),
+                    [&](const Write &Each) {
+                      return Each.Target &&
+                             areSame(Each.Target, Before, Old.Source);
+                    }) &&
              runsInEveryIteration(Node, Counted.Node, Code);
     });
   }

@@ -12,8 +12,14 @@ const Expr *Comparison::originalIn(const Stmt *Before,
     return isa<UnaryOperator, BinaryOperator>(Value) ? Value->getExprLoc()
                                                      : Value->getEndLoc();
   };
+  // In `a = b[i]` on classes, two calls of operators end at the same token.
+  auto OperatorOf = [](const Expr *Value) {
+    const auto *Call = dyn_cast<CXXOperatorCallExpr>(Value);
+    return Call ? Call->getOperator() : OO_None;
+  };
   return findFirst<Expr>(Before, [&](const Expr *Each) {
     return Each->getStmtClass() == After->getStmtClass() &&
+           OperatorOf(Each) == OperatorOf(After) &&
            Old.identify(Anchor(Each)) == New.identify(Anchor(After));
   });
 }
