@@ -199,6 +199,16 @@ std::optional<Accessor> asAccessor(const Stmt *Node, const Body &Code) {
   return Found;
 }
 
+std::set<Location> readsOfAccessors(const Stmt *Root, const Body &Code) {
+  std::set<Location> Sites;
+  forEachEvaluated(Root, [&](const Stmt *Node) {
+    if (std::optional<Accessor> Method = asAccessor(Node, Code))
+      for (const Expr *Read : Method->Reads)
+        Sites.insert(Code.Source.locate(accessSite(Read)));
+  });
+  return Sites;
+}
+
 bool isElement(const Expr *Node, const Body &Code) {
   if (accessedPointer(Node) || pointerLoadedBy(Node, Code.Source))
     return true;

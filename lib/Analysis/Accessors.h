@@ -3,6 +3,7 @@
 #define CUAHEAD_ANALYSIS_ACCESSORS_H
 
 #include "Analysis/Body.h"
+#include <set>
 
 namespace cuahead {
 
@@ -22,6 +23,9 @@ struct Accessor {
 };
 
 std::optional<Accessor> asAccessor(const clang::Stmt *Node, const Body &Code);
+
+/// The sites of all that the statement's accessors read.
+std::set<Location> readsOfAccessors(const clang::Stmt *Root, const Body &Code);
 
 /// Whether it yields an element, as an object or as a value: an access through
 /// a pointer, or one of the calls above.

@@ -21,6 +21,8 @@ struct Changes {
   llvm::SmallVector<const clang::Stmt *, 2> Writes;
   /// A use that lets it change without being named, or that is not recognised.
   const clang::Stmt *Escape = nullptr;
+  /// A use whose result may point into it, and so see those writes.
+  const clang::Stmt *View = nullptr;
   /// It escapes only in another build or instance.
   bool OnlyElsewhere = false;
   /// A lambda names it.

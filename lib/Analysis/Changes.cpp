@@ -39,10 +39,14 @@ void Body::classify(const Expr *Reference, Changes &Found) const {
     Object = outermostPart(Object);
     Use Made = useOf(Object, *this);
     if (Made.Is == Use::Ignored || Made.Is == Use::Read ||
-        Made.Is == Use::Capture ||
-        (Made.Is == Use::Pass && !Made.Position &&
-         asAccessor(Made.Call, *this)))
+        Made.Is == Use::Capture)
       return;
+    if (Made.Is == Use::Pass && !Made.Position &&
+        asAccessor(Made.Call, *this)) {
+      if (Made.Call->isPRValue() && holdsPointers(Made.Call->getType()))
+        Found.View = Reference;
+      return;
+    }
     if (Made.Is == Use::Write && !InLambda) {
       Found.Writes.push_back(parent(Object));
     } else if (Made.Is != Use::Part || !Made.Next->isGLValue()) {
@@ -74,6 +78,8 @@ const Changes &Body::changesOf(const VarDecl *Variable) const {
     return Found;
   for (const Expr *Reference : references(Variable))
     classify(Reference, Found);
+  if (!Found.Escape && !Found.Writes.empty())
+    Found.Escape = Found.View;
   if (!Found.Escape && Contested.contains(Variable)) {
     Found.Escape = references(Variable).empty() ? Function.getBody()
                                                 : references(Variable).front();

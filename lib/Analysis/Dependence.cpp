@@ -2,6 +2,7 @@
 #include "Analysis/Callees.h"
 #include "Analysis/Constants.h"
 #include "Analysis/Control.h"
+#include "Analysis/Torch.h"
 #include "clang/AST/Attr.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -189,7 +190,9 @@ Dependence LoopValues::ofAccessor(const Expr *Call,
   Dependence All = valueIn(Method.Object);
   for (const Expr *Argument : Method.Arguments)
     All |= valueIn(Argument);
-  All.MayFault |= !Method.Linear;
+  // The strides of a tensor's row are those of the tensor, which is at hand.
+  All.MayFault |= !Method.Linear || (!Method.Reads.empty() &&
+                                     !isOnTensorAccessor(cast<CallExpr>(Call)));
   for (const Expr *Read : Method.Reads)
     All.Layouts.insert(Code.Source.locate(accessSite(Read)));
   // Only a kernel's own parameters are known not to point to its locals.

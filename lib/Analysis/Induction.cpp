@@ -208,6 +208,19 @@ const Expr *CountedLoop::first() const {
              : nullptr;
 }
 
+bool CountedLoop::surelyStarts(const ASTContext &Context) const {
+  std::optional<int64_t> From = constantValue(first(), Context),
+                         To = constantValue(Bound, Context);
+  if (!From || !To)
+    return false;
+  // A negative start may be compared as unsigned.
+  llvm::APSInt Start = Context.MakeIntValue(*From, Bound->getType()),
+               End = Context.MakeIntValue(*To, Bound->getType());
+  if (Start == End)
+    return Test == BO_LE || Test == BO_GE;
+  return Test == BO_NE || (Start < End) == (Test == BO_LT || Test == BO_LE);
+}
+
 std::optional<CountedLoop> asCountedLoop(const Stmt *Node, const Body &Code) {
   const auto *For = dyn_cast<ForStmt>(Node);
   const auto *While = dyn_cast<WhileStmt>(Node);

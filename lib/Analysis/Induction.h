@@ -68,6 +68,9 @@ struct CountedLoop : CounterTest {
   bool descends() const { return Counter.Down != Negated; }
   /// The counter's start, if the header's initialiser does nothing else to it.
   const clang::Expr *first() const;
+  /// Whether its start and its bound are constants that pass the test, in this
+  /// build.
+  bool surelyStarts(const clang::ASTContext &Context) const;
 };
 
 std::optional<CountedLoop> asCountedLoop(const clang::Stmt *Node,

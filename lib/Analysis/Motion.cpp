@@ -161,6 +161,17 @@ private:
     return Found;
   }
 
+  /// Whether its text can stand for the variable that it is assigned to.
+  bool needsNoConversion(const Expr *Value) const {
+    for (; isa<ImplicitCastExpr>(Value);
+         Value = cast<CastExpr>(Value)->getSubExpr())
+      if (!llvm::is_contained({CK_LValueToRValue, CK_NoOp, CK_IntegralCast,
+                               CK_ArrayToPointerDecay},
+                              cast<CastExpr>(Value)->getCastKind()))
+        return false;
+    return holdsEverywhere(certaintyOfType(Value, Source), Code.InstancesKnown);
+  }
+
   std::optional<Line> ofSteps(const VarDecl *Variable, const Expr *Use) {
     std::optional<Line> Found;
     for (const Stmt *Step : Values.stepsOf(Variable)) {
@@ -173,8 +184,7 @@ private:
       if (!Operand && isa<DeclStmt>(Step))
         continue;
       std::optional<Line> Next = Operand ? of(Operand) : std::nullopt;
-      if (!Next || (Variable->getType()->isPointerType() &&
-                    Operand->IgnoreImpCasts()->getType()->isVoidPointerType()))
+      if (!Next || !needsNoConversion(Operand))
         return std::nullopt;
       if (needsParentheses(Operand, UnaryPrecedence, Source) ||
           Operand->getType()->isPointerType())
@@ -271,8 +281,18 @@ private:
     Line Found = Moving.value_or(Line());
     if (!At(Found.Value))
       return std::nullopt;
+    // A pitch may be no whole number of elements, unless their alignment says
+    // so.
+    QualType Type = Element->getType();
+    bool InBytes =
+        Type->isIncompleteType() ||
+        Code.Context.getTypeAlign(Type) != Code.Context.getTypeSize(Type) ||
+        !holdsEverywhere(certaintyOfType(Element, Source), Code.InstancesKnown);
+    std::string Address = InBytes ? "(const char *)&" : "&";
     for (Term &Each : Found.Slope) {
-      Each.Factors.push_back("(&" + *At("1") + " - &" + *At("0") + ")");
+      Each.Factors.push_back("(" + Address + *At("1") + (" - " + Address) +
+                             *At("0") + ")");
+      Each.InBytes = InBytes;
       Each.Roomy = true;
       Each.NonZero = false;
     }
@@ -361,7 +381,7 @@ std::optional<Motion> asMotion(const std::optional<Line> &Found) {
   if (llvm::none_of(Slope, std::mem_fn(&Term::InBytes)))
     return Motion{Found->Value, spell(Slope),
                   Slope.size() == 1 && Slope.front().NonZero};
-  if (Slope.size() == 1)
+  if (llvm::all_of(Slope, std::mem_fn(&Term::InBytes)))
     return Motion{Found->Value, "cuahead::bytes(" + spell(Slope) + ")"};
   return std::nullopt;
 }
@@ -386,9 +406,11 @@ std::optional<Motion> motionOf(const Expr *Object, const CountedLoop &Counted,
 std::optional<Motion> motionOf(const Expr *Array, const Expr *Index,
                                const CountedLoop &Counted,
                                const LoopValues &Values) {
-  for (const Expr *Part : {Array, Index})
-    if (Part && !isKnownAtTop(Values.ofValue(Part), Part, Values))
+  for (const Expr *Part : {Array, Index}) {
+    Dependence From = Part ? Values.ofValue(Part) : Dependence();
+    if (!From.Layouts.empty() || !isKnownAtTop(From, Part, Values))
       return std::nullopt;
+  }
   return asMotion(Differentiator(Counted, Values).addressOf(Array, Index));
 }
 

@@ -18,10 +18,12 @@ struct Motion {
 };
 
 /// Nothing unless it moves evenly. `Object` is an element or a part of one.
+/// The caller must see that the `Layouts` of its address do not change.
 std::optional<Motion> motionOf(const clang::Expr *Object,
                                const CountedLoop &Counted,
                                const LoopValues &Values);
 /// Of `Array[Index]`, which the text need not have. A null index is zero.
+/// Nothing if it depends on what an accessor reads.
 std::optional<Motion> motionOf(const clang::Expr *Array,
                                const clang::Expr *Index,
                                const CountedLoop &Counted,

@@ -111,13 +111,13 @@ private:
 
   void accessed(Access Kind, const Value &Address, const Instruction &Step,
                 const State &Now) override {
-    // A pointer of unknown origin may read what is written here.
-    if (Kind == Access::Write &&
-        llvm::any_of(Address.Targets, [&](const Target &Place) {
+    // A pointer of unknown origin may lead to the same memory.
+    if (llvm::any_of(Address.Targets, [&](const Target &Place) {
           return Objects[Place.Object].Kind == ObjectKind::Local &&
                  Objects.hasEscaped(Now, Place.Object);
         }))
-      mark({Region::Kind::Exposed}, &Use::Write);
+      mark({Region::Kind::Exposed},
+           Kind == Access::Read ? &Use::Read : &Use::Write);
     for (Region Place : regionsOf(Address)) {
       if (Place.Where == Region::Kind::Private)
         continue;
@@ -166,6 +166,8 @@ private:
         {Event::Barrier, Event::Fence, Event::Wait, Event::DependentLaunch},
         What);
     record([&](Activity &During) {
+      During.HasOtherBarrier |=
+          What == Event::Barrier && Cause.text() != "__syncthreads";
       if (!During.Events.contains(What))
         During.Events[What] = {here(), describe(What, Cause.text())};
     });

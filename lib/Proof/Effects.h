@@ -50,6 +50,8 @@ struct Use {
 struct Activity {
   std::map<Region, Use> Uses;
   std::map<Event, Reason> Events;
+  /// Threads meet at something other than `__syncthreads`.
+  bool HasOtherBarrier = false;
 
   const Reason *first(std::initializer_list<Event> Kinds) const {
     for (Event Kind : Kinds)

@@ -405,6 +405,26 @@ Proof::otherWriteIn(Location Loop, const std::set<Location> &Known) const {
   return std::nullopt;
 }
 
+Answer Proof::missesOwnMemory(Location Loop, Location Site) const {
+  Answer Result;
+  for (const Entry *Kernel : lookup(ByLoop, Loop)) {
+    auto Places = Kernel->Touches.Sites.find(Site);
+    if (Places == Kernel->Touches.Sites.end())
+      continue;
+    for (const auto &[Own, Used] : Kernel->Touches.Loops.at(Loop).Uses)
+      if (Used.Read && !Own.isGlobal())
+        for (Region Place : Places->second)
+          Result &= separate(*Kernel, Place, Own);
+  }
+  return Result;
+}
+
+bool Proof::meetsOnlyAsBlock(Location Loop) const {
+  return none_of(lookup(ByLoop, Loop), [&](const Entry *Kernel) {
+    return Kernel->Touches.Loops.at(Loop).HasOtherBarrier;
+  });
+}
+
 std::optional<Reason> Proof::contactAround(Location Loop) const {
   for (const Entry *Kernel : lookup(ByLoop, Loop)) {
     const Activity &Whole = Kernel->Touches.Whole,

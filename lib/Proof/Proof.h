@@ -53,6 +53,11 @@ public:
   /// A write of the loop's, other than the stores that begin at `Known`.
   std::optional<Reason> otherWriteIn(Location Loop,
                                      const std::set<Location> &Known) const;
+  /// That the access at `Site` is to no shared or local memory that the loop
+  /// reads.
+  Answer missesOwnMemory(Location Loop, Location Site) const;
+  /// Whether the loop's only barrier is `__syncthreads`.
+  bool meetsOnlyAsBlock(Location Loop) const;
   /// Why it may matter, before or after the loop, which thread made each of its
   /// accesses.
   std::optional<Reason> contactAround(Location Loop) const;

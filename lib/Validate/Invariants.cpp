@@ -2,7 +2,6 @@
 //     if (t < n)                       for (int j = 0; j < 8; ++j)
 //       sum += a[b[t] + j];              if (t < n)
 //                                          sum += a[b_value + j];
-#include "Analysis/Access.h"
 #include "Validate/Lookahead.h"
 
 using namespace clang;
@@ -19,7 +18,7 @@ public:
     const Expr *Before =
         moveLoad(essenceOf(Choice.getTrueExpr()->IgnoreImpCasts()),
                  Choice.getCond(), Holder, Holder.getType());
-    return (Before && constantTrips(Counted.Node, Code) > 0 &&
+    return (Before && Counted.surelyStarts(Code.Context) &&
             !findExit(Counted.Node, Code) && Walkers.empty() &&
             Values.ofAddress(Before).invariant() &&
             all_of(Outer.Loaded[&Holder].Conditions,

@@ -89,3 +89,20 @@ KERNEL(meets_sometimes) {
     y[t + threadIdx.x] = heavy(own);
   }
 }
+
+// The store comes later in the text, and earlier in time.
+KERNEL(hands_over) {
+  float own = 0;
+  // WHY: [[@LINE+1]]:3: left alone: {{.*}} cannot run ahead
+  for (int t = 0; t < n; t += width) {
+    if (threadIdx.x % 2) {
+      __syncwarp();
+      own = heavy(own + x[t + threadIdx.x]);
+    } else {
+      y[t + threadIdx.x] = own;
+      __syncwarp();
+    }
+    __syncthreads();
+  }
+  total = own;
+}

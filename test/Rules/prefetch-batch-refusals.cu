@@ -39,3 +39,14 @@ KERNEL(few_trips) {
   // CHECK: [[@LINE+1]]:3: left alone: {{.*}} too few to repay a test for overlap
   for (int i = 0; i < count; ++i) y[i * c + threadIdx.x] = x[i * c + threadIdx.x];
 }
+
+// The same text is another element once its index has advanced.
+KERNEL(advances_between) {
+  int at = threadIdx.x;
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} 'y' is written here
+  for (int i = 0; i < n; ++i) {
+    const float last = y[at];
+    at += 32;
+    y[at] = last / 2;
+  }
+}

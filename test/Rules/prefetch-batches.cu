@@ -165,3 +165,18 @@ template __global__ void optional<false>(const float *, float *, int);
 __global__ void macro_start(const float *x, float *y, int n) {
   for (FROM(i, threadIdx.x) i < n; i += blockDim.x) y[i] = x[i];
 }
+
+// A pitch need not be a whole number of these elements.
+// CHECK-LABEL: void plane
+// CHECK: cuahead::bytes(((const char *)&image(threadIdx.x, 1)
+struct Pair {
+  float first, second;
+};
+struct Plane {
+  char *bytes;
+  size_t pitch;
+  __device__ Pair &operator()(int x, int y) const { return ((Pair *)(bytes + y * pitch))[x]; }
+};
+__global__ void plane(Plane image, int rows, int delay) {
+  for (int y = delay; y < rows; ++y) image(threadIdx.x, y) = image(threadIdx.x, y - delay);
+}

@@ -54,3 +54,25 @@ __global__ void twice(Tables tables, float *y, int n) {
     if (threadIdx.x < n) sum *= tables.keys[tables.page[threadIdx.x] - j * n];
   *y = sum;
 }
+
+// Its start is compared as unsigned, so it makes no trip.
+// CHECK-LABEL: void never_starts
+// CHECK-NEXT: float sum = 0;
+// CHECK-NEXT: for (
+__global__ void never_starts(Tables tables, float *y, int n) {
+  float sum = 0;
+  for (int j = -1; j < sizeof(int); ++j)
+    if (threadIdx.x < n) sum += tables.keys[tables.page[threadIdx.x] + j * n];
+  *y = sum;
+}
+
+// CHECK-LABEL: void two_levels
+// CHECK-NEXT: float sum = 0;
+// CHECK-NEXT: int page_value = t < n ? tables.page[top[t]] : 0;
+// CHECK-NEXT: for (
+__global__ void two_levels(Tables tables, const int *top, float *y, int n, int t) {
+  float sum = 0;
+  for (int j = 0; j < 4; ++j)
+    if (t < n) sum += tables.keys[tables.page[top[t]] + j * n];
+  *y = sum;
+}

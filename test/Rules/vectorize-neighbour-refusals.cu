@@ -106,3 +106,27 @@ KERNEL(minor_part) {
   // CHECK: [[@LINE+1]]:31: left alone: neighbouring {{.*}} the rest of its function
   for (int k = 0; k < 4; ++k) y[4 * threadIdx.x + k] = sum;
 }
+
+// Threads whose rows are not aligned would wait in another copy of the loop.
+KERNEL(meets_in_loop) {
+  const short *row = x + threadIdx.x * n;
+  int sum = 0;
+  for (int i = 0; i < n; ++i) {
+    // CHECK: [[@LINE+1]]:12: left alone: neighbouring {{.*}} cannot be tested once for the whole loop
+    sum += row[4 * i] + row[4 * i + 1] + row[4 * i + 2] + row[4 * i + 3];
+    sum = __shfl_xor_sync(~0u, sum, 1);
+  }
+  y[threadIdx.x] = sum;
+}
+
+// Without the variable, the address would keep the fraction.
+__global__ void rounds(const short *x, short *y, int n, float start) {
+  int sum = 0;
+  for (int i = threadIdx.x; i < n; i += 32) {
+    const int rounded = start;
+    const long at = long(4 * i + 4 * rounded);
+    // CHECK: [[@LINE+1]]:12: left alone: neighbouring {{.*}} cannot be tested once for the whole loop
+    sum += x[at] + x[at + 1] + x[at + 2] + x[at + 3];
+  }
+  *y = sum;
+}

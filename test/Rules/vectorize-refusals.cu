@@ -62,7 +62,7 @@ KERNEL(peeks_in_grid) {
 __device__ float ping[4096], pong[4096];
 KERNEL(chosen_array) {
   float *row = ping + threadIdx.x * n;
-  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} 'ping' is written here
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} 'ping' may be in global memory
   for (int i = 1; i < n; ++i) row[i] += (c ? ping : pong)[threadIdx.x * n + i - 1];
 }
 KERNEL(static_array) {

@@ -119,10 +119,12 @@ static std::optional<Reason> hiddenWorkOf(const Stmt *Node, const Body &Code) {
                                ? cast<DeclRefExpr>(Node)->getDecl()
                                : nullptr;
   const auto *Variable = dyn_cast_or_null<VarDecl>(Named);
+  // An array that is passed by reference is no touch, whatever is read of it.
+  const auto *User = dyn_cast_or_null<CastExpr>(Code.parent(Node));
+  bool Decays = User && User->getCastKind() == CK_ArrayToPointerDecay;
   if (Named &&
       (Named->getType()->isReferenceType() || isa<BindingDecl>(Named) ||
-       (Variable && isDeviceVariable(*Variable) &&
-        !Variable->getType()->isArrayType() &&
+       (Variable && isDeviceVariable(*Variable) && !Decays &&
         !isImmutable(Variable->getType(), Code.Context))))
     return Because("'" + Named->getName() + "' may be in global memory");
   return std::nullopt;

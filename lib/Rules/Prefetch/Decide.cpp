@@ -108,13 +108,21 @@ bool hoist(Candidate &Offered, const LoopDraft &Drafted,
   for (const Stream &Load : Drafted.Streams)
     if (!Load.Fixed)
       All[Load.Uses.front()];
-  for (unsigned Index : Proved.Freedom.Hoistable)
-    if (const Stream &Load = Drafted.Streams[Index];
-        liesInside(All, Load.Uses.front()) && Proved.Batching[Index].holds()) {
-      Offered.relyOn(Proved.Batching[Index]);
-      Hoisted.insert(Index);
-      Spellings.push_back("'" + Load.Spelling + "'");
-    }
+  // They are in the order of the text, so a load comes before those inside it.
+  Cuts Gone;
+  for (unsigned Index : Proved.Freedom.Hoistable) {
+    const Stream &Load = Drafted.Streams[Index];
+    if (!liesInside(All, Load.Uses.front()) ||
+        !Proved.Batching[Index].holds() ||
+        all_of(Load.Uses,
+               [&](const Span &Use) { return liesInside(Gone, Use); }))
+      continue;
+    Offered.relyOn(Proved.Batching[Index]);
+    Hoisted.insert(Index);
+    Spellings.push_back("'" + Load.Spelling + "'");
+    for (const Span &Use : Load.Uses)
+      Gone[Use];
+  }
   if (Hoisted.empty())
     return false;
   Offered.ThreadsToKeep = 1;

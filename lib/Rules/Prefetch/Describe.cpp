@@ -66,7 +66,8 @@ private:
              holdsEverywhere(certaintyOf(Limit, Source), Code.InstancesKnown);
     };
     Drafted.Runs = IsSettled(Counted.first()) && IsSettled(Counted.Bound) &&
-                   constantTrips(Counted.Node, Code) > 0;
+                   constantTrips(Counted.Node, Code) &&
+                   Counted.surelyStarts(Code.Context);
     auto IsGiven = [&](const Expr *Limit) {
       return Limit && !findFirst(Limit, accessedPointer) &&
              llvm::all_of(namedVariables(Limit), [&](const VarDecl *Each) {

@@ -144,6 +144,9 @@ private:
   /// when the loop runs.
   std::optional<Answer> mayPassStores(unsigned Index) {
     const Stream &Load = Drafted.Streams[Index];
+    // A barrier of some threads may order them against the order of the text.
+    if (Drafted.Synced && !Prover.meetsOnlyAsBlock(Loop))
+      return std::nullopt;
     Claim Others{ClaimKind::Stable, Loop, Load.Site, {}, Drafted.Synced};
     for (const Store &Each : Drafted.Stores)
       Others.Excused.insert(Each.Where.begin(), Each.Where.end());
@@ -215,10 +218,7 @@ private:
           }))
         return false;
     return !Prover.otherWriteIn(Loop, Known) &&
-           keepsLayouts(Summed.Layouts).holds() &&
-           all_of(Drafted.Streams, [&](const Stream &Load) {
-             return keepsLayouts(Load.Layouts).holds();
-           });
+           keepsLayouts(Summed.Sum->AccessorReads).holds();
   }
 
   void chooseBatch() {

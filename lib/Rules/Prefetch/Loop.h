@@ -116,8 +116,10 @@ struct Accumulator {
   std::string Variable, Type;
   /// Every read and write of it.
   std::vector<Span> Uses;
+  /// What the body reads besides its streams.
+  std::set<Location> AccessorReads;
   auto operator<=>(const Accumulator &) const = default;
-  CUAHEAD_FIELDS(Variable, Type, Uses)
+  CUAHEAD_FIELDS(Variable, Type, Uses, AccessorReads)
 };
 
 /// A statement of the body that assigns to an element.

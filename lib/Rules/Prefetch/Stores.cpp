@@ -38,18 +38,31 @@ static bool areOtherMembers(const Expr *First, const Expr *Second,
          areSame(One->getBase(), Other->getBase(), Source);
 }
 
+/// Whether a walker gives the same text another element in the two places.
+static bool advancesBetween(const LoopContext &Context, const Dependence &From,
+                            const Expr *One, const Expr *Other) {
+  auto StartOf = [&](const Expr *Node) {
+    return Context.Rule.Source.extent(Node->getSourceRange()).Begin;
+  };
+  return llvm::any_of(From.Walkers, [&](const VarDecl *Each) {
+    unsigned Update = StartOf(Context.Values.walkOf(Each)->Update);
+    return (StartOf(One) < Update) != (StartOf(Other) < Update);
+  });
+}
+
 static Relation relate(const LoopContext &Context, const Touch &Stored,
                        bool Distinct, const Expr *Load, bool Late) {
   const SourceText &Source = Context.Rule.Source;
   Load = objectLoadedBy(Load, Source);
   Dependence From = Context.Values.ofAddress(Load);
-  // Both stand at the top of the body, so the same text is the same element.
   bool Comparable = !From.Obstacle && !From.Advances &&
                     motionOf(Load, Context.Counted, Context.Values);
   if (Comparable && areSame(Stored.Part, Load, Source))
-    return Late || !From.varies() ? Relation::Follows
-           : Distinct             ? Relation::Harmless
-                                  : Relation::Unknown;
+    return Late || !From.varies() ||
+                   advancesBetween(Context, From, Load, Stored.Part)
+               ? Relation::Follows
+           : Distinct ? Relation::Harmless
+                      : Relation::Unknown;
   if (Comparable && Distinct &&
       areOtherMembers(Stored.Part->IgnoreParens(), Load, Source))
     return Relation::Harmless;
@@ -104,6 +117,7 @@ static std::optional<Accumulator> asSum(const LoopContext &Context,
     Read |= Each.Loads;
     Sum.Uses.push_back(*Written);
   }
+  Sum.AccessorReads = readsOfAccessors(Context.Counted.Body, Code);
   Sum.Variable = Namer(Context, {}).name(Stored.Part, "held");
   Sum.Type = spellType(Code.Source, Stored.Part);
   return Read ? std::optional(Sum) : std::nullopt;

@@ -176,6 +176,8 @@ public:
       if (std::optional<Reason> Why = add(Group))
         for (const Touch &Each : Group)
           leaveInPlace(Each, *Why);
+    for (Location Read : readsOfAccessors(Context.Counted.Body, Code))
+      Drafted.OtherLoads.push_back({ClaimKind::StableOrPrivate, Loop, Read});
 
     Namer Names(Context, Firsts);
     for (auto [Array, First] : llvm::zip(Drafted.Arrays, Firsts))
@@ -197,8 +199,6 @@ private:
     if (Made.Assignment)
       return;
     Dependence From = Context.Values.ofAddress(Made.Part);
-    for (Location Layout : From.Layouts)
-      Drafted.OtherLoads.push_back({ClaimKind::StableOrPrivate, Loop, Layout});
     // Every thread of a team reads it, so a store to it would be a race.
     if (Drafted.Shares == Team::Thread || !From.invariant() ||
         !runsInEveryIteration(Made.Part, Context.Counted.Node, Code))

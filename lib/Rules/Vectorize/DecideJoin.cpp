@@ -145,6 +145,17 @@ Answer mayJoin(const NeighbourGroup &Group, const Proof &Prover) {
   return All;
 }
 
+/// Each thread takes the pass that its own addresses allow, so none may wait
+/// for another in the loop.
+bool mayRunInPasses(const JoinDraft &Drafted, const Proof &Prover) {
+  return Drafted.Loop &&
+         !Prover.eventInLoop(Drafted.Loop->Where, {Event::Barrier, Event::Wait,
+                                                   Event::Unrecognised}) &&
+         none_of(Drafted.Groups, [](const NeighbourGroup &Each) {
+           return Each.Alignment.empty();
+         });
+}
+
 } // namespace
 
 bool mergeJoins(JoinDraft &Kept, JoinDraft Other) {
@@ -183,10 +194,7 @@ void decideJoins(Candidate &Offered, JoinDraft Drafted, const Proof &Prover) {
             : "its loop's step is constant, so nvcc can batch these loads");
   if (Drafted.Minor && !Wanted)
     return Offered.leave(MinorPart);
-  bool Passes =
-      Drafted.Loop && none_of(Drafted.Groups, [](const NeighbourGroup &Each) {
-        return Each.Alignment.empty();
-      });
+  bool Passes = mayRunInPasses(Drafted, Prover);
   if (Drafted.InLoop && !Passes && !Wanted)
     return Offered.leave(
         "their alignment cannot be tested once for the whole loop, and a test "

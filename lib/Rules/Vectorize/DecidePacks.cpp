@@ -26,8 +26,11 @@ Answer mayPackAll(const PackDraft &Drafted, Location Loop,
     if (!Stores.empty())
       All &= Prover.decide(Needed);
   for (const PackedArray &Each : Drafted.Arrays)
-    for (Location Site : Each.Sites)
+    for (Location Site : Each.Sites) {
       All &= Prover.decide({ClaimKind::Stable, Loop, Site, Stores});
+      if (Each.Writes)
+        All &= Prover.missesOwnMemory(Loop, Site);
+    }
   return All;
 }
 

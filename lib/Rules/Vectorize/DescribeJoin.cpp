@@ -282,6 +282,7 @@ std::optional<TwoPasses> asTwoPasses(const LoopContext &Context) {
   if (describeLoop(Context, Loop) || Loop.Unbatchable || Loop.Unrepeatable ||
       Loop.Pragma || declaresNonVariable(Counted.Body))
     return std::nullopt;
+  Loop.Where = Source.locate(Counted.Node->getBeginLoc());
   Loop.StartsLine = Source.startsLine(Loop.Header);
   Loop.JoinedName = Context.Rule.unusedName("joined");
   if (!Counted.Init)

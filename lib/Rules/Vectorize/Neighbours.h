@@ -44,6 +44,7 @@ struct NeighbourGroup {
 
 /// A loop that can run as two passes, of which the first is aligned.
 struct TwoPasses : LoopText {
+  Location Where;
   /// Without its semicolon. It runs once, before both.
   std::optional<Span> Init;
   /// The initialiser declares one `int`, so the passes' counter can join it.
@@ -52,7 +53,7 @@ struct TwoPasses : LoopText {
   std::string JoinedName;
 
   auto operator<=>(const TwoPasses &) const = default;
-  CUAHEAD_FIELDS(text(), Init, InitIsInt, StartsLine, JoinedName)
+  CUAHEAD_FIELDS(text(), Where, Init, InitIsInt, StartsLine, JoinedName)
 };
 
 /// The groups of one loop's body, or those of a function that are in no loop.

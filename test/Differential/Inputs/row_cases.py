@@ -43,7 +43,18 @@ BODIES = [
     "Y = put(get(w[i])); sum = sum * 31 + int(get(X));",
     "float old = get(X); for (int k = 0; k < 2; ++k) Y = put(get(X) / 2); Y = put(get(Y) - old);",
 ]
-OWN_BODIES = ["y[at] += get(X);", "Y = put(get(X) - get(x[at + i + 1]));"]
+OWN_BODIES = [
+    "y[at] += get(X);",
+    "Y = put(get(X) - get(x[at + i + 1]));",
+    "y[at] += get(X) - outputs.read(at) / 2;",
+    "Y = put(get(X) - get(outputs.read(at + i / 2)));",
+]
+GETTER = """struct Reader {
+    const Out *values;
+    __device__ Out read(size_t k) const { return values[k]; }
+  };
+  const Reader outputs{y};
+  """
 # These rely on which thread did which element.
 AFTERS = ["", "", "if (threadIdx.x < n) sum += int(get(y[at + threadIdx.x]));"]
 
@@ -79,13 +90,15 @@ def generate(rng: random.Random, count: int) -> list[RowCase]:
             source = target = "float"
         header = walk.header.replace("I ", rng.choice(["int ", "unsigned ", "size_t "]))
         loop = f"for ({header}) {{ {body} }}".replace("X", "x[at + i]").replace("Y", "y[at + i]")
+        if "outputs" in body:
+            loop = GETTER + loop
         after = rng.choice(AFTERS) if walk.team == 4 else ""
         cases.append(row_case(source, target, walk.row, f"{loop}\n  {after}", walk.team))
     return cases
 
 
 def generate_pitched(rng: random.Random, count: int) -> list[RowCase]:
-    """Pointers that step by bytes, before or after their use."""
+    """Pointers that step by bytes, before, between or after their uses."""
     cases = []
     for _ in range(count):
         element, stride = rng.choice(TYPES), rng.choice([1, 2, 3])
@@ -93,6 +106,7 @@ def generate_pitched(rng: random.Random, count: int) -> list[RowCase]:
             "from = (const In *)((const char *)from + bytes);",
             rng.choice(["to = (Out *)((unsigned char *)to + bytes);", f"to += {stride};"]),
             rng.choice(["*to = put(get(*from) + 1);", "*to = put(get(*from) - get(*to));"]),
+            rng.choice(["", "sum = sum * 31 + int(get(*to));"]),
         ]
         rng.shuffle(steps)
         loop = f"""const In *from = x + at;
