@@ -320,7 +320,9 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
     if (Use && Use->isNonOdrUse() == NOUR_Constant) {
       if (std::optional<Register> Known = constantOf(&Cast))
         return *Known;
-      if (!Cast.getType()->isPointerType())
+      // Of a reference, only the address is the constant.
+      if (!Cast.getType()->isPointerType() &&
+          !Use->getDecl()->getType()->isReferenceType())
         return NoRegister;
     }
     // Floating-point values are not tracked, so an address in one escapes.
