@@ -134,6 +134,12 @@ private:
                        Request.Verify});
   }
 
+  static bool replaces(const Candidate &Loop, const Edit &Change) {
+    return any_of(Loop.Replaces, [&](const Span &Part) {
+      return Part.contains(Change.Range);
+    });
+  }
+
   /// Where two rewrites want the same text, the one decided first has it.
   void claimText(Candidate &Each) {
     if (Each.Chosen && !Each.Chosen->Apply && Each.active())
@@ -143,12 +149,18 @@ private:
         if (Unit->HelperClash && Unit->reads(Each.Offer->Where.File))
           return Each.leave(*Unit->HelperClash);
     Edits &Others = Taken[Each.Offer->Where.File];
-    if (any_of(Each.Report.Changes, [&](const Edit &Mine) {
-          return any_of(Others, [&](const Edit &Theirs) {
-            return conflict(Mine, Theirs);
-          });
-        }))
+    auto InTheWay = find_if(Others, [&](const Edit &Theirs) {
+      return !replaces(Each, Theirs) &&
+             any_of(Each.Report.Changes,
+                    [&](const Edit &Mine) { return conflict(Mine, Theirs); });
+    });
+    if (InTheWay != Others.end()) {
+      for (auto [Position, Holder] : enumerate(Candidates))
+        if (&Holder != &Each && is_contained(Holder.Report.Changes, *InTheWay))
+          Winners.insert(Position);
       return Each.leave("another rewrite changes the same text");
+    }
+    clearWayFor(Each);
     append_range(Others, Each.Report.Changes);
   }
 
@@ -173,17 +185,18 @@ private:
   /// Takes the edits that `Loop` replaces out of the rewrites that have them.
   void clearWayFor(const Candidate &Loop) {
     auto IsReplaced = [&](const Edit &Change) {
-      return any_of(Loop.Replaces, [&](const Span &Part) {
-        return Part.contains(Change.Range);
-      });
+      return replaces(Loop, Change);
     };
-    if (!std::erase_if(Taken[Loop.Offer->Where.File], IsReplaced))
+    if (Loop.Replaces.empty() ||
+        !std::erase_if(Taken[Loop.Offer->Where.File], IsReplaced))
       return;
     for (Candidate &Other : Candidates)
       if (Other.active() && Other.MustShow == Benefit::MoreReadOnlyLoads &&
           std::erase_if(Other.Report.Changes, IsReplaced) &&
           Other.Report.Changes.empty())
-        Other.leave(Reason{Loop.Offer->Where, "its loop is rewritten"});
+        Other.leave(Reason{Loop.Offer->Where,
+                           "the " + spelling(Loop.Offer->Origin).str() +
+                               " rule rewrites them"});
   }
 
   /// Of the rewrites of one loop, and of loops within each other, one stays.
@@ -215,8 +228,6 @@ private:
         Winners.insert(Last - Candidates.data());
         continue;
       }
-      if (!Each->Chosen || Each->Chosen->Apply)
-        clearWayFor(*Each);
       claimText(*Each);
       if (Each->active())
         Last = Each;
@@ -338,7 +349,7 @@ private:
   Trials Compiler;
   /// As they stand, and as they were before rivals and nvcc had their say.
   std::vector<Candidate> Candidates, Proposed;
-  /// The positions of the loops that keep another rewrite out.
+  /// The positions of the rewrites that keep a loop's out.
   std::set<size_t> Winners;
   /// The edits so far, by the file of their proposal.
   std::map<Name, Edits> Taken;
