@@ -89,8 +89,10 @@ private:
                isa<TypedefNameDecl, StaticAssertDecl>(Each);
       });
     const auto *Value = dyn_cast<Expr>(Node);
-    if (!Value || assignedBy(Value) || Value->getType().isVolatileQualified())
+    if (!Value || assignedBy(Value) || followsMemberPointer(Value) ||
+        Value->getType().isVolatileQualified())
       return false;
+    noteView(Value);
     if (const auto *Construct = dyn_cast<CXXConstructExpr>(Value))
       return onlyKeepsArguments(*Construct->getConstructor()) &&
              !Code.isOpen(Construct, *Construct->getConstructor());
@@ -103,10 +105,8 @@ private:
              !Member->getMemberDecl()->getType()->isReferenceType() &&
              (!Member->isArrow() || isOwnMember(Member));
     if (accessedPointer(Value)) {
-      if (isa_and_nonnull<ImplicitCastExpr, CXXConstructExpr>(
-              Code.parent(Value)) &&
-          isRead(Value)) {
-        Found.Linear &= !fromArgument(Value);
+      if (const Expr *Part = Code.outermostPart(Value); isRead(Part)) {
+        Found.Linear &= !fromArgument(Part);
         if (!enclosingObject(Value))
           Found.Reads.push_back(Value);
       }
@@ -121,13 +121,34 @@ private:
             isa<ImplicitCastExpr>(Value));
   }
 
-  /// Not as the reference that the method returns.
-  bool isRead(const Expr *Element) const {
-    const Stmt *User = Code.parent(Element);
+  /// Unless its address is taken, or returned as a reference.
+  bool isRead(const Expr *Part) const {
+    const Stmt *User = Code.parent(Part);
     while (isa<ImplicitCastExpr>(User) && cast<Expr>(User)->isGLValue())
       User = Code.parent(User);
-    return !isa<ReturnStmt>(User) ||
-           !Code.Function.getReturnType()->isReferenceType();
+    if (const auto *Unary = dyn_cast<UnaryOperator>(User))
+      return Unary->getOpcode() != UO_AddrOf;
+    return !Part->getType()->isArrayType() &&
+           !(isa<ReturnStmt>(User) &&
+             Code.Function.getReturnType()->isReferenceType());
+  }
+
+  /// A view moves evenly only if its arguments go into its pointers alone, and
+  /// nothing makes a number of those.
+  void noteView(const Expr *Value) {
+    if (!Value->isPRValue())
+      return;
+    for (const Stmt *Child : Value->children()) {
+      const auto *Operand = dyn_cast<Expr>(Child);
+      if (!Operand)
+        continue;
+      if (isa<InitListExpr, CXXConstructExpr>(Value))
+        Found.Linear &= !Value->getType()->isRecordType() ||
+                        !Operand->getType()->isIntegerType() ||
+                        !fromArgument(Operand);
+      else if (Value->getType()->isIntegerType())
+        Found.Linear &= !Operand->getType()->isPointerType();
+    }
   }
 
   void noteArithmetic(const Expr *Value) {

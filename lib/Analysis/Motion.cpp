@@ -2,6 +2,7 @@
 #include "Analysis/Constants.h"
 #include "Analysis/Control.h"
 #include "Analysis/Precedence.h"
+#include "Analysis/Torch.h"
 
 using namespace clang;
 
@@ -122,7 +123,10 @@ private:
   }
 
   void scale(Line &Scaled, const Expr *By, const Text &Spelling) const {
-    bool Loose = needsParentheses(By, UnaryPrecedence, Source);
+    // The term's own sign may come to stand before it.
+    const auto *Sign = dyn_cast<UnaryOperator>(By->IgnoreImpCasts());
+    bool Loose = needsParentheses(By, UnaryPrecedence, Source) ||
+                 (Sign && Sign->getOpcode() == UO_Minus);
     for (Term &Each : Scaled.Slope) {
       Each.Roomy |= isRoomy(By, Code.Context);
       Each.NonZero &=
@@ -179,6 +183,11 @@ private:
       const Expr *Operand = Update                ? Update->getRHS()
                             : isa<DeclStmt>(Step) ? Variable->getInit()
                                                   : nullptr;
+      if (const auto *Braced = dyn_cast_or_null<InitListExpr>(Operand)) {
+        if (Braced->getNumInits() != 1)
+          return std::nullopt;
+        Operand = Braced->getInit(0);
+      }
       if (Code.encloses(Step, Use))
         break;
       if (!Operand && isa<DeclStmt>(Step))
@@ -217,6 +226,17 @@ private:
     return Found;
   }
 
+  /// Only then does the order of the text tell what runs before it.
+  bool standsAlone(const Expr *Update) const {
+    const Stmt *Around = Code.parent(Update);
+    while (isa<BinaryOperator>(Around) &&
+           cast<BinaryOperator>(Around)->isCommaOp())
+      Around = Code.parent(Around);
+    return Code.isDiscarded(Update) &&
+           Around ==
+               (isa<CompoundStmt>(Counted.Body) ? Counted.Body : Counted.Node);
+  }
+
   std::optional<Line> ofVariable(const Expr *Use, const VarDecl *Variable) {
     if (Variable == Counted.Counter.Variable)
       return ofAdvance(Counted.Counter);
@@ -226,12 +246,12 @@ private:
     bool AtTop =
         Walk &&
         (!Code.encloses(Counted.Body, Walk->Update) || Walk->Update == Use ||
-         (Code.isDiscarded(Walk->Update) &&
+         (standsAlone(Walk->Update) &&
           Source.extent(Use->getSourceRange()).End <=
               Source.extent(Walk->Update->getSourceRange()).Begin));
     if (AtTop)
       return ofAdvance(*Walk);
-    return Walk && Code.isDiscarded(Walk->Update) &&
+    return Walk && standsAlone(Walk->Update) &&
                    !Code.encloses(Walk->Update, Use)
                ? ofAdvanced(*Walk)
                : std::nullopt;
@@ -260,18 +280,25 @@ private:
     std::vector<std::pair<const Expr *, Text>> Now;
     std::optional<Line> Moving;
     const Expr *Varied = nullptr, *Call = Element;
-    for (; std::optional<Accessor> Method = asAccessor(Call, Code);
-         Call = Method->Object)
+    // What a view reads may move with an argument that made the view.
+    bool ViewReads = false;
+    while (std::optional<Accessor> Method = asAccessor(Call, Code)) {
+      if (!Method->Linear)
+        return std::nullopt;
       for (const Expr *Argument : llvm::reverse(Method->Arguments)) {
         std::optional<Line> Own = of(Argument);
-        if (!Own || !Method->Linear || (!Own->Slope.empty() && Varied) ||
-            (!isFixed(Argument) && Own->Slope.empty()))
+        if (!Own ||
+            (Own->Slope.empty() ? !isFixed(Argument) : Varied || ViewReads))
           return std::nullopt;
         if (!Own->Slope.empty()) {
           Moving = Own;
           Varied = Argument;
         }
       }
+      ViewReads |=
+          !Method->Reads.empty() && !isOnTensorAccessor(cast<CallExpr>(Call));
+      Call = Method->Object;
+    }
     if (Call == Element || !isFixed(Call))
       return std::nullopt;
     auto At = [&](const Text &Index) {

@@ -57,7 +57,8 @@ static bool isOwnObject(const Expr *Target, const Body &Code) {
 static bool onlyComputes(const Stmt *Node, const Body &Code, unsigned Depth) {
   if (isa<AsmStmt, AtomicExpr, CXXNewExpr, CXXDeleteExpr, CXXThrowExpr,
           VAArgExpr, CXXBindTemporaryExpr, CXXInheritedCtorInitExpr,
-          LambdaExpr>(Node))
+          LambdaExpr>(Node) ||
+      followsMemberPointer(Node))
     return false;
   for (const Write &Made : writesOf(Node))
     if (Made.Target ? !isOwnObject(Made.Target, Code)

@@ -93,6 +93,11 @@ const Expr *accessedPointer(const Stmt *Node) {
   return nullptr;
 }
 
+bool followsMemberPointer(const Stmt *Node) {
+  const auto *Binary = dyn_cast<BinaryOperator>(Node);
+  return Binary && Binary->isPtrMemOp();
+}
+
 const Expr *enclosingObject(const Expr *Part) {
   if (const auto *Member = dyn_cast<MemberExpr>(Part))
     return !Member->isArrow() && isa<FieldDecl>(Member->getMemberDecl()) &&

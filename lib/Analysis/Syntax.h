@@ -81,6 +81,8 @@ struct Write {
 llvm::SmallVector<Write, 1> writesOf(const clang::Stmt *Node);
 /// The pointer of `p[i]`, `*p` or `p->x`.
 const clang::Expr *accessedPointer(const clang::Stmt *Node);
+/// `p->*member` or `s.*member`, which no rule takes for an access.
+bool followsMemberPointer(const clang::Stmt *Node);
 /// The object that `Part` is directly a member or an element of, or null.
 const clang::Expr *enclosingObject(const clang::Expr *Part);
 /// The variable, or the access through a pointer, that `Object` is a part of.

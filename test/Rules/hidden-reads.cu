@@ -55,6 +55,38 @@ KERNEL(by_reference) {
   for (int i = 1; i < n; ++i) table[row + i] = x[row + i] * pick(table, row + i - 1);
 }
 
+struct Cell {
+  float value;
+};
+struct Cells {
+  const Cell *all;
+  __device__ float read(int i) const { return all[i].value; }
+};
+KERNEL(through_member) {
+  const Cells earlier{(const Cell *)y};
+  const int row = threadIdx.x * n;
+  // CHECK: [[@LINE+1]]:3: left alone: loop not vectorized: 'y' is written here
+  for (int i = 1; i < n; ++i) y[row + i] = x[row + i] * earlier.read(row + i - 1);
+}
+
+__constant__ const float *weights;
+__device__ float weigh(float value, float weight = weights[0]) { return value * weight; }
+struct Weighted {
+  float value, weight = weights[0];
+};
+KERNEL(default_argument) {
+  // CHECK: [[@LINE+1]]:31: left alone: neighbouring {{.*}} a default argument or initialiser loads
+  for (int k = 0; k < 4; ++k) y[4 * threadIdx.x + k] = weigh(k);
+}
+KERNEL(default_initialiser) {
+  // CHECK: [[@LINE+1]]:31: left alone: neighbouring {{.*}} a default argument or initialiser loads
+  for (int k = 0; k < 4; ++k) y[4 * threadIdx.x + k] = Weighted{1}.weight;
+}
+__global__ void member_pointer(float *y, const Cell *cell, float Cell::*part) {
+  // CHECK: [[@LINE+1]]:31: left alone: neighbouring {{.*}} does more than compute
+  for (int k = 0; k < 4; ++k) y[4 * threadIdx.x + k] = cell->*part + k;
+}
+
 // The test of alignment is made once, and outside the guard.
 struct Offset {
   int *value;

@@ -180,3 +180,26 @@ struct Plane {
 __global__ void plane(Plane image, int rows, int delay) {
   for (int y = delay; y < rows; ++y) image(threadIdx.x, y) = image(threadIdx.x, y - delay);
 }
+
+// The first of these two loads is of another element.
+// CHECK-LABEL: void grandparent
+// CHECK: at = up[at];
+// CHECK: up_batch[k] = up[at];
+// CHECK: at = up[at];
+// CHECK: y[i] = up_batch[k] - at;
+__global__ void grandparent(const int *__restrict__ up, int *y, int n, bool twice) {
+  for (int i = threadIdx.x; i < n; i += blockDim.x) {
+    int at = i;
+    if (twice) at = up[at];
+    y[i] = up[at] - at;
+  }
+}
+
+// CHECK-LABEL: void signs_and_braces
+// CHECK: cuahead::stores(&y[{{\(?column\)?}} + i * -pitch], -(-pitch))
+__global__ void signs_and_braces(const float *x, float *y, int n, int pitch, int column) {
+  for (int i = n; i > 0; --i) {
+    const int start{column};
+    y[start + i * -pitch] = x[i * n + threadIdx.x];
+  }
+}

@@ -92,13 +92,28 @@ std::set<Location> whereStored(const Touch &Made, const SourceText &Source) {
           Source.locate(Made.Assignment->getExprLoc())};
 }
 
+/// Such a load is written elsewhere, so it is no touch.
+static bool loadsByDefault(const Stmt *Node, const Body &Code) {
+  const auto *Argument = dyn_cast<CXXDefaultArgExpr>(Node);
+  const auto *Member = dyn_cast<CXXDefaultInitExpr>(Node);
+  return findFirst<Expr>(Argument ? Argument->getExpr()
+                         : Member ? Member->getExpr()
+                                  : nullptr,
+                         [&](const Expr *Each) {
+                           return isElement(Each, Code) && mayBeGlobal(Each);
+                         });
+}
+
 static std::optional<Reason> hiddenWorkOf(const Stmt *Node, const Body &Code) {
   auto Because = [&](const Twine &Text) {
     return Code.Source.reason(Node->getBeginLoc(), Text);
   };
   if (isa<AsmStmt, LambdaExpr, AtomicExpr, CXXNewExpr, CXXDeleteExpr,
-          CXXBindTemporaryExpr, VAArgExpr, CXXThisExpr>(Node))
+          CXXBindTemporaryExpr, VAArgExpr, CXXThisExpr>(Node) ||
+      followsMemberPointer(Node))
     return Because("its body does more than compute");
+  if (loadsByDefault(Node, Code))
+    return Because("a default argument or initialiser loads from memory");
   if (isa<CallExpr, CXXConstructExpr>(Node) &&
       !worksOnOperands(cast<Expr>(Node), Code) &&
       !pointerLoadedBy(Node, Code.Source) && !asAccessor(Node, Code))

@@ -228,7 +228,7 @@ private:
     std::vector<FirstUse> &Alike = FirstUses[structureOf(Load).ComputeHash()];
     for (const FirstUse &First : Alike)
       if (Stream &Other = Drafted.Streams[First.Stream];
-          Written && !Made.Assignment && !Other.Unmovable &&
+          Written && !Made.Assignment && !Other.Unmovable && !From.Obstacle &&
           From.Walkers.empty() && isSameLoad(Loads[First.Stream], Load) &&
           (!Other.guarded() || First.Conditions == Conditions) &&
           !isStoredBetween(Load, Other.Uses.front(), *Written)) {
