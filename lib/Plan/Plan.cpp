@@ -199,6 +199,20 @@ private:
                                " rule rewrites them"});
   }
 
+  /// The latest of `Kept` that lies within what `Each` rewrites.
+  static const Candidate *rivalOf(const Candidate &Each,
+                                  ArrayRef<const Candidate *> Kept) {
+    auto Rival = find_if(reverse(Kept), [&](const Candidate *Other) {
+      const Span &Inner = Other->Offer->Range;
+      if (!Each.BetweenLoops)
+        return Each.Offer->Range.contains(Inner);
+      return any_of(Each.Report.Changes, [&](const Edit &Change) {
+        return Change.Range.contains(Inner);
+      });
+    });
+    return Rival == Kept.rend() ? nullptr : *Rival;
+  }
+
   /// Of the rewrites of one loop, and of loops within each other, one stays.
   void settleRivals() {
     Candidates = Proposed;
@@ -217,9 +231,9 @@ private:
                       Right) <
              std::tie(First.File, First.Begin, Second.End, Left->Worth, Left);
     });
-    const Candidate *Last = nullptr;
+    std::vector<const Candidate *> Kept;
     for (Candidate *Each : Loops) {
-      if (Last && Each->Offer->Range.contains(Last->Offer->Range)) {
+      if (const Candidate *Last = rivalOf(*Each, Kept)) {
         bool Same = Each->Offer->Range == Last->Offer->Range;
         Each->leave(Reason{Last->Offer->Where,
                            Same ? "the " + spelling(Last->Offer->Origin).str() +
@@ -230,7 +244,7 @@ private:
       }
       claimText(*Each);
       if (Each->active())
-        Last = Each;
+        Kept.push_back(Each);
       if (Each->active() && !Each->Replaces.empty())
         Winners.insert(Each - Candidates.data());
     }

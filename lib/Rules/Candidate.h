@@ -25,6 +25,8 @@ struct Candidate {
   /// largest gives way first.
   int64_t RegisterBytes = 0;
   Priority Worth = Priority::Low;
+  /// It rewrites statements and no loop, so only its edits can hold a rival.
+  bool BetweenLoops = false;
   /// Other rules' edits within these give way to it.
   std::vector<Span> Replaces;
   /// The share of a launch's resident threads that it must leave.

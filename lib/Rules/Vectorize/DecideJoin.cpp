@@ -210,6 +210,7 @@ void decideJoins(Candidate &Offered, JoinDraft Drafted, const Proof &Prover) {
     Offered.RegisterBytes += Each.Elements * Each.Size;
   }
   Offered.Worth = Priority::Middle;
+  Offered.BetweenLoops = !Drafted.InLoop;
   Offered.ThreadsToKeep = 1;
   Offered.Report.Title = "Join these neighbouring accesses";
   Offered.rewrite("join " + llvm::join(Spellings, ", ") +
