@@ -53,6 +53,26 @@ bool isAlwaysRestrict(const ParmVarDecl &Parameter, const SourceText &Source) {
   return !Source.mayDiffer(Written) && !Source.holdsDirective(Written);
 }
 
+bool hasOtherRestrict(const FunctionDecl &Definition,
+                      const SourceText &Source) {
+  auto MayBeOne = [&](const Decl *Each) {
+    const auto *Pointer = dyn_cast<VarDecl>(Each);
+    QualType Target =
+        Pointer ? Pointer->getType()->getPointeeType() : QualType();
+    if (Target.isNull() || Target.isConstQualified())
+      return false;
+    if (Pointer->getType().isRestrictQualified())
+      return !isa<ParmVarDecl>(Pointer) ||
+             !Definition.hasAttr<CUDAGlobalAttr>();
+    return Pointer->getBeginLoc().isValid() &&
+           Pointer->getLocation().isValid() &&
+           Source.mayDiffer(
+               Source.extent({Pointer->getBeginLoc(), Pointer->getLocation()}));
+  };
+  return llvm::any_of(Definition.parameters(), MayBeOne) ||
+         llvm::any_of(Definition.decls(), MayBeOne);
+}
+
 } // namespace
 
 Name vtableSlot(const CXXMethodDecl &Method) {
@@ -81,6 +101,8 @@ Function ModuleBuilder::describe(const FunctionDecl &Definition) const {
     Described.Visibility = reachOf(writtenFunction(Definition), Source);
     Described.Instantiators = instantiatorsOf(Definition, Source);
     Described.Instance = linkageSymbol(Definition);
+    Described.HasOtherRestrict =
+        Described.OnDevice && hasOtherRestrict(Definition, Source);
     if (Definition.isExternallyVisible()) {
       Described.Symbol = Described.Instance;
       Described.Optional = isOptional(Definition, Source);

@@ -209,6 +209,9 @@ struct Function {
   bool AtExit = false;
   /// Another build may lack this definition.
   bool Optional = false;
+  /// It may write through a restrict pointer that is no kernel's own parameter,
+  /// or that only another build qualifies.
+  bool HasOtherRestrict = false;
   std::vector<Parameter> Parameters;
   std::vector<Root> Roots;
   std::vector<CodeRange> Loops;
@@ -219,8 +222,8 @@ struct Function {
 
   CUAHEAD_FIELDS(Spelling, Identifier, Symbol, Instance, Slot, Where,
                  Visibility, Instantiators, Kernel, OnHost, OnDevice, System,
-                 Exposed, AtExit, Optional, Parameters, Roots, Loops, Parallel,
-                 Body, Registers, Labels)
+                 Exposed, AtExit, Optional, HasOtherRestrict, Parameters, Roots,
+                 Loops, Parallel, Body, Registers, Labels)
 };
 
 struct Variable {

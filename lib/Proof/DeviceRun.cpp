@@ -184,6 +184,8 @@ private:
     if (Code.System)
       return;
     Found.Functions.insert(Code.Where);
+    if (Code.HasOtherRestrict && !Found.OtherRestrict)
+      Found.OtherRestrict = Code.Where;
     for (const CodeRange &Loop : Code.Loops)
       Found.Loops[Loop.Where];
   }

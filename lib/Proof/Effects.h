@@ -85,6 +85,8 @@ struct Effects {
   std::set<Location> Functions;
   std::set<const Function *> Escaped;
   std::set<ChildLaunch> Children;
+  /// The first of those that run with `HasOtherRestrict`.
+  Location OtherRestrict;
 };
 
 /// The effects of a kernel or a device function, in every pass that compiles

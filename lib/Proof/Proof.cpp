@@ -448,4 +448,26 @@ std::optional<Reason> Proof::contactAround(Location Loop) const {
   return std::nullopt;
 }
 
+std::optional<Reason> Proof::restrictAround(Location Loop) const {
+  auto Because = [](Location Where, StringRef Pointer) {
+    return Reason{Where,
+                  formatv("its threads would hand elements over at a barrier, "
+                          "which nvcc may ignore if {0} is __restrict__",
+                          Pointer)};
+  };
+  for (const Entry *Kernel : lookup(ByLoop, Loop)) {
+    const Effects &Touches = Kernel->Touches;
+    if (Touches.OtherRestrict)
+      return Because(Touches.OtherRestrict, "a pointer of this function");
+    // The restrict rule may qualify it in this same run.
+    for (Region Place : make_first_range(Touches.Loops.at(Loop).Uses))
+      if (Place.Where == Region::Kind::Root &&
+          Touches.Whole.Uses.at(Place).written())
+        if (const Root &Pointer = Kernel->Code->Roots[Place.Index];
+            Pointer.Restrict || unaliased(*Kernel, Place).holds())
+          return Because(Pointer.Where, Kernel->describe(Place));
+  }
+  return std::nullopt;
+}
+
 } // namespace cuahead

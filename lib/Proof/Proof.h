@@ -61,6 +61,8 @@ public:
   /// Why it may matter, before or after the loop, which thread made each of its
   /// accesses.
   std::optional<Reason> contactAround(Location Loop) const;
+  /// Why nvcc may move such an access across a new barrier beside the loop.
+  std::optional<Reason> restrictAround(Location Loop) const;
   const std::deque<Entry> &entries() const { return Kernels.All; }
   const Linker &links() const { return Links; }
 

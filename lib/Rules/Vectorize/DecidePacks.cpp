@@ -169,6 +169,9 @@ void decidePacks(Candidate &Offered, PackDraft Drafted, const Proof &Prover) {
       Contact = {Loop, "a loop around it may come back to the same elements"};
     if (Contact && Drafted.Shares == Team::Grid)
       return Offered.leave(*Contact);
+    if (std::optional<Reason> Why =
+            Contact ? Prover.restrictAround(Loop) : std::nullopt)
+      return Offered.leave(*Why);
     Helper = Drafted.Shares == Team::Grid ? "grid_packs"
              : Contact                    ? "synced_block_packs"
                                           : "block_packs";
