@@ -1,6 +1,7 @@
 #include "Analysis/Accessors.h"
 #include "Analysis/Callees.h"
 #include "Analysis/Pointer.h"
+#include "Analysis/Torch.h"
 
 using namespace clang;
 
@@ -218,6 +219,10 @@ std::optional<Accessor> asAccessor(const Stmt *Node, const Body &Code) {
       !MethodReader(Code.Others.of(*Method), Found).run())
     return std::nullopt;
   return Found;
+}
+
+bool readsUnknownMemory(const Expr *Call, const Accessor &Method) {
+  return !Method.Reads.empty() && !isOnTensorAccessor(cast<CallExpr>(Call));
 }
 
 std::set<Location> readsOfAccessors(const Stmt *Root, const Body &Code) {

@@ -24,6 +24,9 @@ struct Accessor {
 
 std::optional<Accessor> asAccessor(const clang::Stmt *Node, const Body &Code);
 
+/// Whether it reads through a pointer, other than for the strides of a PyTorch
+/// tensor's row. Those are the tensor's own, and the same for every row.
+bool readsUnknownMemory(const clang::Expr *Call, const Accessor &Method);
 /// The sites of all that the statement's accessors read.
 std::set<Location> readsOfAccessors(const clang::Stmt *Root, const Body &Code);
 

@@ -2,7 +2,6 @@
 #include "Analysis/Callees.h"
 #include "Analysis/Constants.h"
 #include "Analysis/Control.h"
-#include "Analysis/Torch.h"
 #include "clang/AST/Attr.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -190,9 +189,7 @@ Dependence LoopValues::ofAccessor(const Expr *Call,
   Dependence All = valueIn(Method.Object);
   for (const Expr *Argument : Method.Arguments)
     All |= valueIn(Argument);
-  // The strides of a tensor's row are those of the tensor, which is at hand.
-  All.MayFault |= !Method.Linear || (!Method.Reads.empty() &&
-                                     !isOnTensorAccessor(cast<CallExpr>(Call)));
+  All.MayFault |= !Method.Linear || readsUnknownMemory(Call, Method);
   for (const Expr *Read : Method.Reads)
     All.Layouts.insert(Code.Source.locate(accessSite(Read)));
   // Only a kernel's own parameters are known not to point to its locals.

@@ -2,7 +2,6 @@
 #include "Analysis/Constants.h"
 #include "Analysis/Control.h"
 #include "Analysis/Precedence.h"
-#include "Analysis/Torch.h"
 
 using namespace clang;
 
@@ -295,8 +294,7 @@ private:
           Varied = Argument;
         }
       }
-      ViewReads |=
-          !Method->Reads.empty() && !isOnTensorAccessor(cast<CallExpr>(Call));
+      ViewReads |= readsUnknownMemory(Call, *Method);
       Call = Method->Object;
     }
     if (Call == Element || !isFixed(Call))

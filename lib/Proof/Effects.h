@@ -85,7 +85,7 @@ struct Effects {
   std::set<Location> Functions;
   std::set<const Function *> Escaped;
   std::set<ChildLaunch> Children;
-  /// The first of those that run with `HasOtherRestrict`.
+  /// The first function to run that has `HasOtherRestrict`.
   Location OtherRestrict;
 };
 

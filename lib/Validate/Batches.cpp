@@ -211,9 +211,9 @@ private:
   /// `float sum = out[j];` before the body's turn, and `out[j] = sum;` after
   /// it.
   bool readSum(const VarDecl &Sum, const Stmt *Store) {
+    const Expr *Value = initialValueOf(&Sum);
     const Expr *Before =
-        Sum.hasInit() ? Outer.originalIn(Counted.Body, essenceOf(Sum.getInit()))
-                      : nullptr;
+        Value ? Outer.originalIn(Counted.Body, Value) : nullptr;
     SmallVector<Write, 1> Made = writesOf(bare(Store));
     if (!Before || Made.size() != 1 ||
         namedVariable(Made.front().Source) != &Sum ||
