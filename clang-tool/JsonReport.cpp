@@ -77,14 +77,19 @@ json::Object toJson(const Finding &Each) {
     Result["rule"] = spelling(Each.Key.Origin);
   if (Each.Proof)
     Result["proof"] = Standings[static_cast<size_t>(*Each.Proof)];
-  if (Each.Strategy && Each.Result == Outcome::Rewrite)
-    Result["prefetch"] = json::Object{
-        {"into", spelling(Each.Strategy->Into == PrefetchInto::Batch
-                              ? PrefetchInto::Registers
-                              : Each.Strategy->Into)},
-        {"batch", Each.Strategy->Into == PrefetchInto::Batch},
-        {"distance", Each.Strategy->Distance},
-        {"wide", Each.Strategy->Wide}};
+  if (Each.Result != Outcome::Rewrite)
+    return Result;
+  if (auto How = tacticAs<Prefetching>(Each.Strategy))
+    Result["prefetch"] =
+        json::Object{{"into", spelling(How->Into == PrefetchInto::Batch
+                                           ? PrefetchInto::Registers
+                                           : How->Into)},
+                     {"batch", How->Into == PrefetchInto::Batch},
+                     {"distance", How->Distance},
+                     {"wide", How->Wide}};
+  if (auto How = tacticAs<Coarsening>(Each.Strategy))
+    Result["coarsen"] =
+        json::Object{{"form", spelling(How->Form)}, {"factor", How->Factor}};
   return Result;
 }
 

@@ -74,12 +74,12 @@ std::optional<Finding> atDistance(const Review &Made, const Finding &Loop,
   PlanRequest Request = Made.Request;
   for (const Finding &Other : Made.Result.Findings)
     Request.Chosen[Other.Key] = {.Apply = false};
-  Prefetching Strategy = *Loop.Strategy;
+  Prefetching Strategy = std::get<Prefetching>(*Loop.Strategy);
   Strategy.Distance = Distance;
   Request.Chosen[Loop.Key] = {.Strategy = Strategy};
   for (Finding &Found : makePlan(Request).Findings)
     if (Found.Key == Loop.Key && Found.Result == Outcome::Rewrite &&
-        Found.Strategy == Strategy)
+        tacticAs<Prefetching>(Found.Strategy) == Strategy)
       return std::move(Found);
   return std::nullopt;
 }
@@ -131,15 +131,19 @@ public:
 
   void addDistances(const Finding &Loop) {
     for (unsigned Distance : OfferedDistances)
-      if (Distance != Loop.Strategy->Distance && Request.StillWanted())
+      if (Distance != std::get<Prefetching>(*Loop.Strategy).Distance &&
+          Request.StillWanted())
         if (std::optional<Finding> Other = atDistance(Made, Loop, Distance))
           add(titleOf(*Other), Other->Changes);
   }
 
   void addComments(const Finding &Found) {
+    bool OfLoop = tacticAs<Prefetching>(Found.Strategy).has_value();
     if (Found.Strategy && Found.Result == Outcome::Rewrite)
-      add("Turn prefetching off for this loop",
-          {commentAbove(Opened, Found.Where.Offset,
+      add(OfLoop ? "Turn prefetching off for this loop"
+                 : "Turn coarsening off for this kernel",
+          {commentAbove(Opened,
+                        (OfLoop ? Found.Where : Found.FunctionStart).Offset,
                         "off(" + spelling(Found.Key.Origin).str() + ")")});
     if (Found.FunctionStart.File != Request.File)
       return;
@@ -183,7 +187,8 @@ json::Array actions(const Review &Made, const ActionRequest &Request) {
     if (Found->Result != Outcome::Rewrite)
       continue;
     Offer.addRewrite(*Found, Place);
-    if (Found->Strategy && std::exchange(OtherDistances, false))
+    if (tacticAs<Prefetching>(Found->Strategy) &&
+        std::exchange(OtherDistances, false))
       Offer.addDistances(*Found);
   }
   if (Edits All = allFixes(Made, Request); !All.empty())

@@ -284,7 +284,7 @@ bool isGroupQuery(StringRef Function) {
 
 bool isArithmeticLibrary(StringRef Function) {
   static const Table<bool> Libraries = {
-      {"std::* cuda::std::* __half* __nv_{bfloat16,fp8,fp6,fp4}* dim3::* "
+      {"std::* cuda::std::* __half* __nv_{bfloat16,fp8,fp6,fp4,cvt}* dim3::* "
        "thrust::complex::*",
        true},
       {"*::* malloc __nv_* __nvvm_* __builtin_{alloca,frame,return}* __cvta_* "
@@ -298,6 +298,38 @@ bool isAlgorithmLibrary(StringRef Function) {
   static const Table<bool> Libraries = {
       {"thrust::* cub::* cuda::*", true}, {"*::*", false}, {"cuda*", true}};
   return Libraries.find(Function).value_or(false);
+}
+
+bool isCollective(StringRef Function) {
+  static const Table<bool> Functions = {
+      {"__sync{threads,warp}* __{shfl,match,reduce}*_sync "
+       "__{all,any,ballot}_sync "
+       "__nvvm_{bar0,bar_warp_sync,barrier_sync,shfl_sync,redux_sync}* "
+       "__nvvm_{vote,match}_*_sync* "
+       "__barrier_sync cooperative_groups::thread_block::sync "
+       "cooperative_groups::*thread_block_tile*::sync",
+       true}};
+  return Functions.find(Function).has_value();
+}
+
+bool tellsOfLaunch(StringRef Function) {
+  static const Table<bool> Functions = {
+      {"__nvvm_read_ptx_sreg_{laneid,lanemask*,warpsize,tid*,ntid*}", false},
+      {"*::*", false},
+      {"clock* __nvvm_read_ptx_sreg* *cluster* __prof* __pm? cuda*", true}};
+  return Functions.find(Function).value_or(false);
+}
+
+bool asmTellsOfLaunch(StringRef Ptx) {
+  return any_of(std::array{"ctaid", "cluster", "smid", "warpid", "gridid",
+                           "clock", "timer", "envreg", "%pm", "smem_",
+                           "graph_exec", "activemask", "griddepcontrol"},
+                [&](StringRef Word) { return Ptx.contains(Word); });
+}
+
+bool readsGraphNode(StringRef Function) {
+  static const Table<bool> Functions = {{"cu{,da}Graph*NodeGetParams*", true}};
+  return Functions.find(Function).has_value();
 }
 
 bool exposesGraphNode(StringRef Member) { return Member == "devNode"; }

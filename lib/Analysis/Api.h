@@ -86,6 +86,13 @@ bool isArithmeticLibrary(llvm::StringRef Function);
 bool isAlgorithmLibrary(llvm::StringRef Function);
 /// Whether the class holds no pointers of the program's if its elements don't.
 bool isOwningContainer(llvm::StringRef Class);
+/// Whether it only makes a stated set of a block's threads meet.
+bool isCollective(llvm::StringRef Function);
+/// Whether it tells a thread which block it is in, or where or when that runs.
+bool tellsOfLaunch(llvm::StringRef Function);
+bool asmTellsOfLaunch(llvm::StringRef Ptx);
+/// Whether it shows the host which kernel a graph launches, and how.
+bool readsGraphNode(llvm::StringRef Function);
 /// Whether the member gives device code a way to change a graph's launches.
 bool exposesGraphNode(llvm::StringRef Member);
 /// Roughly, the instructions that a math function comes to.

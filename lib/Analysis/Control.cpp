@@ -49,6 +49,13 @@ bool runsWithParent(const Stmt *Node, const Body &Code) {
   return stepTo(Node, Code) == Guard();
 }
 
+bool runsWith(const Stmt *Outer, const Stmt *Node, const Body &Code) {
+  for (; bare(Node) != bare(Outer); Node = Code.parent(Node))
+    if (!runsWithParent(Node, Code))
+      return false;
+  return true;
+}
+
 /// `if (test) continue;`
 static const Expr *skipTest(const Stmt *Node) {
   const auto *If = dyn_cast<IfStmt>(Node);

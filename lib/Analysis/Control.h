@@ -18,6 +18,9 @@ using Guard = std::vector<Condition>;
 /// Whether `Node` runs exactly once each time that its parent does, jumps
 /// aside.
 bool runsWithParent(const clang::Stmt *Node, const Body &Code);
+/// The same for a statement around it.
+bool runsWith(const clang::Stmt *Outer, const clang::Stmt *Node,
+              const Body &Code);
 /// The conditions under which an iteration that is not cut short by an exit
 /// runs `Node` once. Nothing, if more than conditions decides.
 std::optional<Guard> guardOf(const clang::Stmt *Node, const clang::Stmt *Loop,

@@ -7,6 +7,27 @@ using namespace clang;
 
 namespace cuahead {
 
+Expressions hiddenPartsOf(const Stmt *Node) {
+  if (const auto *Argument = dyn_cast<CXXDefaultArgExpr>(Node))
+    return {Argument->getExpr()};
+  if (const auto *Member = dyn_cast<CXXDefaultInitExpr>(Node))
+    return {Member->getExpr()};
+  if (const auto *List = dyn_cast<InitListExpr>(Node))
+    return {List->getArrayFiller()};
+  if (const auto *List = dyn_cast<CXXParenListInitExpr>(Node))
+    return {List->getArrayFiller()};
+  if (const auto *Copy = dyn_cast<ArrayInitLoopExpr>(Node))
+    return {Copy->getCommonExpr()->getSourceExpr()};
+  Expressions Parts;
+  if (const auto *Group = dyn_cast<DeclStmt>(Node))
+    for (const Decl *Each : Group->decls())
+      if (const auto *Whole = dyn_cast<DecompositionDecl>(Each))
+        for (const BindingDecl *Binding : Whole->flat_bindings())
+          if (const VarDecl *Holder = Binding->getHoldingVar())
+            Parts.push_back(Holder->getInit());
+  return Parts;
+}
+
 const Stmt *bare(const Stmt *Node) {
   while (isa_and_nonnull<ParenExpr, FullExpr>(Node))
     Node = *Node->child_begin();

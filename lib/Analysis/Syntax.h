@@ -21,18 +21,17 @@ void forEach(const clang::Stmt *Root, Visit &&Action) {
     forEach<Node>(Child, Action);
 }
 
-/// As forEach, with the default arguments and member initialisers that run.
+/// What runs with the node and is no child of it: a default argument or member
+/// initialiser, the rest of an array, or what a structured binding calls.
+Expressions hiddenPartsOf(const clang::Stmt *Node);
+
+/// As forEach, with those parts.
 template <class Visit>
 void forEachEvaluated(const clang::Stmt *Root, Visit &&Action) {
   forEach(Root, [&](const clang::Stmt *Node) {
     Action(Node);
-    if (const auto *Argument = llvm::dyn_cast<clang::CXXDefaultArgExpr>(Node))
-      forEachEvaluated<Visit &>(Argument->getExpr(), Action);
-    else if (const auto *Member =
-                 llvm::dyn_cast<clang::CXXDefaultInitExpr>(Node))
-      forEachEvaluated<Visit &>(Member->getExpr(), Action);
-    else if (const auto *List = llvm::dyn_cast<clang::InitListExpr>(Node))
-      forEachEvaluated<Visit &>(List->getArrayFiller(), Action);
+    for (const clang::Stmt *Hidden : hiddenPartsOf(Node))
+      forEachEvaluated<Visit &>(Hidden, Action);
   });
 }
 

@@ -34,7 +34,7 @@ bool isOnTensorAccessor(const CallExpr *Call) {
              : !Object->getType()->getAs<SubstTemplateTypeParmType>();
 }
 
-static bool isTorchNumber(QualType Type) {
+bool isTorchNumber(QualType Type) {
   const CXXRecordDecl *Class = Type.getNonReferenceType()->getAsCXXRecordDecl();
   return Class && Class->getIdentifier() &&
          llvm::is_contained({"Half", "BFloat16"}, Class->getName()) &&

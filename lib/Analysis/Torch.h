@@ -14,8 +14,10 @@ bool isTensorAccessor(const clang::DeclContext *Class);
 /// bare parameter of a template.
 bool isOnTensorAccessor(const clang::CallExpr *Call);
 
-/// A constructor, conversion or operator of `c10::Half` or `c10::BFloat16`,
-/// which touches nothing but its operands.
+/// `c10::Half` or `c10::BFloat16`.
+bool isTorchNumber(clang::QualType Type);
+/// A constructor, conversion or operator of one, which touches nothing but its
+/// operands.
 bool isTorchArithmetic(const clang::FunctionDecl &Callee);
 
 } // namespace cuahead

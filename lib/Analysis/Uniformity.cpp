@@ -214,9 +214,13 @@ Coordinates coordinatesOf(const Stmt *Value, const Body &Code) {
   return Search(Code).of(Value);
 }
 
+Coordinates coordinatesToReachWithin(const Stmt *Node, const Body &Code) {
+  return Search(Code).toReach(Node, true);
+}
+
 Coordinates coordinatesToReach(const Stmt *Node, const Body &Code) {
   return Code.Function.hasAttr<CUDAGlobalAttr>()
-             ? Search(Code).toReach(Node, true)
+             ? coordinatesToReachWithin(Node, Code)
              : All;
 }
 

@@ -20,6 +20,8 @@ inline constexpr Coordinates ThreadX = 1, AnyThread = 7, BlockX = 8,
 Coordinates coordinatesOf(const clang::Stmt *Value, const Body &Code);
 /// Those that decide whether, and how often, a thread reaches the statement.
 Coordinates coordinatesToReach(const clang::Stmt *Node, const Body &Code);
+/// The same among the threads that call its function together.
+Coordinates coordinatesToReachWithin(const clang::Stmt *Node, const Body &Code);
 
 /// Whether all the threads of a block agree. `At` is a use of the variable.
 bool isUniform(const clang::VarDecl *Variable, const clang::Stmt *At,

@@ -61,13 +61,17 @@ static void format(Splice &In, size_t Begin, size_t End, StringRef Indent,
   }
 }
 
-static FormatStyle styleLike(StringRef Source) {
+size_t columnsOf(StringRef Source) {
   constexpr size_t Narrowest = 80, Widest = 120;
-  FormatStyle Style = clang::format::getLLVMStyle();
   size_t Longest = 0;
   for (StringRef Line : split(Source, '\n'))
     Longest = std::max(Longest, Line.rtrim().size());
-  Style.ColumnLimit = std::clamp(Longest, Narrowest, Widest);
+  return std::clamp(Longest, Narrowest, Widest);
+}
+
+static FormatStyle styleLike(StringRef Source) {
+  FormatStyle Style = clang::format::getLLVMStyle();
+  Style.ColumnLimit = columnsOf(Source);
   Style.TabWidth = 4;
   Style.AlignAfterOpenBracket = false;
   Style.AlignOperands = FormatStyle::OAS_DontAlign;

@@ -14,6 +14,9 @@ void indent(Splice &Copy, llvm::StringRef Source, llvm::StringRef By);
 /// only breaks new lines that are too long for the file.
 void layOut(Splice &Statements, Name File, llvm::StringRef Source);
 
+/// How wide a new line may be in the file.
+size_t columnsOf(llvm::StringRef Source);
+
 } // namespace cuahead
 
 #endif

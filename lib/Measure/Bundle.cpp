@@ -195,10 +195,14 @@ private:
       Entries.push_back(describe(Key, Fingerprint));
     for (const auto &[Strategy, Option] : Owner.Options) {
       json::Object Described = describe(Option);
-      if (Strategy)
-        Described["strategy"] = json::Object{{"into", spelling(Strategy->Into)},
-                                             {"distance", Strategy->Distance},
-                                             {"wide", Strategy->Wide}};
+      if (auto How = tacticAs<Prefetching>(Strategy))
+        Described["strategy"] = json::Object{{"into", spelling(How->Into)},
+                                             {"distance", How->Distance},
+                                             {"wide", How->Wide}};
+      if (auto How = tacticAs<Coarsening>(Strategy))
+        Described["strategy"] = json::Object{{"into", spelling(How->Form)},
+                                             {"distance", How->Factor},
+                                             {"wide", false}};
       Options.push_back(std::move(Described));
     }
     return json::Object{{"rule", spelling(Owner.Origin)},

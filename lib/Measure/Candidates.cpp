@@ -53,6 +53,14 @@ std::vector<Plan> makePlans(const PlanRequest &Request,
   return Plans;
 }
 
+/// A kernel's finding marks only its name.
+Span extentOf(const Finding &Found) {
+  for (const Edit &Change : Found.Changes)
+    if (Change.Range.contains(Found.Range))
+      return Change.Range;
+  return Found.Range;
+}
+
 class SiteCollector {
 public:
   /// A candidate keeps the edits of the first plan that has it.
@@ -68,7 +76,7 @@ public:
       if (!New.contains(&Entry->second))
         continue;
       if (Found.Strategy)
-        Owner.Extent = Found.Range;
+        Owner.Extent = extentOf(Found);
       Owner.Proposals[Found.Key] = Found.Fingerprint;
       Owner.Kernels.insert(Found.Kernels.begin(), Found.Kernels.end());
       Entry->second.Default = Default;
@@ -116,7 +124,7 @@ std::vector<Site> findSites(PlanRequest Request,
   // The first finds the rewrites that give way to a loop's.
   std::vector<Choices> Trials{NoLoops};
   for (const auto &[Layer, Loops] : loopsByDepth(Untuned))
-    for (const Prefetching &Wanted : rule(Layer.first).Strategies()) {
+    for (const Tactic &Wanted : rule(Layer.first).Strategies()) {
       Choices &Chosen = Trials.emplace_back(NoLoops);
       for (const Finding *Loop : Loops)
         Chosen[Loop->Key] = {.Strategy = Wanted};

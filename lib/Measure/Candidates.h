@@ -19,13 +19,14 @@ struct Site {
   RuleId Origin{};
   /// For progress and results: `restrict`, `loop 2`.
   std::string Label;
-  /// For a loop. Of two nested loops, a plan rewrites only one.
+  /// For a loop or a whole kernel. Of two that nest, a plan rewrites only one.
   std::optional<Span> Extent;
   /// The proposals that it decides, with their fingerprints.
   std::map<ProposalKey, std::string> Proposals;
   std::set<Name> Kernels;
-  /// By strategy for a loop. Any other site has one, without a strategy.
-  std::map<std::optional<Prefetching>, SiteOption> Options;
+  /// By strategy for a loop or a launch. Any other site has one, without a
+  /// strategy.
+  std::map<std::optional<Tactic>, SiteOption> Options;
 };
 
 /// Ignores `Request.Chosen`. Makes a number of plans that depends on how deeply

@@ -57,6 +57,29 @@ bool readStrategy(const json::Value &Value, Prefetching &Strategy,
   return false;
 }
 
+bool readStrategy(const json::Value &Value, Coarsening &Strategy,
+                  json::Path Where) {
+  json::ObjectMapper Fields(Value, Where);
+  std::string Form;
+  int64_t Factor = 0;
+  if (!Fields.map("form", Form) || !Fields.map("factor", Factor))
+    return false;
+  if (Factor < 2 || Factor > Coarsening::MaxFactor) {
+    static_assert(Coarsening::MaxFactor == 64);
+    Where.field("factor").report("expected 2 to 64");
+    return false;
+  }
+  Strategy.Factor = Factor;
+  for (CoarseForm Known :
+       {CoarseForm::Packs, CoarseForm::LoadsFirst, CoarseForm::InTurn})
+    if (spelling(Known) == Form) {
+      Strategy.Form = Known;
+      return true;
+    }
+  Where.field("form").report("expected packs, loads-first or in-turn");
+  return false;
+}
+
 bool fromJSON(const json::Value &Value, StoredChoice &Entry, json::Path Where) {
   json::ObjectMapper Fields(Value, Where);
   std::string RuleName;
@@ -68,8 +91,13 @@ bool fromJSON(const json::Value &Value, StoredChoice &Entry, json::Path Where) {
     return false;
   Entry.Origin = ruleNamed(RuleName);
   const json::Object &Object = *Value.getAsObject();
-  return (!Object.get("into") && !Object.get("distance")) ||
-         readStrategy(Value, Entry.Chosen.Strategy.emplace(), Where);
+  std::optional<Tactic> &Strategy = Entry.Chosen.Strategy;
+  if (Object.get("into") || Object.get("distance"))
+    return readStrategy(Value, Strategy.emplace().emplace<Prefetching>(),
+                        Where);
+  if (Object.get("form") || Object.get("factor"))
+    return readStrategy(Value, Strategy.emplace().emplace<Coarsening>(), Where);
+  return true;
 }
 
 bool fromJSON(const json::Value &Value, Results &Measured, json::Path Where) {

@@ -27,6 +27,32 @@ struct Prefetching {
   auto operator<=>(const Prefetching &) const = default;
 };
 
+/// How a thread does the work of several.
+enum class CoarseForm : uint8_t { Packs, LoadsFirst, InTurn };
+
+inline llvm::StringRef spelling(CoarseForm Form) {
+  static constexpr std::array Names = {"packs", "loads-first", "in-turn"};
+  return Names[static_cast<size_t>(Form)];
+}
+
+/// How one kernel is coarsened.
+struct Coarsening {
+  static constexpr unsigned MaxFactor = 64;
+
+  CoarseForm Form = CoarseForm::InTurn;
+  unsigned Factor = 0;
+  auto operator<=>(const Coarsening &) const = default;
+};
+
+/// One of the ways in which a rule can make its rewrite.
+using Tactic = std::variant<Prefetching, Coarsening>;
+
+template <class Kind>
+std::optional<Kind> tacticAs(const std::optional<Tactic> &Any) {
+  const Kind *Held = Any ? std::get_if<Kind>(&*Any) : nullptr;
+  return Held ? std::optional(*Held) : std::nullopt;
+}
+
 /// Names a proposal across runs and unrelated edits.
 struct ProposalKey {
   Name File, Function;
@@ -39,8 +65,8 @@ struct ProposalKey {
 /// replaces the guess at what pays, never a proof or a check by nvcc.
 struct Choice {
   bool Apply = true;
-  /// For a loop; the pipeline chooses if this is empty.
-  std::optional<Prefetching> Strategy;
+  /// The pipeline chooses if this is empty.
+  std::optional<Tactic> Strategy;
   /// If not empty, the choice is stale unless this is the proposal's.
   std::string Fingerprint;
   auto operator<=>(const Choice &) const = default;
@@ -74,7 +100,7 @@ struct Finding {
   /// What an editor calls the rewrite, where the message will not do.
   std::string Title;
   /// What was done, if the rule has several strategies.
-  std::optional<Prefetching> Strategy;
+  std::optional<Tactic> Strategy;
   /// A Choice could ask for one of them.
   bool Tunable = false;
   /// It affects the function's other such findings, so they are tuned as one.
@@ -92,9 +118,13 @@ struct Resources {
   unsigned MaxThreads = 0;
   /// Bytes of static shared memory.
   unsigned Shared = 0;
+  /// Floating-point sums, and those of them that add a product which has other
+  /// uses or was made in another basic block.
+  unsigned Sums = 0, SumsOfSharedProducts = 0;
   auto operator<=>(const Resources &) const = default;
   CUAHEAD_FIELDS(Registers, Stack, Spills, ReadOnlyLoads, Prefetches,
-                 LocalAccesses, Instructions, MaxThreads, Shared)
+                 LocalAccesses, Instructions, MaxThreads, Shared, Sums,
+                 SumsOfSharedProducts)
 };
 
 struct KernelReport {

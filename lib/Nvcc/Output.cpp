@@ -1,4 +1,5 @@
 #include "Nvcc/Output.h"
+#include "Nvcc/Products.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -13,6 +14,7 @@ namespace {
 struct PtxFunction {
   bool IsKernel = false;
   Resources Own;
+  Products Multiplied;
   std::set<StringRef> Callees;
 };
 using PtxFunctions = std::map<StringRef, PtxFunction>;
@@ -25,7 +27,8 @@ StringRef declaredName(StringRef Rest) {
   return Rest.take_until([](char C) { return C == '(' || isSpace(C); });
 }
 
-void countStatement(StringRef Statement, Resources &Uses) {
+void countStatement(StringRef Statement, PtxFunction &Function) {
+  Resources &Uses = Function.Own;
   Statement = Statement.ltrim("{} \t");
   if (Statement.starts_with("@"))
     Statement = getToken(Statement).second.ltrim();
@@ -33,6 +36,7 @@ void countStatement(StringRef Statement, Resources &Uses) {
   if (Opcode.empty() || !isLower(Opcode.front()))
     return;
   ++Uses.Instructions;
+  Function.Multiplied.read(Opcode, getToken(Statement).second);
   bool Load = Opcode.starts_with("ld.");
   Uses.ReadOnlyLoads += Load && Opcode.contains(".nc");
   Uses.Prefetches += Opcode.starts_with("prefetch");
@@ -66,6 +70,8 @@ PtxFunctions readPtx(StringRef Ptx) {
     } else if (Line.consume_front(".maxntid") ||
                Line.consume_front(".reqntid")) {
       Current->Own.MaxThreads = threadCount(Line);
+    } else if (Line.ends_with(":")) {
+      Current->Multiplied.startBlock();
     } else if (InCall || Line.starts_with("call") || Line.contains(" call")) {
       // A call may take several lines.
       SmallVector<StringRef> Words;
@@ -77,7 +83,7 @@ PtxFunctions readPtx(StringRef Ptx) {
       Current->Own.Instructions += !InCall;
     } else {
       for (; Line.contains(';'); Line = Line.split(';').second)
-        countStatement(Line.split(';').first, Current->Own);
+        countStatement(Line.split(';').first, *Current);
     }
   }
   return Functions;
@@ -117,6 +123,7 @@ void readPtxasLog(StringRef Log, PtxFunctions &Functions) {
 
 Resources withCallees(const PtxFunctions &Functions, StringRef Kernel) {
   Resources Total = Functions.at(Kernel).Own;
+  Functions.at(Kernel).Multiplied.count(Total);
   std::vector<StringRef> Reached = {Kernel};
   for (size_t Next = 0; Next < Reached.size(); ++Next)
     for (StringRef Callee : Functions.at(Reached[Next]).Callees) {

@@ -1,4 +1,5 @@
 #include "Nvcc/Slice.h"
+#include "Model/Twin.h"
 #include "Nvcc/Arguments.h"
 #include "Nvcc/Closure.h"
 #include "llvm/ADT/STLExtras.h"
@@ -101,12 +102,19 @@ Slice sliceUnit(std::string Source, const std::set<std::string> &Addresses,
       return Matches(Each.text());
     });
   };
-  Source += "\n# 1 \"<kernels>\" 3\nconst void *cuahead_kernels[] = {";
-  for (StringRef Each : Addresses)
-    if (AnyWanted([&](StringRef Kernel) {
+  std::string Listed;
+  for (StringRef Each : Addresses) {
+    if (!AnyWanted([&](StringRef Kernel) {
           return Each.contains("::" + Kernel.str() + "<");
         }))
-      Source += "(const void *)" + Each.str() + ", ";
+      continue;
+    Listed += "(const void *)" + Each.str() + ", ";
+    auto [Kernel, Arguments] = Each.split('<');
+    if (StringRef(Source).contains(twinOf(Kernel.rsplit("::").second) + "("))
+      Listed +=
+          "(const void *)" + twinOf(Kernel) + "<" + Arguments.str() + ", ";
+  }
+  Source += "\n# 1 \"<kernels>\" 3\nconst void *cuahead_kernels[] = {" + Listed;
   Source += "0};\n{" + llvm::join(llvm::split(Implied, ' '), ";") + ";}";
   Preprocessed Text(std::move(Source));
   Outline Whole(Text.lexemes());
@@ -138,8 +146,10 @@ Slice sliceUnit(std::string Source, const std::set<std::string> &Addresses,
       SharedTemplates.insert_range(Each.Names);
     auto Declares = [&](StringRef Asked) {
       return Each.Is != Declaration::Kind::Function || Each.IsMember ||
-             any_of(Each.Names,
-                    [&](auto *Word) { return Word->getName() == Asked; });
+             any_of(Each.Names, [&](auto *Word) {
+               return Word->getName() == Asked ||
+                      Word->getName() == twinOf(Asked);
+             });
     };
     if (Kernel ? AnyWanted(Declares)
                : hasAttribute(Each.Text, "device") ||

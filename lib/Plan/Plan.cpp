@@ -238,7 +238,10 @@ private:
         Each->leave(Reason{Last->Offer->Where,
                            Same ? "the " + spelling(Last->Offer->Origin).str() +
                                       " rule rewrites it"
-                                : "the loop inside it is rewritten"});
+                           : Last->BetweenLoops
+                               ? "the " + spelling(Last->Offer->Origin).str() +
+                                     " rule rewrites a part of it"
+                               : "the loop inside it is rewritten"});
         Winners.insert(Last - Candidates.data());
         continue;
       }

@@ -1,4 +1,5 @@
 #include "Plan/Verify.h"
+#include "Model/Twin.h"
 #include "Plan/Objections.h"
 #include "Rules/Rules.h"
 #include "Support/Path.h"
@@ -19,6 +20,21 @@ const Resources *find(const Compiled &Unit, const CompiledKernel &Like) {
            Each.Architecture == Like.Architecture;
   });
   return Same == Unit.Kernels.end() ? nullptr : &Same->Uses;
+}
+
+/// The figures of the instance of `Kernel` that `Twin` stands for.
+const Resources *findBehind(const Compiled &Unit, Name Kernel,
+                            const CompiledKernel &Twin) {
+  StringRef Arguments =
+      StringRef(Twin.Instance).substr(Twin.Kernel.text().size());
+  std::string Instance =
+      Kernel.str() + Arguments.substr(0, Arguments.rfind("(cuahead::")).str();
+  for (const CompiledKernel &Each : Unit.Kernels)
+    if (Each.Architecture == Twin.Architecture &&
+        (Each.Instance == Instance ||
+         StringRef(Each.Instance).starts_with(Instance + "(")))
+      return &Each.Uses;
+  return nullptr;
 }
 
 class Verifier {
@@ -165,7 +181,7 @@ private:
 
   void judge(const Batch &Tried, const Measurements &After) {
     std::map<Candidate *, std::string> Objections;
-    std::set<const Candidate *> Useful;
+    std::set<const Candidate *> Useful, WithTwin;
     for (const auto &[Key, Own] : byKernel(Tried)) {
       auto Unit = After.find(Key.first);
       if (Unit == After.end())
@@ -174,17 +190,23 @@ private:
       for (const Candidate *Each : Own)
         Heaviest = std::max(Heaviest, Each->RegisterBytes);
       for (const CompiledKernel &Kernel : Unit->second.Kernels) {
-        const Resources *Before = Kernel.Kernel == Key.second
-                                      ? find(Current[Key.first], Kernel)
-                                      : nullptr;
+        bool IsTwin = Kernel.Kernel.text() == twinOf(Key.second.text());
+        const Resources *Before =
+            IsTwin ? findBehind(Current[Key.first], Key.second, Kernel)
+            : Kernel.Kernel == Key.second ? find(Current[Key.first], Kernel)
+                                          : nullptr;
         if (!Before)
           continue;
         LaunchSize Size = sizeOf(Kernels[Key], Kernel.Architecture);
         for (Candidate *Each : Own) {
+          if (IsTwin && !Each->AddsTwin)
+            continue;
+          if (IsTwin)
+            WithTwin.insert(Each);
           std::optional<std::string> Why = harm(*Before, Kernel.Uses, Size);
           if (!Why)
             Why = cost(*Each, *Before, Kernel.Uses, Size);
-          if (Why && Each->RegisterBytes == Heaviest)
+          if (Why && (IsTwin || Each->RegisterBytes == Heaviest))
             Objections[Each] = formatv("in '{0}' {1}", Key.second.text(), *Why);
           if (shows(Each->MustShow, *Before, Kernel.Uses))
             Useful.insert(Each);
@@ -197,6 +219,9 @@ private:
             Each->MustShow == Benefit::MoreReadOnlyLoads
                 ? "nvcc makes few or no more read-only loads with the edit"
                 : "the edit removes no local memory";
+    for (Candidate *Each : Tried)
+      if (Each->AddsTwin && !WithTwin.contains(Each))
+        Objections[Each] = "nvcc gave no figures for the coarse kernel";
     for (const auto &[Each, Why] : Objections)
       Each->giveWay(&Candidate::OnCost, {Each->Report.Where, Why});
   }

@@ -27,10 +27,14 @@ struct Candidate {
   Priority Worth = Priority::Low;
   /// It rewrites statements and no loop, so only its edits can hold a rival.
   bool BetweenLoops = false;
+  /// It adds the kernel's coarse twin, which nvcc judges in the kernel's stead.
+  bool AddsTwin = false;
   /// Other rules' edits within these give way to it.
   std::vector<Span> Replaces;
   /// The share of a launch's resident threads that it must leave.
   double ThreadsToKeep = 0;
+  /// It does not pay in a kernel that has more, in PTX.
+  std::optional<unsigned> MostInstructions;
 
   using Retreat = std::function<void(Candidate &, const Reason &)>;
   /// Where the rule has a weaker edit to offer: if this one does not compile or

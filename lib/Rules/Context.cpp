@@ -13,7 +13,7 @@ void UnitContext::remark(const FunctionDecl &Declaration, Draft Content) const {
                      !Declaration.isDefined(), std::move(Content)});
 }
 
-static std::string fingerprint(const SourceText &Source, const Span &Range) {
+std::string fingerprint(const SourceText &Source, const Span &Range) {
   std::string Tokens;
   for (StringRef Word : Source.words(Range))
     if (Word != "const" && Word != "__restrict__")

@@ -39,6 +39,9 @@ struct RuleContext : UnitContext {
   mutable llvm::StringSet<> Taken;
 };
 
+/// A digest of the tokens, but for the qualifiers that other edits add.
+std::string fingerprint(const SourceText &Source, const Span &Range);
+
 } // namespace cuahead
 
 #endif

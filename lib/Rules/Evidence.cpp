@@ -1,4 +1,5 @@
 #include "Rules/Evidence.h"
+#include "Analysis/Api.h"
 #include "Rules/Merge.h"
 
 using namespace llvm;
@@ -14,9 +15,21 @@ indexFunctions(ArrayRef<const Summary *> Units) {
   return Index;
 }
 
+static Location findGraphReader(ArrayRef<const Summary *> Units) {
+  for (const Summary *Unit : Units)
+    for (const Module &Pass : Unit->Modules)
+      for (const Function &Code : Pass.Functions)
+        for (const Instruction &Step : Code.Body)
+          if (Step.Kind == Op::Effect && Step.What == Event::Untraceable &&
+              readsGraphNode(Step.Spelling.text()))
+            return Step.Where;
+  return {};
+}
+
 Evidence::Evidence(std::vector<const Summary *> Given, Outsiders Beyond,
                    const Policies &PolicyFor, unsigned Jobs)
-    : Units(std::move(Given)), Functions(indexFunctions(Units)),
+    : Units(std::move(Given)), GraphReader(findGraphReader(Units)),
+      Functions(indexFunctions(Units)),
       Prover(
           Units, Beyond,
           [&](const Function &Kernel) {

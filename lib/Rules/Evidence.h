@@ -30,6 +30,8 @@ public:
   const Summary *failedReaderOf(Name File) const;
 
   const std::vector<const Summary *> Units;
+  /// Where some host code looks at the launches in a graph, if any does.
+  const Location GraphReader;
 
 private:
   std::map<Location, const DeviceFunction *> Functions;

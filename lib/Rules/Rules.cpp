@@ -1,4 +1,5 @@
 #include "Rules/Rules.h"
+#include "Rules/Coarsen/Coarsen.h"
 #include "Rules/LocalMemory/LocalMemory.h"
 #include "Rules/PostIncrement/PostIncrement.h"
 #include "Rules/Prefetch/Prefetch.h"
@@ -25,6 +26,10 @@ static constexpr Rule Table[] = {
      explainFrames},
     {"vectorize", "Load and store neighbouring elements 16 bytes at a time",
      Stage::Loops, proposeWide, nullptr, mergeWide, decideWide},
+    {"coarsen",
+     "Give each thread of a kernel that has no loop the work of several",
+     Stage::Loops, proposeCoarse, surveyLaunches, mergeKernels, decideKernel,
+     nullptr, coarseStrategies},
 };
 
 ArrayRef<Rule> allRules() { return Table; }

@@ -36,7 +36,7 @@ struct Rule {
   /// Adds findings and notes, once every edit is settled.
   void (*Conclude)(const Conclusion &) = nullptr;
   /// What the tuner tries on its tunable findings.
-  std::vector<Prefetching> (*Strategies)() = nullptr;
+  std::vector<Tactic> (*Strategies)() = nullptr;
 };
 
 llvm::ArrayRef<Rule> allRules();

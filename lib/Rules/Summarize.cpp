@@ -1,4 +1,5 @@
 #include "Rules/Summarize.h"
+#include "Analysis/Coarsened.h"
 #include "Analysis/Instances.h"
 #include "Analysis/KernelAddresses.h"
 #include "Edit/Helpers.h"
@@ -209,6 +210,7 @@ private:
     SourceText Shared(Context, Read, WithHost ? *WithHost : Inactive);
     Bodies Indexed[2][2] = {{{Source, false}, {Source, true, Varying}},
                             {{Shared, false}, {Shared, true, Varying}}};
+    const CoarsenedCode Coarsened(Declared);
     for (const FunctionDecl *Function : Declared.Functions) {
       if (!runsOnDevice(*Function) || Function->isImplicit() ||
           SourceText::isHelper(*Function) || !Function->getBody() ||
@@ -216,6 +218,8 @@ private:
         continue;
       auto &[Unseen, Seen] = Indexed[runsOnHost(*Function)];
       describe(*Function, Source);
+      if (Coarsened.contains(*Function))
+        continue;
       runRules(Seen.of(*Function), Declared, ForSeenInstances);
       if (instantiatorsOf(*Function, Source) != Reach::Internal)
         runRules(Unseen.of(*Function), Declared, ForUnseenInstances);

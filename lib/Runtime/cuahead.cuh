@@ -16,6 +16,7 @@
 //   apart<4>(stores(&y[i], 1), loads(&x[i], 1))   whether loads may go first
 //   block_packs(range, reads(x), writes(y))       a loop, 16 bytes at a time
 //   load_neighbours<2>(w, at)      w[at] and w[at + 1], with one load
+//   Packs<4>, LoadsFirst<4>, InTurn<4>   a launch of a quarter of the blocks
 //   prefetch_l2(a[i], &a[i + 4])   a[i], and a hint to fetch the address
 //   read_only(a[i])                a[i] of any type, as __ldg loads it
 //   get(a, j), at(a, j) += x       a[j] of a small array kept in registers
@@ -27,7 +28,7 @@
 #ifndef CUAHEAD_CUH
 #define CUAHEAD_CUH
 
-#define CUAHEAD_HELPERS_VERSION 5
+#define CUAHEAD_HELPERS_VERSION 6
 
 // NVRTC has no such headers, and declares size_t and memcpy itself.
 #ifndef __CUDACC_RTC__
@@ -937,6 +938,7 @@ template <class Ty, bool LongOffset, int Roles> struct View {
 /// The views of one loop, in the order of their accesses.
 template <class... Vs> struct Views {
   static constexpr int lanes = 16;
+  static constexpr bool follows_store = false;
 
   template <class Word, class Other, class Index>
   CUAHEAD_INLINE bool miss(const Other &, Index, Index) const {
@@ -970,6 +972,9 @@ template <class First, class... Vs> struct Views<First, Vs...> {
   /// So many that the widest element fills 16 bytes.
   static constexpr int lanes =
       First::most_lanes < Rest::lanes ? First::most_lanes : Rest::lanes;
+  /// Whether any of them is accessed after another is written.
+  static constexpr bool follows_store =
+      (First::writes && sizeof...(Vs) > 0) || Rest::follows_store;
 
   First &first;
   Rest rest;
@@ -1480,6 +1485,263 @@ load_neighbours(Ty *array, Index first, Joined... joined) {
   loaded.load();
   return loaded;
 }
+
+//===-- Coarse launches: a thread does the work of several ----------------===//
+
+// A kernel's prototype may be read by the host's compiler.
+template <int Factor, char Axis = 'x'> struct InTurn;
+template <int Factor, char Axis = 'x'> struct LoadsFirst;
+template <int Factor> struct Packs;
+
+#if defined(__CUDACC__) || defined(__CUDA__) || defined(CUAHEAD_THREADS_ON_HOST)
+
+// A launch of fewer threads runs as it was written: the GPU has room for most
+// of them at once.
+#ifndef CUAHEAD_COARSEN_FROM
+#define CUAHEAD_COARSEN_FROM 1000000
+#endif
+
+namespace detail {
+
+template <char Axis, class Triple> CUAHEAD_INLINE unsigned &along(Triple &all) {
+  static_assert(Axis == 'x' || Axis == 'y' || Axis == 'z', "no such axis");
+  return Axis == 'x' ? all.x : Axis == 'y' ? all.y : all.z;
+}
+
+/// A launch as it was written, of whose blocks Factor neighbours become one.
+template <int Factor, char Axis> struct Coarse {
+  static_assert(Factor >= 1 && Factor <= 64, "the factor is from 1 to 64");
+
+  dim3 grid, block;
+
+  CUAHEAD_INLINE Coarse(dim3 blocks, dim3 threads)
+      : grid(blocks), block(threads) {}
+
+  /// The grid to launch in its stead.
+  CUAHEAD_INLINE dim3 fewer() const {
+    dim3 left = grid;
+    detail::along<Axis>(left) = (extent() + Factor - 1) / Factor;
+    return left;
+  }
+
+protected:
+  CUAHEAD_INLINE unsigned extent() const {
+    dim3 all = grid;
+    return detail::along<Axis>(all);
+  }
+  /// A grid that CUDA would refuse must go on failing.
+  CUAHEAD_INLINE bool is_large(double times) const {
+    // A multiprocessor holds no more small blocks than blocks of 64.
+    const double threads = 1.0 * block.x * block.y * block.z,
+                 room = threads < 64 ? 64 : threads;
+    return grid.x >> 31 == 0 && (grid.y | grid.z) >> 16 == 0 &&
+           extent() >= Factor &&
+           room * grid.x * grid.y * grid.z >= times * CUAHEAD_COARSEN_FROM;
+  }
+  /// The first of the blocks that this one stands for.
+  __device__ __forceinline__ uint3 first_block() const {
+    uint3 first = blockIdx;
+    detail::along<Axis>(first) *= Factor;
+    return first;
+  }
+  __device__ __forceinline__ unsigned end_of(uint3 first) const {
+    const unsigned whole = detail::along<Axis>(first) + Factor;
+    return whole < extent() ? whole : extent();
+  }
+};
+
+/// Starts the thread of the next block, which may start Left - 1 more.
+template <int Left, char Axis, class Thread> struct Others {
+  Thread &thread;
+  uint3 &next;
+  unsigned end;
+
+  __device__ __forceinline__ void operator()() const {
+    const uint3 own = next;
+    if (detail::along<Axis>(next) < end) {
+      ++detail::along<Axis>(next);
+      thread(own, Others<Left - 1, Axis, Thread>{thread, next, end});
+    }
+  }
+};
+template <char Axis, class Thread> struct Others<0, Axis, Thread> {
+  Thread &thread;
+  uint3 &next;
+  unsigned end;
+
+  /// No grid is that long. Without the branch, ptxas moves a thread's
+  /// arithmetic above the last one's loads, which then wait for it.
+  __device__ __forceinline__ void operator()() const {
+#ifdef __CUDA_ARCH__
+    if (end == ~0u)
+      __trap();
+#endif
+  }
+};
+
+} // namespace detail
+
+/// Each of these three is made from a launch's grid and block, and is true if
+/// the launch is large enough to gain. The coarse kernel then gets it, on the
+/// grid `fewer()`, and calls `run`.
+///
+/// Here that calls `thread(blockIdx)` for one block after another.
+template <int Factor, char Axis> struct InTurn : detail::Coarse<Factor, Axis> {
+  CUAHEAD_INLINE InTurn(dim3 blocks, dim3 threads)
+      : detail::Coarse<Factor, Axis>(blocks, threads) {}
+  /// A block takes Factor times as long, so the last ones must matter little.
+  CUAHEAD_INLINE explicit operator bool() const {
+    return this->is_large(Factor);
+  }
+
+  template <class Thread>
+  __device__ __forceinline__ void run(Thread thread) const {
+    uint3 own = this->first_block();
+    const unsigned end = this->end_of(own);
+    CUAHEAD_NO_UNROLL
+    do
+      thread(own);
+    while (++detail::along<Axis>(own) < end);
+  }
+  /// For threads that meet, or that have shared memory.
+  template <class Thread>
+  __device__ __forceinline__ void run_synced(Thread thread) const {
+    run([&](uint3 own) {
+      thread(own);
+      __syncthreads();
+    });
+  }
+};
+
+/// Calls `thread(blockIdx, others)` for each block. A thread calls `others()`
+/// once its loads are under way, and those of the next blocks run meanwhile.
+template <int Factor, char Axis>
+struct LoadsFirst : detail::Coarse<Factor, Axis> {
+  CUAHEAD_INLINE LoadsFirst(dim3 blocks, dim3 threads)
+      : detail::Coarse<Factor, Axis>(blocks, threads) {}
+  CUAHEAD_INLINE explicit operator bool() const { return this->is_large(1); }
+
+  template <class Thread>
+  __device__ __forceinline__ void run(Thread thread) const {
+    uint3 next = this->first_block();
+    const unsigned end = this->end_of(next);
+    // Again for those after a thread that ended without starting them.
+    CUAHEAD_NO_UNROLL
+    do
+      detail::Others<Factor, Axis, Thread>{thread, next, end}();
+    while (detail::along<Axis>(next) < end);
+  }
+};
+
+/// The `others` of a thread that stands for itself alone.
+struct NoOthers {
+  __device__ __forceinline__ void operator()() const {}
+};
+
+/// A thread's parameter in the place of a pointer that it subscripts with its
+/// own index. It is made from that pointer, or from a view of it.
+template <class Ty> class Elements {
+  Ty *array, *held;
+
+public:
+  CUAHEAD_INLINE Elements(Ty *elements) : array(elements), held(nullptr) {}
+  template <class Item, bool LongOffset, int Roles>
+  CUAHEAD_INLINE Elements(detail::View<Item, LongOffset, Roles> &view)
+      : array(view.array),
+        held(view.mode == detail::Single ? nullptr : &view[0]) {}
+
+  template <class Subscript> CUAHEAD_INLINE Ty &operator[](Subscript i) const {
+    return held ? *held : array[i];
+  }
+};
+
+/// Calls `thread(i)` for each `i = blockIdx.x * blockDim.x + threadIdx.x`, with
+/// the views of up to 16 bytes of neighbours loaded and stored together. The
+/// views come in the order of their accesses.
+template <int Factor> struct Packs : detail::Coarse<Factor, 'x'> {
+  static_assert((Factor & (Factor - 1)) == 0, "the factor is a power of two");
+
+  CUAHEAD_INLINE Packs(dim3 blocks, dim3 threads)
+      : detail::Coarse<Factor, 'x'>(blocks, threads) {}
+  /// Every index must fit in an int, and enough threads must remain.
+  CUAHEAD_INLINE explicit operator bool() const {
+    return this->is_large(Factor > 8 ? Factor / 8 : 1) &&
+           (1ull * this->grid.x + Factor) * this->block.x >> 31 == 0;
+  }
+
+  template <class Thread, class... Vs>
+  __device__ __forceinline__ void run(Thread thread, Vs &...views) const {
+    run_below(0x7fffffff, thread, views...);
+  }
+  /// For threads that touch their elements only if `i < bound`.
+  template <class Bound, class Thread, class... Vs>
+  __device__ __forceinline__ void run_below(Bound bound, Thread thread,
+                                            Vs &...views) const {
+    typedef detail::Views<Vs...> Touched;
+    typedef decltype(0 + bound) Common;
+    constexpr int lanes = Touched::lanes < Factor ? Touched::lanes : Factor,
+                  batch = Factor < 4 ? Factor : 4;
+    const Touched touched = detail::views(views...);
+    const int threads = static_cast<int>(blockDim.x),
+              own = static_cast<int>(threadIdx.x),
+              launched = static_cast<int>(this->grid.x) * threads,
+              first = static_cast<int>(blockIdx.x) * Factor * threads,
+              end = first + Factor * threads;
+    // Two threads that met in memory would race, so only a thread's own order
+    // of accesses can matter.
+    const bool free = !Touched::follows_store ||
+                      touched.template independent<unsigned>(first, end - 1),
+               wide = lanes > 1 && touched.template excess<lanes>(0) == 0;
+    const int count = wide ? lanes : batch, step = wide ? 1 : threads;
+    CUAHEAD_NO_UNROLL
+    for (int i = first + (wide ? own * lanes : own); i < end;
+         i += count * threads) {
+      const int last = i + (count - 1) * step;
+      const bool whole = free && last < launched &&
+                         static_cast<Common>(last) < static_cast<Common>(bound);
+      if (whole && wide) {
+        touched.template load_pack<lanes>(i);
+        CUAHEAD_UNROLL
+        for (int k = 0; k < lanes; ++k) {
+          touched.select(detail::Packed, k, 0);
+          run_inside(thread, i + k, static_cast<Common>(bound));
+        }
+        touched.template store_pack<lanes>(i);
+      } else if (whole) {
+        CUAHEAD_UNROLL
+        for (int k = 0; k < batch; ++k)
+          touched.load(k, i, k * threads);
+        CUAHEAD_UNROLL
+        for (int k = 0; k < batch; ++k) {
+          touched.select(detail::Batched, 0, k);
+          run_inside(thread, i + k * threads, static_cast<Common>(bound));
+          touched.store(k, i, k * threads);
+        }
+      } else {
+        CUAHEAD_NO_UNROLL
+        for (int each = i; each <= last && each < launched; each += step) {
+          touched.select(detail::Single, 0, 0);
+          thread(each);
+        }
+      }
+    }
+  }
+
+private:
+  /// Tells the compiler that the thread's own test will pass.
+  template <class Thread, class Bound>
+  static __device__ __forceinline__ void run_inside(Thread &thread, int i,
+                                                    Bound bound) {
+#ifdef __CUDA_ARCH__
+    __builtin_assume(static_cast<Bound>(i) < bound);
+#else
+    (void)bound;
+#endif
+    thread(i);
+  }
+};
+
+#endif
 
 //===-- Small arrays in registers -----------------------------------------===//
 //

@@ -172,6 +172,24 @@ private:
   std::optional<bool> sameViewElement(const clang::Expr *Before,
                                       const clang::Expr *After);
 
+  // Threads.cpp: a kernel's body in a function that it and its twin call.
+  bool sameThread(const clang::CallExpr &Call);
+  bool takesIndex(const clang::ParmVarDecl &Index, const clang::Expr *Given);
+  bool forwardsToThread(const clang::FunctionDecl &Twin,
+                        const clang::CallExpr &Plain);
+  std::optional<bool> sameOwnElement(const clang::Expr *Before,
+                                     const clang::Expr *After);
+  /// Takes the loads that precede `others()`, and that call, off `Following`.
+  void startOthers(const clang::Stmt *Before, Statements &Following);
+  std::optional<bool> sameStartedLoad(const clang::Expr *Before,
+                                      const clang::Expr *After);
+  /// Takes the store that completes `a[i] += x` off `Following`.
+  bool storeStartedLoad(const clang::Stmt *Before, Statements &Following);
+
+  // Launches.cpp: a launch as a choice between a kernel and its twin.
+  const clang::IfStmt *choiceOfLaunch(const clang::Stmt *After) const;
+  bool sameLaunches(const clang::Stmt *Before, const clang::IfStmt &After);
+
   const Version &Old, &New;
   clang::SourceLocation Where;
   /// Null for a global's initialiser.
@@ -205,6 +223,15 @@ private:
   llvm::DenseMap<const clang::VarDecl *, const clang::CallExpr *> Views;
   /// The groups that were assigned to, and those that were stored since.
   Variables Unstored, Stored;
+  /// The old body's index, which is now a parameter, and the arrays that are
+  /// loaded and stored at it, by their position among the new parameters.
+  const clang::VarDecl *ThreadIndex = nullptr;
+  std::set<unsigned> LoadedArrays, StoredArrays;
+  /// The variables that are loaded before `others()`, each with the old
+  /// statement that follows that call, and the update of one that awaits its
+  /// store.
+  llvm::DenseMap<const clang::VarDecl *, const clang::Stmt *> Started;
+  std::pair<const clang::Expr *, const clang::VarDecl *> Unwritten = {};
   /// The old variables that the new text lacks.
   Variables Dropped;
 };
@@ -216,6 +243,8 @@ const clang::Expr *essenceOf(const clang::Expr *Value);
 const clang::Expr *initialValueOf(const clang::VarDecl *Variable);
 /// The variable, if the statement declares just one.
 const clang::VarDecl *declaredBy(const clang::Stmt *Node);
+/// Makes the thread function that a new kernel calls stand for that kernel.
+void identifyThread(const clang::FunctionDecl &Kernel, const Version &New);
 /// Whether evaluating it changes nothing.
 bool onlyComputes(const clang::Stmt *Root, const Body &Code);
 

@@ -1,4 +1,5 @@
 // Declarations: the same, but for qualifiers and for where constants are kept.
+#include "Analysis/Coarsened.h"
 #include "Analysis/Flow.h"
 #include "Validate/Comparison.h"
 #include "clang/AST/Attr.h"
@@ -94,7 +95,10 @@ bool Comparison::sameFunction(const FunctionDecl &Before,
          zip(Constructor->inits(), cast<CXXConstructorDecl>(After).inits()))
       if (!sameValue(Was->getInit(), Is->getInit()))
         return false;
-  return sameBlock(Before.getBody(), After.getBody()) &&
+  const CallExpr *Thread = threadCallOf(After);
+  return (Thread && New.isAdded(Thread->getExprLoc())
+              ? sameThread(*Thread)
+              : sameBlock(Before.getBody(), After.getBody())) &&
          (Unstored.empty() ||
           differ(Before.getLocation(), "a store would be lost")) &&
          (Deferred.empty() || differ(Deferred.front().second.front(),

@@ -207,7 +207,8 @@ bool Comparison::sameValue(const Expr *Before, const Expr *After) {
              (!Before->isGLValue() || mayBeCopied(Before));
   }
   if (OldFunction)
-    for (auto Form : {&Comparison::sameEarlyValue, &Comparison::sameViewElement,
+    for (auto Form : {&Comparison::sameOwnElement, &Comparison::sameStartedLoad,
+                      &Comparison::sameEarlyValue, &Comparison::sameViewElement,
                       &Comparison::sameNeighbour, &Comparison::sameLoad,
                       &Comparison::sameSelection, &Comparison::sameUseOfCursors,
                       &Comparison::sameDeferredStep})

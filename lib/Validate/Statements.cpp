@@ -76,6 +76,9 @@ bool Comparison::sameBlock(const Stmt *Before, const Stmt *After) {
   std::vector<const Stmt *> NewList = listOf(After, New);
   Statements Left = NewList;
   for (const Stmt *Each : listOf(Before, Old)) {
+    if (declaredBy(Each) && declaredBy(Each) == ThreadIndex)
+      continue;
+    startOthers(Each, Left);
     for (; !Left.empty(); Left = Left.drop_front()) {
       const VarDecl *Added = declaredBy(Left.front());
       if (!Added || !New.isAdded(Added->getLocation()))
@@ -90,7 +93,7 @@ bool Comparison::sameBlock(const Stmt *Before, const Stmt *After) {
     if (Left.empty())
       return differ(Each, "would not run");
     if (!sameStatement(Each, Left.consume_front()) ||
-        !catchUpOnSteps(Each, Left))
+        !storeStartedLoad(Each, Left) || !catchUpOnSteps(Each, Left))
       return false;
     while (!Left.empty() && storesGroup(Left.front()))
       Left = Left.drop_front();
@@ -130,6 +133,8 @@ static SmallVector<const Stmt *> partsOf(const Stmt *Node,
 bool Comparison::sameStatement(const Stmt *Before, const Stmt *After) {
   if (pipedLoop(After))
     return samePipedLoop(Before, After);
+  if (const IfStmt *Choice = choiceOfLaunch(After))
+    return sameLaunches(Before, *Choice);
   if (passesIn(After))
     return sameLoopInPasses(Before, After);
   if (isBatchedLoop(After))

@@ -126,6 +126,11 @@ private:
   Differences compare(const Version &Old, const Version &New) {
     UserDeclarations Before = findUserDeclarations(Old.Source),
                      After = findUserDeclarations(New.Source);
+    for (const FunctionDecl *Each : After.Functions)
+      identifyThread(*Each, New);
+    erase_if(After.Functions, [&](const FunctionDecl *Each) {
+      return New.isAdded(Each->getLocation()) && !isa<CXXMethodDecl>(Each);
+    });
     EditsHostCode |= any_of(Before.Functions, [&](const FunctionDecl *Each) {
       if (!runsOnHost(*Each) || Each->isImplicit())
         return false;

@@ -35,6 +35,11 @@ public:
   Identity identifyLoosely(clang::QualType Type) const {
     return identifyType(Type, false);
   }
+  /// Must come before anything within `Added` is identified.
+  void equate(const clang::Decl *Added, const clang::Decl *Kept) const {
+    Identity Same = identify(Kept);
+    Declarations[Added->getCanonicalDecl()] = Same;
+  }
 
   const Body &bodyOf(const clang::FunctionDecl &Definition) const {
     return Indexed.of(Definition);

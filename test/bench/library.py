@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `cuahead fix` on a library whose launches it cannot see, against forms by hand.
+"""Times `cuahead fix` on a library of kernels, against forms by hand.
 
 It needs cuahead, nvcc and a GPU. The exit status is 1 if a form computes something else.
 """
@@ -9,12 +9,33 @@ import shutil
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from run import HERE, StepError, execute
 
-LIBRARY = HERE / "library"
 Timings = dict[tuple[str, ...], tuple[float, str]]
+
+
+@dataclass
+class Library:
+    folder: Path
+    shape: list[str]
+    """What tells one launch of a kernel from another."""
+    by_hand: dict[str, list[str]]
+    """The flags that make hand.cu each form."""
+
+
+LIBRARIES = {
+    "rows": Library(
+        HERE / "library", ["Rows", "Length", "Threads"], {"batches": [], "packs": ["-DPACKS"]}
+    ),
+    "elements": Library(
+        HERE / "elements",
+        ["Elements", "Offset"],
+        {"4 first": [], "8 first": ["-DBATCH=8"], "packs": ["-DPACKS"]},
+    ),
+}
 
 
 def timings(binary: Path) -> Timings:
@@ -25,18 +46,17 @@ def timings(binary: Path) -> Timings:
 
 def measure(options: argparse.Namespace, folder: Path) -> dict[str, Timings]:
     flags = ["-O3", "-std=c++17", f"-arch={options.arch}"]
-    for name in ("rows.cu", "rows.h"):
-        shutil.copy(LIBRARY / name, folder)
-    execute([options.cuahead, "fix", folder / "rows.cu", "--", *flags])
-    forms: dict[str, list[str | Path]] = {
-        "plain": [LIBRARY / "rows.cu"],
-        "fix": [folder / "rows.cu"],
-        "batches": [LIBRARY / "hand.cu"],
-        "packs": [LIBRARY / "hand.cu", "-DPACKS"],
-    }
+    library = LIBRARIES[options.kernels]
+    source = library.folder / f"{options.kernels}.cu"
+    for file in (source, source.with_suffix(".h")):
+        shutil.copy(file, folder)
+    execute([options.cuahead, "fix", folder / source.name, "--", *flags])
+    forms: dict[str, list[str | Path]] = {"plain": [source], "fix": [folder / source.name]}
+    for form, macros in library.by_hand.items():
+        forms[form] = [library.folder / "hand.cu", *macros]
 
     def build(form: str) -> None:
-        execute(["nvcc", *flags, LIBRARY / "launch.cu", *forms[form], "-o", folder / form])
+        execute(["nvcc", *flags, library.folder / "launch.cu", *forms[form], "-o", folder / form])
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(build, forms))
@@ -48,6 +68,7 @@ def measure(options: argparse.Namespace, folder: Path) -> dict[str, Timings]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cuahead", type=Path, default=HERE.parents[1] / "build/bin/cuahead")
+    parser.add_argument("--kernels", choices=LIBRARIES, default="rows")
     parser.add_argument("--arch", default="sm_90")
     parser.add_argument("--sanitize", action="store_true", help="run compute-sanitizer too")
     options = parser.parse_args()
@@ -58,14 +79,15 @@ def main() -> int:
         print(f"error: {error}", file=sys.stderr)
         return 2
     plain = results.pop("plain")
-    print(f"| Kernel | Rows | Length | Threads | plain | {' | '.join(results)} |")
-    print("|---" + "|--:" * (4 + len(results)) + "|")
+    columns = [*LIBRARIES[options.kernels].shape, "plain", *results]
+    print(f"| Kernel | {' | '.join(columns)} |")
+    print("|---" + "|--:" * len(columns) + "|")
     same = True
     for shape, (time, digest) in plain.items():
         own = [each[shape] for each in results.values()]
         same &= all(other == digest for _, other in own)
         cells = [f"{time / its:.2f}" if other == digest else "wrong" for its, other in own]
-        print(f"| {' | '.join(shape)} | {time:.3f} ms | {' | '.join(cells)} |")
+        print(f"| {' | '.join(shape)} | {time:.4f} ms | {' | '.join(cells)} |")
     return 0 if same else 1
 
 

@@ -16,9 +16,19 @@ Entry = dict[str, Any]
 
 
 class Strategy(NamedTuple):
+    """For a coarsened kernel, `into` is the form and `distance` the factor."""
+
     into: str
     distance: int
-    wide: bool
+    wide: bool = False
+
+    @property
+    def coarsens(self) -> bool:
+        return self.into in ("packs", "loads-first", "in-turn")
+
+    def fields(self) -> dict[str, Any]:
+        """As the tuning file has it."""
+        return {"form": self.into, "factor": self.distance} if self.coarsens else self._asdict()
 
 
 class Edit(NamedTuple):
@@ -36,7 +46,7 @@ class Edit(NamedTuple):
 
 @dataclass(eq=False)
 class Site:
-    """What one decision is about: a loop, a variable, or the parameters of a kernel."""
+    """What one decision is about: a loop, a variable, or a kernel's parameters or launches."""
 
     rule: str
     label: str
@@ -45,7 +55,7 @@ class Site:
     options: list["Option"] = field(default_factory=list)
 
     @property
-    def is_loop(self) -> bool:
+    def has_strategies(self) -> bool:
         return self.options[0].strategy is not None
 
 
@@ -70,6 +80,8 @@ class Option:
         if not self.strategy:
             return self.site.label
         into, distance, wide = self.strategy
+        if self.strategy.coarsens:
+            return f"{self.site.label} coarsened by {distance} ({into})"
         if into == "batch":
             return f"{self.site.label} in batches of {distance}"
         return f"{self.site.label} {distance} ahead into {into}{' (wide)' if wide else ''}"

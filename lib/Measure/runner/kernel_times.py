@@ -57,12 +57,15 @@ def build_timer(folder: Path, bundled_nvcc: str) -> Path:
 def kernel_name(demangled: str) -> str:
     """The qualified name alone, which is the same whatever a rewrite does to the parameters."""
     text = re.sub(r"\(anonymous namespace\)::|\[abi:\w+\]", "", demangled)
+    # A coarse twin is timed as the kernel that it stands for.
+    twin = re.search(r"\(cuahead::(Packs|LoadsFirst|InTurn)<", text)
     # Parentheses go first, as they hide the comparisons among template arguments.
     for innermost in (r"\([^()]*\)", r"<[^<>]*>"):
         removed = 1
         while removed:
             text, removed = re.subn(innermost, "", text)
-    return text.strip().rpartition(" ")[2]
+    name = text.strip().rpartition(" ")[2]
+    return name.removesuffix("_coarse") if twin else name
 
 
 def read_times(folder: Path) -> Run:

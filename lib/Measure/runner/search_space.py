@@ -8,6 +8,8 @@ from candidates import UNCHANGED, Option, Selection, Site, Strategy, in_order
 
 # Times closer than this count as equal, and the simpler rewrite is preferred.
 TIE = 1.005
+# For a site that the fastest selection leaves alone.
+FIRST_TRIES = [Strategy("registers", 16, True), Strategy("loads-first", 4), Strategy("in-turn", 4)]
 
 
 def with_options(selection: Selection, options: Iterable[Option]) -> Selection:
@@ -19,7 +21,7 @@ def with_options(selection: Selection, options: Iterable[Option]) -> Selection:
 
 
 def closest(site: Site, wanted: Strategy) -> list[Option]:
-    """The option that is most like `wanted`, unless none prefetches into the same place."""
+    """The option that is most like `wanted`, unless none has its form or its place."""
     # Some loops can only be batched, which loads into registers too.
     places = {wanted.into, "batch"} if wanted.into == "registers" else {wanted.into}
     ranked = [
@@ -85,21 +87,22 @@ class Group:
         return proposed
 
     def survey(self) -> Iterator[Selection]:
-        loops = [site for site in self.sites if site.is_loop]
-        rest = with_options(UNCHANGED, (s.options[0] for s in self.sites if not s.is_loop))
+        loops = [site for site in self.sites if site.has_strategies]
+        rest = with_options(UNCHANGED, (s.options[0] for s in self.sites if not s.has_strategies))
 
-        def everywhere(into: str, distance: int, wide: bool = False) -> Selection:
-            wanted = Strategy(into, distance, wide)
-            return with_options(rest, (o for site in loops for o in closest(site, wanted)))
+        def everywhere(*wanted: Strategy) -> Selection:
+            # A loop's rewrite comes last, to displace that of its kernel.
+            found = (o for each in reversed(wanted) for site in loops for o in closest(site, each))
+            return with_options(rest, found)
 
         yield frozenset(o for site in self.sites for o in site.options if o.default)
-        yield everywhere("registers", 32, wide=True)
-        yield everywhere("registers", 8)
+        yield everywhere(Strategy("registers", 32, wide=True), Strategy("packs", 8))
+        yield everywhere(Strategy("registers", 8), Strategy("loads-first", 4))
         yield rest
-        yield everywhere("l2", 8)
-        yield everywhere("registers", 32)
-        yield everywhere("registers", 64, wide=True)
-        yield everywhere("registers", 16)
+        yield everywhere(Strategy("l2", 8), Strategy("in-turn", 4))
+        yield everywhere(Strategy("registers", 32), Strategy("loads-first", 2))
+        yield everywhere(Strategy("registers", 64, wide=True), Strategy("packs", 4))
+        yield everywhere(Strategy("registers", 16), Strategy("in-turn", 2))
         # Reached if all of the above failed: one rewrite at a time may still pass.
         for site in self.sites:
             yield frozenset([site.options[len(site.options) // 2]])
@@ -107,7 +110,7 @@ class Group:
     def neighbours(self, selection: Selection) -> Iterator[Selection]:
         """Changes to all the loops or to a whole rule come before changes to one site."""
         loops = [option for option in in_order(selection) if option.strategy]
-        others = [site for site in self.sites if not site.is_loop]
+        others = [site for site in self.sites if not site.has_strategies]
 
         def toggled(sites: list[Site]) -> Selection:
             options = [site.options[0] for site in sites]
@@ -123,8 +126,9 @@ class Group:
         for loop in loops:
             yield selection - {loop}
         for site in self.sites:
-            if site.is_loop and selection.isdisjoint(site.options):
-                yield with_options(selection, closest(site, Strategy("registers", 16, True)))
+            if site.has_strategies and selection.isdisjoint(site.options):
+                for wanted in FIRST_TRIES:
+                    yield with_options(selection, closest(site, wanted))
         yield with_options(selection, (stepped(loop, 2) for loop in loops))
         yield with_options(selection, (stepped(loop, -2) for loop in loops))
         for loop in loops:

@@ -23,7 +23,7 @@ def entries_for(verdict: Verdict) -> list[Entry]:
     for site in verdict.group.sites:
         choice: Entry = {"apply": site in kept}
         if site in kept and (strategy := kept[site].strategy):
-            choice |= strategy._asdict()
+            choice |= strategy.fields()
         for entry in site.entries:
             key = {name: entry[name] for name in KEY}
             entries.append(key | choice | {"fingerprint": entry["fingerprint"]})

@@ -92,6 +92,17 @@ std::set<Location> whereStored(const Touch &Made, const SourceText &Source) {
           Source.locate(Made.Assignment->getExprLoc())};
 }
 
+bool makesOneOf(const Stmt *Node, ArrayRef<const Expr *> Assignments) {
+  if (const auto *If = dyn_cast_or_null<IfStmt>(Node))
+    return makesOneOf(If->getThen(), Assignments) &&
+           makesOneOf(If->getElse(), Assignments);
+  if (isa_and_nonnull<CompoundStmt>(Node))
+    return llvm::any_of(Node->children(), [&](const Stmt *Each) {
+      return makesOneOf(Each, Assignments);
+    });
+  return Node && llvm::is_contained(Assignments, bare(Node));
+}
+
 /// Such a load is written elsewhere, so it is no touch.
 static bool loadsByDefault(const Stmt *Node, const Body &Code) {
   const auto *Argument = dyn_cast<CXXDefaultArgExpr>(Node);

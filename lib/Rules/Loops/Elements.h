@@ -26,6 +26,10 @@ std::vector<Touch> touchesIn(const clang::Stmt *Root, const Body &Code);
 /// instance that overloads it, at its operator.
 std::set<Location> whereStored(const Touch &Made, const SourceText &Source);
 
+/// Whether each run of the statement makes one of the assignments, jumps aside.
+bool makesOneOf(const clang::Stmt *Node,
+                llvm::ArrayRef<const clang::Expr *> Assignments);
+
 /// Why the statement may touch global memory other than by loading and storing
 /// its `touchesIn`, or may tell one thread from another by a call.
 std::optional<Reason> findHiddenWork(const clang::Stmt *Root, const Body &Code);

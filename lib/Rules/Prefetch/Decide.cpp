@@ -40,7 +40,7 @@ void write(Candidate &Offered, const std::shared_ptr<const Decision> &Made,
 /// Halves the distance, or else leaves the loop alone.
 void shorten(Candidate &Offered, const std::shared_ptr<const Decision> &Made,
              const Reason &Why) {
-  Prefetching How = *Offered.Report.Strategy;
+  Prefetching How = std::get<Prefetching>(*Offered.Report.Strategy);
   std::string Note = formatv("at distance {0}, {1}", How.Distance, Why.Text);
   if (isCache(How.Into) || How.Distance <= Made->Shortest)
     return Offered.leave(Note);
@@ -197,7 +197,8 @@ void decideLoop(Candidate &Offered, const Circumstances &Given) {
   Offered.Report.Tunable = Moves || !Freedom.Fetchable.empty();
 
   std::optional<Prefetching> Chosen =
-      Offered.Chosen ? Offered.Chosen->Strategy : std::nullopt;
+      Offered.Chosen ? tacticAs<Prefetching>(Offered.Chosen->Strategy)
+                     : std::nullopt;
   PrefetchInto Into = Chosen && Chosen->Into != PrefetchInto::Auto
                           ? Chosen->Into
                           : Offered.Asked.Into;
@@ -265,7 +266,7 @@ void decideLoop(Candidate &Offered, const Circumstances &Given) {
   write(Offered, Made, How);
 }
 
-std::vector<Prefetching> prefetchStrategies() {
+std::vector<Tactic> prefetchStrategies() {
   std::vector<Prefetching> All;
   for (unsigned Distance : {2, 4, 8, 12, 16, 24, 32, 48, 64})
     All.push_back({PrefetchInto::Registers, Distance});
@@ -276,7 +277,7 @@ std::vector<Prefetching> prefetchStrategies() {
   // L1 is left out: it measures the same as L2.
   for (unsigned Distance : {2, 8, 32})
     All.push_back({PrefetchInto::L2, Distance});
-  return All;
+  return {All.begin(), All.end()};
 }
 
 } // namespace cuahead

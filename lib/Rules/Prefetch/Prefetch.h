@@ -9,7 +9,7 @@ namespace cuahead {
 void proposePrefetch(RuleContext &Context);
 bool mergeLoops(Draft &Kept, const Draft &Other);
 void decideLoop(Candidate &Offered, const Circumstances &Given);
-std::vector<Prefetching> prefetchStrategies();
+std::vector<Tactic> prefetchStrategies();
 
 /// The part of `proposePrefetch` that reports faulty prefetch asm.
 void findBadPrefetches(RuleContext &Context);

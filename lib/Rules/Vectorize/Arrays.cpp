@@ -139,18 +139,6 @@ private:
   int Budget = 64;
 };
 
-/// Whether each run of the statement makes one of the assignments.
-bool makesOneOf(const Stmt *Node, ArrayRef<const Expr *> Assignments) {
-  if (const auto *If = dyn_cast_or_null<IfStmt>(Node))
-    return makesOneOf(If->getThen(), Assignments) &&
-           makesOneOf(If->getElse(), Assignments);
-  if (isa_and_nonnull<CompoundStmt>(Node))
-    return llvm::any_of(Node->children(), [&](const Stmt *Each) {
-      return makesOneOf(Each, Assignments);
-    });
-  return Node && llvm::is_contained(Assignments, bare(Node));
-}
-
 class ArrayFinder {
 public:
   ArrayFinder(const LoopContext &Context, PackDraft &Drafted)

@@ -10,13 +10,6 @@ namespace {
 
 constexpr int64_t MostElements = 16;
 
-bool runsWith(const Stmt *Node, const Stmt *Outer, const Body &Code) {
-  for (; Node != bare(Outer); Node = Code.parent(Node))
-    if (!runsWithParent(Node, Code))
-      return false;
-  return true;
-}
-
 /// `for (int k = 0; k < 4; ++k)`
 std::optional<CountedLoop> asCarrier(const Stmt *Node, const Body &Code) {
   if (const auto *Marked = dyn_cast<AttributedStmt>(Node))
@@ -64,7 +57,7 @@ std::optional<Neighbour> asNeighbour(const Touch &Made, const Stmt *Statement,
   if (Found.Offset && !isa<IntegerLiteral>(Found.Offset))
     Found.Carrier = Carrier;
   Found.Certain =
-      runsWith(Element, Found.Carrier ? Carrier->Body : Statement, Code);
+      runsWith(Found.Carrier ? Carrier->Body : Statement, Element, Code);
   return Found;
 }
 

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import grid_cases
 import kernel_case
 import local_cases
 import loop_cases
@@ -55,20 +56,26 @@ def output_of(source: Path, options: argparse.Namespace) -> list[str]:
 
 def main() -> None:
     parser = programs.option_parser(__doc__, count=100, share=0.6)
-    parser.add_argument("--kind", choices=[*GENERATORS, *ROW_GENERATORS], default="loops")
+    parser.add_argument("--kind", choices=[*GENERATORS, *ROW_GENERATORS, "grids"], default="loops")
     parser.add_argument("--gpu", action="store_true")
     parser.add_argument("fix_options", nargs="*")
     options = parser.parse_intermixed_args()
 
     rng = random.Random(options.seed)
-    cases: Sequence[kernel_case.KernelCase | row_cases.RowCase]
-    if options.kind in ROW_GENERATORS:
+    cases: Sequence[kernel_case.KernelCase | row_cases.RowCase | grid_cases.GridCase]
+    grids = []
+    if options.kind == "grids":
+        cases = grids = grid_cases.generate(rng, options.count)
+        text = grid_cases.program(grids)
+    elif options.kind in ROW_GENERATORS:
         cases = rows = ROW_GENERATORS[options.kind](rng, options.count)
         text = row_cases.program(rows)
     else:
         cases = kernels = GENERATORS[options.kind](rng, options.count)
         text = kernel_case.program(kernels)
     original = programs.write(options.folder / "original", text)
+    if grids:
+        original.with_name(".cuahead-tuning.json").write_text(grid_cases.choices(grids))
     rewritten = programs.rewrite(
         options.cuahead, original, options.folder / "rewritten", options.fix_options
     )

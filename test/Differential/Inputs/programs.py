@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 INPUTS = Path(__file__).resolve().parent
-LAUNCH = re.compile(r"(\w+(?:<[^<>]*>)?)<<<(.*?)>>>\(")
+LAUNCH = re.compile(r"(\w+(?:<[^<>]*>)?)<<<(.*?)>>>\(", re.DOTALL)
+# The generated launches are small, and are to be coarsened all the same.
+ALWAYS_COARSEN = "-DCUAHEAD_COARSEN_FROM=0"
 CASE = re.compile(r"^namespace case(\d+) \{.*?^\} // namespace case\1$", re.MULTILINE | re.DOTALL)
 
 
@@ -73,7 +75,7 @@ def build_for_cpu(options: argparse.Namespace, text: str, headers: Path, binary:
     source = binary.with_suffix(".cpp")
     source.write_text(LAUNCH.sub(r"stand_in::launch(\2, \1)(", text))
     sanitizers = ["-fsanitize=address,undefined", "-fno-sanitize=function"]
-    helpers = ["-DCUAHEAD_SELECT_ON_HOST", "-DCUAHEAD_THREADS_ON_HOST"]
+    helpers = ["-DCUAHEAD_SELECT_ON_HOST", "-DCUAHEAD_THREADS_ON_HOST", ALWAYS_COARSEN]
     checks = [*sanitizers, "-fno-sanitize-recover=all", *helpers]
     includes = [f"-I{headers}", f"-I{INPUTS / 'stand-in'}", "-include", "cuda_runtime.h"]
     flags = ["-std=c++20", "-w", "-pthread", *checks, *includes, *options.flags]
@@ -82,7 +84,7 @@ def build_for_cpu(options: argparse.Namespace, text: str, headers: Path, binary:
 
 
 def build_for_gpu(options: argparse.Namespace, source: Path, binary: Path) -> Path:
-    flags = ["-std=c++20", "-arch=native", "-fmad=false", "-w", *options.flags]
+    flags = ["-std=c++20", "-arch=native", "-fmad=false", "-w", ALWAYS_COARSEN, *options.flags]
     execute(["nvcc", *flags, source, "-o", binary])
     return binary
 

@@ -130,6 +130,9 @@ class TimerRecordsTest(unittest.TestCase):
             "void a::b<std::pair<int, int>, (1>2)>(void (*)(int))": "a::b",
             "std::enable_if<(3)<(4), void>::type a::b<3>(int)": "a::b",
             "void apply<main::{lambda(int)#1}>(main::{lambda(int)#1})": "apply",
+            "void a::add_coarse<float>(cuahead::Packs<4>, float*)": "a::add",
+            "blur_coarse(cuahead::InTurn<4, (char)121>, float*)": "blur",
+            "own_coarse(float*)": "own_coarse",
         }.items():
             self.assertEqual(kernel_name(demangled), name)
 

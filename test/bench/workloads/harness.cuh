@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <vector>
 
 namespace bench {
 
@@ -72,7 +73,7 @@ template <class T> T *input(size_t count, size_t seed, double limit = 1) {
 /// Times the body of `while (timer.next())`, from a cold L2 each time.
 class Timer {
 public:
-  Timer() {
+  explicit Timer(size_t runs = 9) : times(runs) {
     check(cudaEventCreate(&start));
     check(cudaEventCreate(&stop));
     check(cudaMalloc(&zeros, EvictionCount * sizeof(uint4)));
@@ -86,7 +87,7 @@ public:
       check(cudaEventSynchronize(stop));
       check(cudaEventElapsedTime(&times[started - 1], start, stop));
     }
-    if (started++ == Runs)
+    if (started++ == times.size())
       return false;
     evict_l2<<<blocks_for(EvictionCount), 256>>>(zeros);
     check(cudaEventRecord(start));
@@ -99,18 +100,17 @@ public:
     unsigned *sum = output<unsigned>(1), digest;
     add_digest<<<blocks_for(words), 256>>>((unsigned *)result, words, sum);
     check(cudaMemcpy(&digest, sum, sizeof digest, cudaMemcpyDeviceToHost));
-    std::sort(times, times + Runs);
-    std::printf("%.5f %08x\n", times[Runs / 2], digest);
+    std::sort(times.begin(), times.end());
+    std::printf("%.5f %08x\n", times[times.size() / 2], digest);
   }
 
 private:
-  static constexpr int Runs = 9;
   static constexpr size_t EvictionCount = 1 << 24; // 256 MiB, well above L2.
 
   cudaEvent_t start, stop;
   uint4 *zeros;
-  float times[Runs];
-  int started = 0;
+  std::vector<float> times;
+  size_t started = 0;
 };
 
 } // namespace bench

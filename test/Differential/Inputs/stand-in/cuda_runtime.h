@@ -31,14 +31,23 @@ STAND_IN_VECTORS(int, int)
 STAND_IN_VECTORS(float, float)
 STAND_IN_VECTORS(double, double)
 
-struct dim3 {
-  unsigned x, y = 1, z = 1;
-  dim3(unsigned x = 0) : x(x) {}
+struct uint3 {
+  unsigned x, y, z;
 };
-inline thread_local dim3 threadIdx;
-inline dim3 blockIdx, blockDim, gridDim;
+struct dim3 {
+  unsigned x, y, z;
+  dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+};
+inline thread_local uint3 threadIdx;
+inline uint3 blockIdx;
+inline dim3 blockDim, gridDim;
 
 namespace stand_in {
+
+inline unsigned volume(dim3 size) { return size.x * size.y * size.z; }
+inline uint3 place(unsigned number, dim3 size) {
+  return {number % size.x, number / size.x % size.y, number / size.x / size.y};
+}
 
 /// Runs one block. Its threads take turns unless the first of them reaches a
 /// barrier: real threads are slow to start under the sanitizers.
@@ -52,28 +61,28 @@ public:
   void run() {
     run_thread(0);
     if (others.empty())
-      for (unsigned thread = 1; thread < blockDim.x; ++thread)
+      for (unsigned thread = 1; thread < volume(blockDim); ++thread)
         run_thread(thread);
     others.clear();
   }
 
   void synchronize() {
-    if (threadIdx.x == 0 && others.empty())
-      for (unsigned thread = 1; thread < blockDim.x; ++thread)
+    if (threadIdx.x + threadIdx.y + threadIdx.z == 0 && others.empty())
+      for (unsigned thread = 1; thread < volume(blockDim); ++thread)
         others.emplace_back(&Block::run_thread, this, thread);
     barrier.arrive_and_wait();
   }
 
 private:
   void run_thread(unsigned thread) {
-    threadIdx.x = thread;
+    threadIdx = place(thread, blockDim);
     call(kernel);
     barrier.arrive_and_drop();
   }
 
   void *kernel;
   void (*call)(void *);
-  std::barrier<> barrier{blockDim.x};
+  std::barrier<> barrier{volume(blockDim)};
   std::vector<std::jthread> others;
 };
 
@@ -85,7 +94,8 @@ auto launch(dim3 grid, dim3 threads, void (*kernel)(Parameters...)) {
   return [=](Parameters... arguments) {
     gridDim = grid;
     blockDim = threads;
-    for (blockIdx.x = 0; blockIdx.x < grid.x; ++blockIdx.x) {
+    for (unsigned number = 0; number < volume(grid); ++number) {
+      blockIdx = place(number, grid);
       auto bound = [&] { kernel(arguments...); };
       Block block(bound);
       current_block = &block;
