@@ -322,7 +322,7 @@ bool tellsOfLaunch(StringRef Function) {
 
 bool asmTellsOfLaunch(StringRef Ptx) {
   return any_of(std::array{"ctaid", "cluster", "smid", "warpid", "gridid",
-                           "clock", "timer", "envreg", "%pm", "smem_",
+                           "clock", "timer", "envreg", "%pm", "_smem_size",
                            "graph_exec", "activemask", "griddepcontrol"},
                 [&](StringRef Word) { return Ptx.contains(Word); });
 }

@@ -118,13 +118,11 @@ struct Resources {
   unsigned MaxThreads = 0;
   /// Bytes of static shared memory.
   unsigned Shared = 0;
-  /// Floating-point sums, and those of them that add a product which has other
-  /// uses or was made in another basic block.
-  unsigned Sums = 0, SumsOfSharedProducts = 0;
+  /// A digest of which products are rounded before they are added.
+  uint64_t Roundings = 0;
   auto operator<=>(const Resources &) const = default;
   CUAHEAD_FIELDS(Registers, Stack, Spills, ReadOnlyLoads, Prefetches,
-                 LocalAccesses, Instructions, MaxThreads, Shared, Sums,
-                 SumsOfSharedProducts)
+                 LocalAccesses, Instructions, MaxThreads, Shared, Roundings)
 };
 
 struct KernelReport {

@@ -65,6 +65,8 @@ PtxFunctions readPtx(StringRef Ptx) {
       Current = &Functions[declaredName(
           Line.split(IsKernel ? ".entry " : ".func ").second)];
       Current->IsKernel = IsKernel && !Line.starts_with(".extern");
+      // Only a twin takes one of the helpers' classes.
+      Current->Multiplied.skipParameters(Line.contains("N7cuahead"));
     } else if (!Current) {
       continue;
     } else if (Line.consume_front(".maxntid") ||
@@ -123,7 +125,7 @@ void readPtxasLog(StringRef Log, PtxFunctions &Functions) {
 
 Resources withCallees(const PtxFunctions &Functions, StringRef Kernel) {
   Resources Total = Functions.at(Kernel).Own;
-  Functions.at(Kernel).Multiplied.count(Total);
+  Total.Roundings = Functions.at(Kernel).Multiplied.digest();
   std::vector<StringRef> Reached = {Kernel};
   for (size_t Next = 0; Next < Reached.size(); ++Next)
     for (StringRef Callee : Functions.at(Reached[Next]).Callees) {

@@ -1,47 +1,78 @@
 #include "Nvcc/Products.h"
+#include "llvm/ADT/StableHashing.h"
 #include "llvm/ADT/StringExtras.h"
+#include <set>
 
 using namespace llvm;
 
 namespace cuahead {
 
-void Products::read(StringRef Opcode, StringRef Operands) {
-  SmallVector<StringRef, 4> Registers;
-  SplitString(Operands, Registers, " \t,{}[]");
+Products::Value Products::valueOf(StringRef Operand) const {
+  constexpr unsigned Bits = 64;
+  Operand = Operand.split('+').first;
+  if (unsigned Position = 0;
+      to_integer(Operand.rsplit("_param_").second, Position))
+    return {Position < Skipped ? 0
+                               : uint64_t{1} << (Position - Skipped) % Bits};
+  // Past the digit that holds its sign.
+  if (Operand.starts_with("0f") || Operand.starts_with("0d"))
+    return {uint64_t{1} << xxh3_64bits(Operand.substr(3)) % Bits};
+  return Registers.lookup(Operand);
+}
+
+uint64_t Products::hashOf(ArrayRef<StringRef> Operands) const {
+  uint64_t Hash = 0;
+  for (StringRef Each : Operands)
+    Hash += stable_hash_combine(valueOf(Each).Sources, valueOf(Each).Depth);
+  return Hash;
+}
+
+void Products::read(StringRef Opcode, StringRef Text) {
   StringRef Operation = Opcode.split('.').first;
   Block += Operation == "bra";
-  if (Registers.empty())
-    return;
+  auto [First, Rest] =
+      Text.ltrim().starts_with("{") ? Text.split('}') : Text.split(',');
+  SmallVector<StringRef, 4> Results, Operands;
+  SplitString(First, Results, " \t,{}");
+  SplitString(Rest, Operands, " \t,{}[]");
   const bool Floating = Opcode.contains(".f") || Opcode.contains(".bf"),
              // One that names its rounding is never fused.
       Free = Floating && !Opcode.contains(".r"), Fused = Operation == "fma",
              Adds =
-                 Fused || (Free && (Operation == "add" || Operation == "sub"));
-  Sums += Adds;
-  for (StringRef Each : drop_begin(Registers)) {
-    auto Found = Held.find(Each);
-    if (Found == Held.end())
+                 Fused || (Free && (Operation == "add" || Operation == "sub")),
+             Copies = Operation == "neg" || Operation == "mov";
+  Value Result;
+  for (auto [Index, Each] : enumerate(Operands)) {
+    Value Given = valueOf(Each);
+    Result.Sources |= Given.Sources;
+    Result.Depth = std::max(Result.Depth, Given.Depth);
+    if (Copies)
+      Result.Product = Given.Product;
+    if (!Given.Product || Copies)
       continue;
-    size_t Position = Found->second;
-    if (Operation == "neg" || Operation == "mov") {
-      Held[Registers.front()] = Position;
-      continue;
-    }
-    ++All[Position].Uses;
-    if (Adds && (!Fused || Each.data() == Registers.back().data()))
-      Added.emplace_back(Position, Block);
+    ++Made[*Given.Product].Uses;
+    if (Adds && (!Fused || Index == 2))
+      Sums.push_back({*Given.Product, hashOf(Operands) - hashOf(Each), Block});
   }
+  Result.Depth += Floating && (Adds || Operation == "mul");
   if (Free && Operation == "mul") {
-    Held[Registers.front()] = All.size();
-    All.push_back({Block});
+    Result.Product = Made.size();
+    Made.push_back({hashOf(Operands), Block});
   }
+  // A test picks a value, and is no part of it.
+  if (Operation != "setp" && Operation != "st")
+    for (StringRef Each : Results)
+      Registers[Each] = Result;
 }
 
-void Products::count(Resources &Uses) const {
-  Uses.Sums = Sums;
-  Uses.SumsOfSharedProducts = count_if(Added, [&](const auto &Sum) {
-    return All[Sum.first].Uses > 1 || All[Sum.first].Block != Sum.second;
-  });
+uint64_t Products::digest() const {
+  std::set<stable_hash> Kinds;
+  for (const Sum &Each : Sums) {
+    const Product &Added = Made[Each.Product];
+    Kinds.insert(stable_hash_combine(
+        Added.Factors, Each.Rest, Added.Uses > 1 || Added.Block != Each.Block));
+  }
+  return stable_hash_combine(to_vector(Kinds));
 }
 
 } // namespace cuahead

@@ -50,9 +50,7 @@ std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
   if (Edit.MostInstructions && Before.Instructions > *Edit.MostInstructions)
     return formatv("a thread has {0} instructions, too many to gain",
                    Before.Instructions);
-  // A twin holds several copies of the body, so proportions must agree.
-  if (Edit.AddsTwin && uint64_t{After.SumsOfSharedProducts} * Before.Sums !=
-                           uint64_t{Before.SumsOfSharedProducts} * After.Sums)
+  if (Edit.AddsTwin && After.Roundings != Before.Roundings)
     return "nvcc would fuse other multiplications and additions, which changes "
            "a result's last bits";
   if (Edit.MustShow == Benefit::LessLocalMemory) {

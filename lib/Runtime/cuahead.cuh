@@ -1666,7 +1666,7 @@ template <int Factor> struct Packs : detail::Coarse<Factor, 'x'> {
   /// Every index must fit in an int, and enough threads must remain.
   CUAHEAD_INLINE explicit operator bool() const {
     return this->is_large(Factor > 8 ? Factor / 8 : 1) &&
-           (1ull * this->grid.x + Factor) * this->block.x >> 31 == 0;
+           (1ull * this->grid.x + 2 * Factor) * this->block.x >> 31 == 0;
   }
 
   template <class Thread, class... Vs>

@@ -1,4 +1,5 @@
 // RUN: not cuahead check %s --rules=prefetch --explain -- -arch=sm_90 | FileCheck %s
+// RUN: cuahead check %s --rules=vectorize --explain --no-verify --assume-no-alias -- -arch=sm_90 | grep 'not vectorized: it makes at most 3 trips'
 
 #define SUM(name) __global__ void name(float *a, float *out, int n, int stride)
 
@@ -75,6 +76,12 @@ SUM(large_and_small) {
   // CHECK: [[@LINE+1]]:3: rewrite: prefetch {{.*}} iterations ahead, in launches of few threads
   for (int i = 0; i < n; ++i) s += a[((int *)a)[i] * stride + threadIdx.x];
   out[threadIdx.x] = s;
+}
+
+SUM(leftovers) {
+  int left = n % 4;
+  // CHECK: [[@LINE+1]]:3: left alone: {{.*}} it makes at most 3 trips
+  for (int i = 0; i < left; ++i) out[threadIdx.x] += a[threadIdx.x * stride + i];
 }
 
 int main() {

@@ -39,6 +39,14 @@ __global__ void shared_product(float *y, float a, float b) {
   y[i] += a * b;
 }
 
+// In packs nvcc would fuse the other of the two products.
+// CHECK: [[@LINE+2]]:17: {{rewrite|left alone}}:
+// CHECK-NEXT: note: not as packs: {{.*}} nvcc would fuse other
+__global__ void two_products(const float *x, float *y, float a, float b) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  y[i] = a * x[i] * x[i] + b * x[i];
+}
+
 // CHECK: [[@LINE+1]]:17: rewrite: {{.*}} 4 neighbours
 __global__ void own_product(float *y, float a, float b) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -59,6 +67,7 @@ int main(int n, char **) {
   wide<<<n, 256>>>((float4 *)y, (float4 *)y, y);
   mirror<<<n, 256>>>(y);
   shared_product<<<n, 256>>>(y, n, n);
+  two_products<<<n, 256>>>(y, y, n, n);
   own_product<<<n, 256>>>(y, n, n);
   turned_off<<<n, 256>>>(y);
 }

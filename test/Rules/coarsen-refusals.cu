@@ -219,6 +219,11 @@ __global__ void optional(float *y);
 __global__ void optional(float *y) { y[I] = 0; }
 #endif
 
+// CHECK: [[@LINE+1]]:{{.*}} left alone: {{.*}} another file makes the instance
+template <class T> __global__ void made_elsewhere(T *y) { y[I] = 0; }
+extern template __global__ void made_elsewhere(float *);
+template __global__ void made_elsewhere(int *);
+
 #define CHECKED(launch) launch
 void launch(float *y, int n) {
   whole_grid<<<n, 256>>>(y);
@@ -232,4 +237,5 @@ void launch(float *y, int n) {
   set_up_before<<<n, 256, 1 << 16>>>(y);
   longer_configuration<<<n, BLOCK>>>(y);
   optional<<<n, 256>>>(y);
+  made_elsewhere<<<n, 256>>>(y);
 }

@@ -131,7 +131,7 @@ template <class To, class From> static __global__ void convert(To *to, const Fro
 // The twin could not name this bound, so it takes no packs.
 // CHECK-LABEL: void own_bound_coarse(
 // CHECK-SAME:   cuahead::LoadsFirst<4> coarse
-constexpr int Length = 1 << 24;
+[[maybe_unused]] constexpr int Length = 1 << 24;
 namespace small { constexpr int Length = 1000; }
 __global__ void own_bound(float *y) {
   using small::Length;

@@ -20,6 +20,8 @@ int main() {
   // An index that would not fit in an int.
   EXPECT(!Packs<4>(1 << 23, 256) && LoadsFirst<4>(1 << 23, 256));
 
+  EXPECT(!Packs<16>(22369605, 96));
+
   dim3 fewer = LoadsFirst<4, 'y'>(dim3(7, 4097, 3), 256).fewer();
   EXPECT(fewer.x == 7 && fewer.y == 1025 && fewer.z == 3);
   EXPECT(InTurn<64>(0x7fffffff, 256).fewer().x == 1 << 25);

@@ -189,7 +189,9 @@ private:
     if (asmTellsOfLaunch(Ptx) || Model.Volatile || Model.WritesShared ||
         (Model.Causes &&
          !(Trusted && (Meeting || Model.Causes == Event::Exchange))))
-      return refuse("this asm may depend on the block or on other threads");
+      return refuse(
+          Twine(Trusted ? "the library's code for this" : "this asm") +
+          " may depend on the block or on other threads");
     return Meeting;
   }
 

@@ -31,6 +31,9 @@ public:
         isa<UsingShadowDecl>(Named.getFoundDecl()) ||
         isOpenByBuild(Launch, Source))
       return Because("the name in the launch could mean another kernel");
+    if (Kernel.getTemplateSpecializationKind() ==
+        TSK_ExplicitInstantiationDeclaration)
+      return Because("another file makes the instance that is launched");
     if (findFirst(&Launch, llvm::IsaPred<LambdaExpr, StmtExpr>))
       return Because("an argument of the launch cannot be written twice");
     LaunchText Found;

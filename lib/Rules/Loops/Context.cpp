@@ -44,6 +44,21 @@ bool takesDeclarations(const Stmt *Block, const Body &Code) {
 
 namespace {
 
+std::optional<int64_t> leftoverOf(const CountedLoop &Counted,
+                                  const Body &Code) {
+  if (!Counted.Bound || Counted.Test != BO_LT || !Counted.first() ||
+      constantValue(Counted.first(), Code.Context) != 0)
+    return std::nullopt;
+  const Expr *Fixed = Code.fixedValue(namedVariable(Counted.Bound));
+  const auto *Remainder = dyn_cast<BinaryOperator>(
+      (Fixed ? Fixed : Counted.Bound)->IgnoreParenImpCasts());
+  std::optional<int64_t> Divisor =
+      Remainder && Remainder->getOpcode() == BO_Rem
+          ? constantValue(Remainder->getRHS(), Code.Context)
+          : std::nullopt;
+  return Divisor > 0 ? std::optional(*Divisor - 1) : std::nullopt;
+}
+
 class LoopDescriber {
 public:
   LoopDescriber(const LoopContext &Context, LoopText &Drafted)
@@ -76,6 +91,7 @@ public:
           "it may end early, and later iterations' loads would not be made");
     Drafted.Extent = Context.Formulas.extentOf(Counted, Counted.descends());
     Drafted.Step = Context.Formulas.stepOf(Counted);
+    Drafted.Leftover = leftoverOf(Counted, Code);
     Drafted.Work = costOf(Counted.Body, Code).Operations;
     Drafted.Architecture = Context.Rule.LowestArchitecture;
     return std::nullopt;

@@ -57,6 +57,7 @@ void mergeFigures(LoopText &Kept, LoopText &Other) {
       std::min(Kept.Architecture, Other.Architecture);
   Other.Extent = Kept.Extent;
   Other.Step = Kept.Step;
+  Other.Leftover = Kept.Leftover = std::max(Kept.Leftover, Other.Leftover);
 }
 
 bool covers(const Cuts &Made, const Span &Part) {

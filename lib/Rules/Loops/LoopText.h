@@ -47,6 +47,9 @@ struct LoopText {
   std::optional<Reason> Unrepeatable;
   /// The trips are `Extent / Step`.
   Polynomial Extent, Step;
+  /// It counts up to a remainder, as in `k < n % 4`, and so no further than
+  /// this.
+  std::optional<int64_t> Leftover;
   /// Roughly, the operations in one iteration.
   int64_t Work = 0;
   /// The oldest that the unit is compiled for.
@@ -70,7 +73,7 @@ struct LoopText {
                  InBlock, OnHostToo, Opening, Indent, IndentStep, BeforeBrace,
                  PragmaIndent, Comments, Preamble, Counter, CounterType, Start,
                  Limit, CounterUpdate, Unbatchable, Unrepeatable, Extent, Step,
-                 Work, Architecture)
+                 Leftover, Work, Architecture)
 };
 
 /// Whether neighbouring threads are only a few elements apart, so that each

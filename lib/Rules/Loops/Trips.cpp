@@ -57,6 +57,8 @@ static Polynomial fromZero(Polynomial Extent) {
 
 TripCount tripsOf(const Candidate &Offered, const LoopText &Loop) {
   std::optional<int64_t> Trips = tripsOf(Offered, Loop, Loop.Extent);
+  if (!Trips && Loop.Leftover)
+    return {std::nullopt, Loop.Leftover};
   return {Trips, Trips ? Trips : tripsOf(Offered, Loop, fromZero(Loop.Extent))};
 }
 

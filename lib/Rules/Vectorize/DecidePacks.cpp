@@ -61,6 +61,8 @@ std::optional<std::string> whyNoGain(const Candidate &Offered,
     return formatv("it makes only {0} trip{1}",
                    std::max<int64_t>(*Trips.Exactly, 0),
                    Trips.Exactly == 1 ? "" : "s");
+  if (Drafted.Leftover && Drafted.Leftover < 8 * Lanes)
+    return formatv("it makes at most {0} trips", *Drafted.Leftover);
   if (Drafted.Work * Lanes > LargestPack)
     return "the work of one iteration hides its loads";
   if (none_of(Drafted.Arrays, std::mem_fn(&PackedArray::Reads)))

@@ -94,7 +94,9 @@ def generate(rng: random.Random, count: int) -> list[GridCase]:
         form = rng.choice(["packs", "loads-first", "in-turn"])
         packable = form == "packs"
         factor = rng.choice([2, 4, 8, 16] if packable else [2, 3, 4, 8])
-        index = rng.choice([*PLAIN_INDICES, *([] if packable else [BACKWARD_INDEX, TILE_INDEX] * 2)])
+        index = rng.choice(
+            [*PLAIN_INDICES, *([] if packable else [BACKWARD_INDEX, TILE_INDEX] * 2)]
+        )
         shapes = TILES if index == TILE_INDEX else LINES
         element = rng.choice(TYPES)
         result = rng.choice([element, element, rng.choice(TYPES)])
