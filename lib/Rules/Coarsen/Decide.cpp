@@ -9,11 +9,7 @@ using namespace llvm;
 namespace cuahead {
 namespace {
 
-struct Decision {
-  KernelDraft Drafted;
-  std::vector<LaunchText> Launches;
-  /// Those of other rules in its parameters.
-  Edits Qualifiers;
+struct Decision : CoarseKernel {
   /// Nobody asked for it, so it must be safe from a loss.
   bool Guessed = false;
 };
@@ -141,14 +137,15 @@ void write(Candidate &Offered, const std::shared_ptr<const Decision> &Made,
   Offered.rewrite(
       formatv("in a large launch, give each thread the work of {0} {1}",
               How.Factor, Ways[static_cast<size_t>(How.Form)]),
-      writeCoarse(Made->Drafted, Made->Launches, How, Made->Qualifiers));
+      writeCoarse(*Made, How));
 }
 
 } // namespace
 
 void decideKernel(Candidate &Offered, const Circumstances &Given) {
-  auto Made = std::make_shared<Decision>(
-      Offered.Offer->get<Draft>()->as<KernelDraft>());
+  auto Made = std::make_shared<Decision>();
+  Made->Drafted = Offered.Offer->get<Draft>()->as<KernelDraft>();
+  Made->NeedsBounds = !Given.Verified && !Made->Drafted.HasLimit;
   for (const Entry *Kernel : Offered.Runners)
     if (const Reason *Why = Kernel->Touches.Whole.communication())
       return Offered.leave(*Why);

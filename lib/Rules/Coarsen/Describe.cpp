@@ -179,6 +179,10 @@ std::optional<Reason> describe(const RuleContext &Context,
   Drafted.IsStatic = Written.getStorageClass() == SC_Static;
   Drafted.NeedsStatic = Written.isExternC() || !Written.isExternallyVisible() ||
                         !isHeader(Drafted.Body.File.text());
+  Drafted.HasLimit =
+      llvm::any_of(Source.words(Drafted.Declared.Whole), [](StringRef Word) {
+        return Word == "__launch_bounds__" || Word == "__maxnreg__";
+      });
   Drafted.Axis = axisOf(Code);
   weigh(Code, Drafted.Does);
 

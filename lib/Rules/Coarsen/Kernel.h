@@ -96,6 +96,9 @@ struct KernelDraft {
   /// It is declared static, and its thread function must be.
   bool IsStatic = false, NeedsStatic = false;
 
+  /// Its declaration limits its registers.
+  bool HasLimit = false;
+
   bool ReadsGridSize = false;
   /// Its threads meet, or have shared memory.
   bool Synced = false;
@@ -109,8 +112,8 @@ struct KernelDraft {
   auto operator<=>(const KernelDraft &) const = default;
   CUAHEAD_FIELDS(Identifier, Declared, Body, IndentStep, TemplateArguments,
                  Arguments, LaunchName, BlockName, OthersName, OthersType,
-                 IsStatic, NeedsStatic, ReadsGridSize, Synced, Axis, Packs,
-                 LoadsFirst, Does)
+                 IsStatic, NeedsStatic, HasLimit, ReadsGridSize, Synced, Axis,
+                 Packs, LoadsFirst, Does)
 };
 
 /// A statement `kernel<<<grid, block, ...>>>(arguments);`.

@@ -33,10 +33,20 @@ std::optional<int64_t> largestLaunch(const Candidate &Offered) {
   return Largest;
 }
 
+/// Whether each launch in sight is known to have no larger blocks.
+bool hasBlocksUpTo(int64_t Threads, const Candidate &Offered) {
+  return all_of(Offered.Runners, [&](const Entry *Kernel) {
+    return !Kernel->Launched.Shapes.empty() &&
+           all_of(Kernel->Launched.Shapes, [&](const LaunchShape &Shape) {
+             return Shape.threadsPerBlock().value_or(INT64_MAX) <= Threads;
+           });
+  });
+}
+
 std::optional<std::string> whyNoGain(const Candidate &Offered,
                                      const Weight &Does, bool Verified) {
   // The count from the source is rough, so it is lenient if nvcc's will follow.
-  const int64_t MostOperations = Verified ? 700 : LightInstructions;
+  const int64_t MostOperations = Verified ? 700 : 100;
   if (largestLaunch(Offered).value_or(FewestThreads) < FewestThreads)
     return "its launches have under a million threads";
   if (Does.CallsLoop)
@@ -47,7 +57,10 @@ std::optional<std::string> whyNoGain(const Candidate &Offered,
     return "its atomic operations would set its pace all the same";
   if (Does.Loads + Does.Stores == 0)
     return "its own text has no load or store that differs between threads";
-  if (Does.LoadedBytes > PackBytes || Does.Widest > PackBytes)
+  // The smallest blocks are over soon, even with a few wide loads.
+  const int64_t MostBytes =
+      PackBytes * (hasBlocksUpTo(SmallestBlock, Offered) ? 2 : 1);
+  if (Does.LoadedBytes > MostBytes || Does.Widest > PackBytes)
     return formatv("a thread moves {0} bytes at once already",
                    std::max(Does.LoadedBytes, Does.Widest));
   return std::nullopt;
@@ -63,13 +76,7 @@ std::optional<std::string> whyNotInTurn(const Candidate &Offered,
     return Only + "a block's loads take longer than starting it";
   if (largestLaunch(Offered).value_or(INT64_MAX) < Factor * FewestThreads)
     return Only + "its launches have under four million threads";
-  auto IsSmall = [&](const Entry *Kernel) {
-    return !Kernel->Launched.Shapes.empty() &&
-           all_of(Kernel->Launched.Shapes, [&](const LaunchShape &Shape) {
-             return Shape.threadsPerBlock().value_or(INT64_MAX) <= SmallBlock;
-           });
-  };
-  if (Drafted.Synced && !all_of(Offered.Runners, IsSmall))
+  if (Drafted.Synced && !hasBlocksUpTo(SmallBlock, Offered))
     return Only +
            "with barriers that pays only for blocks that are known to be small";
   return std::nullopt;

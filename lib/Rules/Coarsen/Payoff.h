@@ -8,7 +8,7 @@
 namespace cuahead {
 
 /// A thread that has more keeps the GPU busy by itself.
-inline constexpr unsigned LightInstructions = 100;
+inline constexpr unsigned LightInstructions = 120;
 
 /// Why the draft has no plan for the form, or null.
 const Reason *obstacleTo(CoarseForm Form, const KernelDraft &Drafted);

@@ -23,8 +23,9 @@ Text patched(Span Rest, ArrayRef<Patch> Patches) {
 
 class Writer {
 public:
-  Writer(const KernelDraft &Drafted, const Coarsening &How, const Edits &Others)
-      : Drafted(Drafted), Declared(Drafted.Declared), How(How), Others(Others),
+  Writer(const CoarseKernel &Decided, const Coarsening &How)
+      : Decided(Decided), Drafted(Decided.Drafted), Declared(Drafted.Declared),
+        How(How),
         Packs(How.Form == CoarseForm::Packs ? &std::get<PackPlan>(Drafted.Packs)
                                             : nullptr),
         StartsOthers(How.Form == CoarseForm::LoadsFirst) {}
@@ -107,7 +108,7 @@ private:
   size_t width(const Text &Spelled) const {
     size_t Width = widthOf(Spelled);
     for (const Piece &Part : Spelled.Pieces)
-      for (const Edit &Each : Others)
+      for (const Edit &Each : Decided.Qualifiers)
         if (Span{Drafted.Body.File, Part.Begin, Part.End}.contains(Each.Range))
           Width +=
               widthOf(Each.Replacement) - (Each.Range.End - Each.Range.Begin);
@@ -226,7 +227,9 @@ private:
   }
 
   Text twinHead(const Head &Own) const {
-    const std::string Twin = twinOf(Drafted.Identifier);
+    const std::string Twin =
+        (Decided.NeedsBounds ? "__launch_bounds__(1024) " : "") +
+        twinOf(Drafted.Identifier);
     return Text(Own.InBlockForC && !Drafted.IsStatic ? "extern \"C++\" " : "") +
            Span{Own.Whole.File, Own.PastLinkage, Own.Identifier.Begin} + Twin +
            parameterList(Own, Own.NameColumn + Twin.size(),
@@ -262,10 +265,10 @@ private:
            join(Views, ", ") + ");";
   }
 
+  const CoarseKernel &Decided;
   const KernelDraft &Drafted;
   const Head &Declared;
   const Coarsening &How;
-  const Edits &Others;
   /// Null for another form.
   const PackPlan *Packs;
   const bool StartsOthers;
@@ -273,11 +276,10 @@ private:
 
 } // namespace
 
-Edits writeCoarse(const KernelDraft &Drafted, ArrayRef<LaunchText> Launches,
-                  const Coarsening &How, const Edits &Others) {
-  Writer Written(Drafted, How, Others);
+Edits writeCoarse(const CoarseKernel &Decided, const Coarsening &How) {
+  Writer Written(Decided, How);
   std::set<Edit> All = {Written.kernel()};
-  for (const LaunchText &Each : Launches) {
+  for (const LaunchText &Each : Decided.Launches) {
     All.insert(Written.launch(Each));
     if (Each.Prototype)
       All.insert(Written.prototype(Each));

@@ -7,11 +7,19 @@
 
 namespace cuahead {
 
-/// The draft must have a plan for the form. `Others` are the edits of other
-/// rules, which may lengthen the lines that are copied.
-Edits writeCoarse(const KernelDraft &Drafted,
-                  llvm::ArrayRef<LaunchText> Launches, const Coarsening &How,
-                  const Edits &Others);
+/// All that is decided of a kernel, but its form and its factor.
+struct CoarseKernel {
+  KernelDraft Drafted;
+  std::vector<LaunchText> Launches;
+  /// Other rules' edits to its parameters, which lengthen their copies.
+  Edits Qualifiers;
+  /// Nothing has counted the twin's registers, so it must say that it suits the
+  /// largest block.
+  bool NeedsBounds = false;
+};
+
+/// The draft must have a plan for the form.
+Edits writeCoarse(const CoarseKernel &Decided, const Coarsening &How);
 
 } // namespace cuahead
 
