@@ -42,7 +42,7 @@ static Cost costOfNode(const Stmt *Node, const Body &Code, unsigned Depth) {
         llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign},
                            Binary->getOpcode()) &&
         !constantValue(Binary->getRHS(), Code.Context);
-    return {Divides ? Division : 1, 1, Divides};
+    return {Divides ? Division : 1, 1, Divides, Divides};
   }
   if (isa<IfStmt, SwitchStmt, AsmStmt>(Node))
     return {1, 1, true};
@@ -58,6 +58,7 @@ static Cost costOf(const Stmt *Node, const Body &Code, unsigned Depth) {
     Total.Operations += Part.Operations;
     Total.Instructions += Part.Instructions;
     Total.Irregular |= Part.Irregular;
+    Total.Divisions += Part.Divisions;
   }
   if (loopBody(Node)) {
     std::optional<int64_t> Trips = constantTrips(Node, Code);
@@ -68,7 +69,7 @@ static Cost costOf(const Stmt *Node, const Body &Code, unsigned Depth) {
     Total.Irregular |= !Trips;
   }
   return {std::min(Total.Operations, Most), std::min(Total.Instructions, Most),
-          Total.Irregular};
+          Total.Irregular, Total.Divisions};
 }
 
 Cost costOf(const Stmt *Node, const Body &Code) {

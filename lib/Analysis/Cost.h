@@ -13,6 +13,8 @@ struct Cost {
   int64_t Instructions = 0;
   /// It holds a branch, a division or a call, which ptxas keeps loads behind.
   bool Irregular = false;
+  /// Those by a variable, each of which is one instruction only in PTX.
+  int64_t Divisions = 0;
 };
 
 /// The most iterations that are ever unrolled.

@@ -32,6 +32,18 @@ __global__ void mirror(float *y) {
   y[I] = tile[255 - threadIdx.x];
 }
 
+// CHECK: [[@LINE+1]]:17: left alone: {{.*}} in turn, and a block's divisions take longer
+__global__ void positions(int *y, int w, int h, int d) {
+  y[I] = I % w + I / w % h + I / (w * h) % d;
+}
+
+// Its loads follow a store, so they cannot go first.
+// CHECK: [[@LINE+1]]:17: left alone: {{.*}} in turn, and a block's loads take longer
+__global__ void four_arrays(int *y, const int *a, const int *b, const int *c, const int *d) {
+  y[2 * I] = 0;
+  y[2 * I + 1] = a[I] + b[I] + c[I] + d[I];
+}
+
 // Its threads would share a * b, and round it before the sum.
 // CHECK: [[@LINE+1]]:17: left alone: {{.*}} nvcc would fuse other multiplications and additions
 __global__ void shared_product(float *y, float a, float b) {
@@ -66,6 +78,8 @@ int main(int n, char **) {
   counts<<<n, 256>>>((int *)y, (int *)y);
   wide<<<n, 256>>>((float4 *)y, (float4 *)y, y);
   mirror<<<n, 256>>>(y);
+  positions<<<n, 256>>>((int *)y, n, n, n);
+  four_arrays<<<n, 256>>>((int *)y, (int *)y, (int *)y, (int *)y, (int *)y);
   shared_product<<<n, 256>>>(y, n, n);
   two_products<<<n, 256>>>(y, y, n, n);
   own_product<<<n, 256>>>(y, n, n);

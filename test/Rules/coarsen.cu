@@ -34,6 +34,7 @@
 // PTX: st.global.v4
 __global__ void add(const half *a, const half *b, half *y, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
+
   if (i < n)
     y[i] = a[i] + b[i];
 }

@@ -139,7 +139,9 @@ void weigh(const Body &Code, Weight &Does) {
       Does.LoadedBytes += Size;
     Does.Widest = std::max(Does.Widest, Size);
   }
-  Does.Operations = costOf(Code.Function.getBody(), Code).Operations;
+  Cost Whole = costOf(Code.Function.getBody(), Code);
+  Does.Operations = Whole.Operations;
+  Does.Divisions = Whole.Divisions;
 }
 
 std::optional<Reason> describe(const RuleContext &Context,
@@ -247,7 +249,8 @@ bool mergeKernels(Draft &Into, const Draft &From) {
   // The narrowest instance has the most to gain, and the heaviest to lose.
   for (auto Size : {&Weight::LoadedBytes, &Weight::Widest})
     Mine.*Size = std::min(Mine.*Size, Theirs.*Size);
-  Mine.Operations = std::max(Mine.Operations, Theirs.Operations);
+  for (auto Work : {&Weight::Operations, &Weight::Divisions})
+    Mine.*Work = std::max(Mine.*Work, Theirs.*Work);
   Mine.HasAtomics |= Theirs.HasAtomics;
   Mine.CallsLoop |= Theirs.CallsLoop;
   Other.Does = Mine;

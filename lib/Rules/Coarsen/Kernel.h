@@ -76,11 +76,11 @@ struct Weight {
   /// Of the accesses that differ from thread to thread. The bytes are those of
   /// one element of each array.
   int64_t Loads = 0, Stores = 0, LoadedBytes = 0, Widest = 0;
-  int64_t Operations = 0;
+  int64_t Operations = 0, Divisions = 0;
   bool HasAtomics = false, CallsLoop = false;
   auto operator<=>(const Weight &) const = default;
-  CUAHEAD_FIELDS(Loads, Stores, LoadedBytes, Widest, Operations, HasAtomics,
-                 CallsLoop)
+  CUAHEAD_FIELDS(Loads, Stores, LoadedBytes, Widest, Operations, Divisions,
+                 HasAtomics, CallsLoop)
 };
 
 struct KernelDraft {

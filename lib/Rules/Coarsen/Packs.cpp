@@ -74,6 +74,19 @@ private:
                          std::mem_fn(&VarDecl::hasLocalStorage));
   }
 
+  /// With the blank line after it, if that would separate nothing.
+  Span withSpareLine(Span Lines) const {
+    StringRef File = Source.contents(Lines.File);
+    StringRef Before = File.take_front(Lines.Begin),
+              After = File.drop_front(Lines.End).ltrim(" \t\r");
+    if (!Before.consume_back("\n") || !After.consume_front("\n"))
+      return Lines;
+    Before = Before.rtrim(" \t\r");
+    if (Before.ends_with("{") || Before.ends_with("\n"))
+      Lines.End = File.size() - After.size();
+    return Lines;
+  }
+
   void takeIndex(const DeclStmt *Group) {
     const auto *Variable = Group->isSingleDecl()
                                ? dyn_cast<VarDecl>(Group->getSingleDecl())
@@ -93,7 +106,7 @@ private:
     Index = Variable;
     Plan.Index = Variable->getName();
     Plan.IndexValue = *Value;
-    Plan.IndexStatement = Source.withLines(*Statement);
+    Plan.IndexStatement = withSpareLine(Source.withLines(*Statement));
     Span Declarator{Statement->File, Statement->Begin,
                     Source.extent(Variable->getLocation()).End};
     Plan.IndexDeclaration = Declarator;

@@ -69,11 +69,13 @@ std::optional<std::string> whyNoGain(const Candidate &Offered,
 /// Blocks in turn save only the starting of blocks.
 std::optional<std::string> whyNotInTurn(const Candidate &Offered,
                                         const KernelDraft &Drafted) {
-  constexpr int64_t MostLoads = 6, SmallBlock = 128;
+  constexpr int64_t MostLoads = 6, MostDivisions = 4, SmallBlock = 128;
   const std::string Only = "it could only run blocks in turn, and ";
-  if (Drafted.Does.Loads > MostLoads ||
+  if (Drafted.Does.Loads > MostLoads || Drafted.Does.LoadedBytes >= PackBytes ||
       (Drafted.Axis != 'x' && Drafted.Does.Loads > 0))
     return Only + "a block's loads take longer than starting it";
+  if (Drafted.Does.Divisions > MostDivisions)
+    return Only + "a block's divisions take longer than starting it";
   if (largestLaunch(Offered).value_or(INT64_MAX) < Factor * FewestThreads)
     return Only + "its launches have under four million threads";
   if (Drafted.Synced && !hasBlocksUpTo(SmallBlock, Offered))
