@@ -1,4 +1,5 @@
 #include "Analysis/SourceText.h"
+#include "Edit/Layout.h"
 #include "clang/AST/Expr.h"
 #include "clang/Lex/Lexer.h"
 #include "clang/Sema/ExternalSemaSource.h"
@@ -154,6 +155,13 @@ StringRef SourceText::indentation(Name File, unsigned Offset) const {
 
 bool SourceText::startsLine(const Span &Range) const {
   return indentation(Range.File, Range.Begin).end() == text(Range).begin();
+}
+
+size_t SourceText::columns(Name File) const {
+  auto [Known, New] = Columns.try_emplace(File);
+  if (New)
+    Known->second = columnsOf(contents(File));
+  return Known->second;
 }
 
 Span SourceText::withLines(const Span &Range) const {

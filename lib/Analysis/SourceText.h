@@ -55,6 +55,8 @@ public:
   std::string quote(const clang::Stmt *Node) const;
   llvm::StringRef indentation(Name File, unsigned Offset) const;
   bool startsLine(const Span &Range) const;
+  /// How wide a new line may be in the file.
+  size_t columns(Name File) const;
   /// `Range` with its indentation and line break, if nothing shares its lines.
   Span withLines(const Span &Range) const;
   /// Tokens and comments, as the raw lexer sees them.
@@ -85,6 +87,7 @@ private:
   mutable std::vector<const clang::DeclContext *> Scopes;
   mutable llvm::DenseMap<clang::FileID, Name> Names;
   mutable std::map<Name, clang::FileID> Identifiers;
+  mutable std::map<Name, size_t> Columns;
   /// A template's instances ask about the same text again and again.
   using SpanKey = std::tuple<const char *, unsigned, unsigned>;
   mutable llvm::DenseMap<SpanKey, bool> Differing, WithDirective;

@@ -1,6 +1,5 @@
 // The text of a kernel's declaration, which its twin repeats.
 #include "Analysis/Coarsened.h"
-#include "Edit/Layout.h"
 #include "Model/Twin.h"
 #include "Rules/Coarsen/Read.h"
 #include "Rules/Directives.h"
@@ -136,7 +135,7 @@ std::optional<Reason> describeHead(const FunctionDecl &Declaration,
   Found.NameColumn = Source.startsLine(Found.Identifier)
                          ? 0
                          : Source.locate(Declaration.getLocation()).Column - 1;
-  Found.Columns = columnsOf(Contents);
+  Found.Columns = Source.columns(File);
   return std::nullopt;
 }
 

@@ -3,7 +3,6 @@
 #include "Analysis/Bindings.h"
 #include "Analysis/Coarsened.h"
 #include "Analysis/Instances.h"
-#include "Edit/Layout.h"
 #include "Rules/Coarsen/Coarsen.h"
 #include "Rules/Coarsen/Read.h"
 #include "clang/AST/Attr.h"
@@ -17,7 +16,13 @@ namespace {
 class LaunchReader {
 public:
   LaunchReader(const SourceText &Source, const FunctionDecl &Host)
-      : Source(Source), Host(Host), Parents(Host.getBody()) {}
+      : Source(Source), Host(Host), Parents(Host.getBody()) {
+    forEach<DeclStmt>(Host.getBody(), [&](const DeclStmt *Group) {
+      if (!isa_and_nonnull<IfStmt>(Parents.getParent(Group)))
+        for (const Write &Made : writesOf(Group))
+          Locals.insert(Made.Variable->getName());
+    });
+  }
 
   std::variant<Reason, LaunchText> read(const CUDAKernelCallExpr &Launch,
                                         const DeclRefExpr &Named) const {
@@ -48,7 +53,7 @@ public:
             readDeclaration(Launch, writtenFunction(Kernel), Found))
       return *Why;
     Found.Room = static_cast<int>(
-        columnsOf(Source.contents(Found.Statement.File)) - Found.Indent.size() -
+        Source.columns(Found.Statement.File) - Found.Indent.size() -
         Source.text(Found.Statement).split('\n').first.rtrim().size());
     Found.Variable = "coarse";
     for (int Number = 2; isTaken(Found.Variable, Launch); ++Number)
@@ -66,12 +71,7 @@ private:
                           return Each == Word ||
                                  Defined.mayExpandTo(Each, IsWord);
                         }) ||
-           findFirst<DeclStmt>(Host.getBody(), [&](const DeclStmt *Group) {
-             return !isa_and_nonnull<IfStmt>(Parents.getParent(Group)) &&
-                    llvm::any_of(writesOf(Group), [&](const Write &Made) {
-                      return Made.Variable->getName() == Word;
-                    });
-           });
+           Locals.contains(Word);
   }
 
   bool readText(const CUDAKernelCallExpr &Launch, const DeclRefExpr &Named,
@@ -231,6 +231,8 @@ private:
   const SourceText &Source;
   const FunctionDecl &Host;
   const ParentMap Parents;
+  /// The host's variables, but for those that an `if` declares.
+  llvm::StringSet<> Locals;
 };
 
 bool asksForSharedMemory(const CUDAKernelCallExpr &Launch) {
