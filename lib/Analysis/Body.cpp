@@ -257,6 +257,12 @@ Mentions Body::uncompiledMentionsOf(const VarDecl *Variable) const {
   return Found;
 }
 
+bool Body::mayNameOtherVariable(const Stmt *Node) const {
+  return llvm::any_of(uncompiledIn(Node), [&](const Mention &Named) {
+    return !variablesMeantBy(Named).empty();
+  });
+}
+
 Variables Body::variablesMeantBy(const Mention &Named) const {
   Variables Found;
   auto Consider = [&](const Decl *Each) {

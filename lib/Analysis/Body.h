@@ -96,6 +96,8 @@ public:
   Mentions uncompiledMentionsOf(const clang::VarDecl *Variable) const;
   /// The variables, of the function or global, that it may mean.
   Variables variablesMeantBy(const Mention &Named) const;
+  /// Whether another build may name a variable within the node.
+  bool mayNameOtherVariable(const clang::Stmt *Node) const;
   bool mayMeanMember(const Mention &Named) const;
 
   const clang::FunctionDecl &Function;

@@ -22,8 +22,10 @@ Products::Value Products::valueOf(StringRef Operand) const {
 
 uint64_t Products::hashOf(ArrayRef<StringRef> Operands) const {
   uint64_t Hash = 0;
-  for (StringRef Each : Operands)
-    Hash += stable_hash_combine(valueOf(Each).Sources, valueOf(Each).Depth);
+  for (StringRef Each : Operands) {
+    Value Given = valueOf(Each);
+    Hash += stable_hash_combine(Given.Sources, Given.Depth);
+  }
   return Hash;
 }
 

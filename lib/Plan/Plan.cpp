@@ -235,12 +235,12 @@ private:
     for (Candidate *Each : Loops) {
       if (const Candidate *Last = rivalOf(*Each, Kept)) {
         bool Same = Each->Offer->Range == Last->Offer->Range;
+        std::string Rewrites =
+            "the " + spelling(Last->Offer->Origin).str() + " rule rewrites ";
         Each->leave(Reason{Last->Offer->Where,
-                           Same ? "the " + spelling(Last->Offer->Origin).str() +
-                                      " rule rewrites it"
+                           Same ? Rewrites + "it"
                            : Last->BetweenLoops
-                               ? "the " + spelling(Last->Offer->Origin).str() +
-                                     " rule rewrites a part of it"
+                               ? Rewrites + "a part of it"
                                : "the loop inside it is rewritten"});
         Winners.insert(Last - Candidates.data());
         continue;

@@ -16,6 +16,15 @@ void keepFirst(std::optional<T> &Kept, const std::optional<T> &Other) {
     Kept = Other;
 }
 
+/// A plan stands only if the other reading has the same one.
+template <class Plan>
+void keepAgreed(std::variant<Reason, Plan> &Kept,
+                const std::variant<Reason, Plan> &Other,
+                const Reason &Disagreement) {
+  if (std::holds_alternative<Plan>(Kept) && Kept != Other)
+    Kept = std::holds_alternative<Reason>(Other) ? Other : Disagreement;
+}
+
 /// Adds the claims that `Kept` lacks.
 void mergeClaims(std::vector<Claim> &Kept, llvm::ArrayRef<Claim> Others);
 

@@ -2,6 +2,7 @@
 #include "Rules/Coarsen/Coarsen.h"
 #include "Rules/Coarsen/Payoff.h"
 #include "Rules/Coarsen/Write.h"
+#include "Rules/Merge.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -49,13 +50,9 @@ public:
                     ? obstacle(Each, *Launch)
                     : "the launch may be of another kernel of that name")
           Own = Reason{Each.Named.Where, Why};
-      auto &Kept = Places.try_emplace(Each.Named.Where, Own).first->second;
-      if (std::holds_alternative<LaunchText>(Kept) && Kept != Own)
-        Kept =
-            std::holds_alternative<Reason>(Own)
-                ? Own
-                : Reason{Each.Named.Where,
-                         "the files that read the launch need different edits"};
+      keepAgreed(Places.try_emplace(Each.Named.Where, Own).first->second, Own,
+                 {Each.Named.Where,
+                  "the files that read the launch need different edits"});
     }
     for (Location Where : Ours)
       if (const auto *Launch = std::get_if<LaunchText>(&Places.at(Where)))

@@ -14,6 +14,7 @@
 #include "Rules/Coarsen/Read.h"
 #include "Rules/Loops/Elements.h"
 #include "Rules/Loops/Names.h"
+#include "Rules/Merge.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "llvm/ADT/StringExtras.h"
@@ -211,10 +212,7 @@ std::optional<Reason> describe(const RuleContext &Context,
 template <class Plan>
 void mergeForm(std::variant<Reason, Plan> &Kept,
                std::variant<Reason, Plan> &Other) {
-  if (std::holds_alternative<Plan>(Kept) && Kept != Other)
-    Kept = std::holds_alternative<Reason>(Other)
-               ? Other
-               : Reason{{}, "its instances or builds need different edits"};
+  keepAgreed(Kept, Other, {{}, "its instances or builds need different edits"});
   Other = Kept;
 }
 

@@ -26,11 +26,10 @@ using Statements = ArrayRef<const Stmt *>;
 bool keepsMemory(const Stmt *Node, const Body &Code, unsigned Depth = 0) {
   constexpr unsigned MaxCallDepth = 8;
   for (const Write &Made : writesOf(Node))
-    if (const VarDecl *Own = Made.Target
-                                 ? namedVariable(wholeObject(Made.Target))
-                                 : Made.Variable;
-        Made.Target && !(Code.isPlain(Own) && !Code.changesOf(Own).View))
-      return false;
+    if (Made.Target)
+      if (const VarDecl *Own = namedVariable(wholeObject(Made.Target));
+          !Code.isPlain(Own) || Code.changesOf(Own).View)
+        return false;
   if (!isa<CallExpr, CXXConstructExpr>(Node))
     return !isa<AsmStmt, StmtExpr, LambdaExpr>(Node);
   if (worksOnOperands(cast<Expr>(Node), Code) ||
@@ -134,7 +133,6 @@ private:
         }))
       return false;
     Loading.insert_range(Targets);
-
     return true;
   }
 
@@ -164,10 +162,7 @@ private:
           Passed, [&](const Stmt *Each) { return Code.encloses(Each, Node); });
     };
     return runsWith(Passed.back(), Value, Code) && !Code.mayBeIterator(Value) &&
-           llvm::all_of(Code.uncompiledIn(Value),
-                        [&](const Mention &Named) {
-                          return Code.variablesMeantBy(Named).empty();
-                        }) &&
+           !Code.mayNameOtherVariable(Value) &&
            llvm::none_of(Passed, declaresNonVariable) &&
            !findFirst(
                Value,

@@ -125,10 +125,7 @@ private:
     return Bound->IgnoreImpCasts()->getType()->isIntegerType() &&
            Source.span(Bound) && !mayPromoteAsBitField(Bound) &&
            touchesIn(Bound, Code).empty() &&
-           llvm::all_of(Code.uncompiledIn(Bound),
-                        [&](const Mention &Named) {
-                          return Code.variablesMeantBy(Named).empty();
-                        }) &&
+           !Code.mayNameOtherVariable(Bound) &&
            !findFirst<Expr>(Bound, [&](const Expr *Part) {
              const auto *Named = dyn_cast<DeclRefExpr>(Part);
              if (!Named)

@@ -1,6 +1,7 @@
 // Coarsening pays where a block is over so soon that the GPU cannot start
 // blocks, or keep loads in flight, fast enough. The limits come from HeCBench.
 #include "Rules/Coarsen/Payoff.h"
+#include "Rules/Vectorize/Vectorize.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -8,8 +9,7 @@ using namespace llvm;
 namespace cuahead {
 namespace {
 
-constexpr int64_t PackBytes = 16;
-constexpr unsigned Factor = 4;
+constexpr unsigned UsualFactor = 4;
 /// As the helper header has them.
 constexpr int64_t FewestThreads = 1000000, SmallestBlock = 64;
 
@@ -76,7 +76,7 @@ std::optional<std::string> whyNotInTurn(const Candidate &Offered,
     return Only + "a block's loads take longer than starting it";
   if (Drafted.Does.Divisions > MostDivisions)
     return Only + "a block's divisions take longer than starting it";
-  if (largestLaunch(Offered).value_or(INT64_MAX) < Factor * FewestThreads)
+  if (largestLaunch(Offered).value_or(INT64_MAX) < UsualFactor * FewestThreads)
     return Only + "its launches have under four million threads";
   if (Drafted.Synced && !hasBlocksUpTo(SmallBlock, Offered))
     return Only +
@@ -102,12 +102,12 @@ CoarsePayoff expectPayoff(const Candidate &Offered, const KernelDraft &Drafted,
     Expected.Forms.push_back(
         {CoarseForm::Packs, static_cast<unsigned>(PackBytes / Widest)});
   if (!obstacleTo(CoarseForm::LoadsFirst, Drafted))
-    Expected.Forms.push_back({CoarseForm::LoadsFirst, Factor});
+    Expected.Forms.push_back({CoarseForm::LoadsFirst, UsualFactor});
   std::optional<std::string> NotInTurn = whyNotInTurn(Offered, Drafted);
   if (Expected.Forms.empty() && !Expected.NoGain)
     Expected.NoGain = NotInTurn;
   if (Expected.NoGain || !NotInTurn)
-    Expected.Forms.push_back({CoarseForm::InTurn, Factor});
+    Expected.Forms.push_back({CoarseForm::InTurn, UsualFactor});
   return Expected;
 }
 
