@@ -57,7 +57,8 @@ Splice literalAt(StringRef Source, unsigned Offset, StringRef Literal) {
 /// The edits of one file.
 class Renderer {
 public:
-  Renderer(StringRef Source, const std::set<Edit> &Changes) : Source(Source) {
+  Renderer(StringRef Source, const std::set<Edit> &Changes)
+      : Source(Source), Columns(columnsOf(Source)) {
     append_range(Sorted, make_pointer_range(Changes));
     // An edit comes before those that it carries.
     auto Rank = [](const Edit *Each) {
@@ -126,7 +127,7 @@ private:
       append(Result, Copy);
     }
     if (Change.LaidOut)
-      layOut(Result, Change.Range.File, Source);
+      layOut(Result, Change.Range.File, Source, Columns);
     Open.pop_back();
     // `return(&v.x)[j]` needs a space once its parenthesis is gone.
     if (!Result.Text.empty() &&
@@ -143,6 +144,7 @@ private:
   }
 
   StringRef Source;
+  size_t Columns;
   std::vector<const Edit *> Sorted;
   /// Those whose replacements are being written.
   std::vector<const Edit *> Open;

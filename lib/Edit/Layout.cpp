@@ -69,9 +69,9 @@ size_t columnsOf(StringRef Source) {
   return std::clamp(Longest, Narrowest, Widest);
 }
 
-static FormatStyle styleLike(StringRef Source) {
+static FormatStyle plainStyle(size_t Columns) {
   FormatStyle Style = clang::format::getLLVMStyle();
-  Style.ColumnLimit = columnsOf(Source);
+  Style.ColumnLimit = Columns;
   Style.TabWidth = 4;
   Style.AlignAfterOpenBracket = false;
   Style.AlignOperands = FormatStyle::OAS_DontAlign;
@@ -89,7 +89,7 @@ static FormatStyle keepingTokens(FormatStyle Style) {
   return Style;
 }
 
-void layOut(Splice &Statements, Name File, StringRef Source) {
+void layOut(Splice &Statements, Name File, StringRef Source, size_t Columns) {
   StringRef Outer = indentationAt(Source, Statements.Begin);
   Expected<FormatStyle> Project = clang::format::getStyle(
       "file", File.text(), "none", "", nullptr, /*AllowUnknownOptions=*/true,
@@ -101,7 +101,7 @@ void layOut(Splice &Statements, Name File, StringRef Source) {
     return format(Statements, 0, Statements.Text.size(), Outer,
                   keepingTokens(*Project), false);
 
-  FormatStyle Style = keepingTokens(styleLike(Source));
+  FormatStyle Style = keepingTokens(plainStyle(Columns));
   for (size_t End = Statements.Text.size(), Start = End; Start > 0;
        End = Start - 1) {
     StringRef Text = Statements.Text;

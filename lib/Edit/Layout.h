@@ -11,8 +11,9 @@ namespace cuahead {
 void indent(Splice &Copy, llvm::StringRef Source, llvm::StringRef By);
 
 /// Formats the statements as the file's `.clang-format` says. With none, it
-/// only breaks new lines that are too long for the file.
-void layOut(Splice &Statements, Name File, llvm::StringRef Source);
+/// only breaks new lines that are wider than `Columns`.
+void layOut(Splice &Statements, Name File, llvm::StringRef Source,
+            size_t Columns);
 
 /// How wide a new line may be in the file.
 size_t columnsOf(llvm::StringRef Source);
