@@ -90,6 +90,8 @@ json::Object toJson(const Finding &Each) {
   if (auto How = tacticAs<Coarsening>(Each.Strategy))
     Result["coarsen"] =
         json::Object{{"form", spelling(How->Form)}, {"factor", How->Factor}};
+  if (auto How = tacticAs<RegisterBudget>(Each.Strategy))
+    Result["registers"] = How->Registers;
   return Result;
 }
 

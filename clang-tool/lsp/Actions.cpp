@@ -139,7 +139,8 @@ public:
 
   void addComments(const Finding &Found) {
     bool OfLoop = tacticAs<Prefetching>(Found.Strategy).has_value();
-    if (Found.Strategy && Found.Result == Outcome::Rewrite)
+    if ((OfLoop || tacticAs<Coarsening>(Found.Strategy)) &&
+        Found.Result == Outcome::Rewrite)
       add(OfLoop ? "Turn prefetching off for this loop"
                  : "Turn coarsening off for this kernel",
           {commentAbove(Opened,

@@ -1,6 +1,7 @@
 #include "Analysis/Callees.h"
 #include "Analysis/Accessors.h"
 #include "Analysis/Use.h"
+#include "Analysis/Wrappers.h"
 #include "clang/AST/Attr.h"
 
 using namespace clang;
@@ -52,7 +53,7 @@ bool isPureCall(const CallExpr &Call, const Body &Code) {
 static bool callMayChangeMemory(const CallExpr &Call, const Body &Code) {
   const FunctionDecl *Callee = Call.getDirectCallee();
   if (isPureCall(Call, Code) || pointerLoadedBy(&Call, Code.Source) ||
-      asAccessor(&Call, Code))
+      asAccessor(&Call, Code) || asWrappedElement(&Call, Code))
     return false;
   if (!Callee || !Code.Source.isPlatform(*Callee) ||
       Code.isOpen(&Call, *Callee))

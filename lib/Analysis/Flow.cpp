@@ -1,6 +1,8 @@
 #include "Analysis/Flow.h"
 #include "Analysis/Callees.h"
 #include "Analysis/Use.h"
+#include "Analysis/Wrappers.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
 
@@ -31,6 +33,12 @@ public:
   /// `Value` is the object or a part of it if it is a glvalue, and otherwise a
   /// pointer into it.
   void follow(const Expr *Value, Frame &In);
+  /// Follows a parameter, or else `this`, through its function.
+  bool followLoan(const ParmVarDecl *Parameter, Frame &In);
+  void giveUp(const Expr *Where, const Frame &In) {
+    for (const Expr **Slot : {&Found.Escape, &Found.Write, &Found.NeedsMutable})
+      note(*Slot, Where, In);
+  }
   Flow Found;
 
 private:
@@ -38,7 +46,7 @@ private:
   void notePart(const Expr *Value, const Expr *Part, Frame &In);
   bool bind(const Expr *Value, const VarDecl *Alias, Frame &In);
   bool followAlias(const VarDecl *Alias, Frame &In);
-  bool enter(const Use &Passed, Frame &In);
+  bool enter(const Expr *Value, const Use &Passed, Frame &In);
 
   /// What happens in a callee is put down to the outermost call.
   static void note(const Expr *&Slot, const Expr *Where, const Frame &In) {
@@ -58,8 +66,7 @@ private:
 void Tracer::follow(const Expr *Value, Frame &In) {
   if (Value &&
       (Value->getType().isVolatileQualified() || !recognise(Value, In)))
-    for (const Expr **Slot : {&Found.Escape, &Found.Write, &Found.NeedsMutable})
-      note(*Slot, Value, In);
+    giveUp(Value, In);
 }
 
 bool Tracer::recognise(const Expr *Value, Frame &In) {
@@ -84,7 +91,7 @@ bool Tracer::recognise(const Expr *Value, Frame &In) {
   case Use::Bind:
     return bind(Value, Made.Variable, In);
   case Use::Pass:
-    return enter(Made, In);
+    return enter(Value, Made, In);
   case Use::Return:
     if (In.Caller)
       follow(In.Call, *In.Caller);
@@ -105,8 +112,6 @@ void Tracer::notePart(const Expr *Value, const Expr *Part, Frame &In) {
   else if (const auto *Sum = dyn_cast<BinaryOperator>(Part);
            Sum && Sum->isAdditiveOp())
     Offset = bare(Sum->getLHS()) == Value ? Sum->getRHS() : Sum->getLHS();
-  if (Offset && In.Caller && !constantValue(Offset, In.Code.Context))
-    note(Found.IndexingCall, Offset, In);
 
   const auto *Cast = dyn_cast<CastExpr>(Part);
   const auto *Unary = dyn_cast<UnaryOperator>(Part);
@@ -130,7 +135,7 @@ bool Tracer::bind(const Expr *Value, const VarDecl *Alias, Frame &In) {
     if (!In.Caller)
       Found.RangeLoops.push_back(Loop);
     Alias = Loop->getLoopVariable();
-    if (!Value->getType()->isArrayType())
+    if (!lengthOf(Value->getType(), In.Code.Source))
       return false;
     if (!Alias->getType()->isReferenceType())
       return Alias->getType()->isArithmeticType();
@@ -156,14 +161,12 @@ bool Tracer::followAlias(const VarDecl *Alias, Frame &In) {
     return false;
   if (!In.Caller)
     Found.Pointers.insert(Alias);
-  else if (!In.Code.neverChanges(Alias))
-    note(Found.IndexingCall, In.Call, In);
   for (const Expr *Value : *Values)
     follow(Value, In);
   return true;
 }
 
-bool Tracer::enter(const Use &Passed, Frame &In) {
+bool Tracer::enter(const Expr *Value, const Use &Passed, Frame &In) {
   const FunctionDecl *Callee = Passed.Callee;
   const Expr *Call = Passed.Call;
   if (!Callee) {
@@ -182,21 +185,40 @@ bool Tracer::enter(const Use &Passed, Frame &In) {
     }
     return true;
   }
+  if (!Passed.Position && asWrappedElement(Call, In.Code)) {
+    if (!In.Caller)
+      Found.Accesses.insert(Call);
+    if (Call->isGLValue())
+      follow(Call, In);
+    return true;
+  }
 
   const FunctionDecl *Definition = Callee->getDefinition();
   bool Unknown = !Definition || !Definition->getBody() ||
                  (Method && Method->isVirtual()) || In.Depth == MaxCallDepth;
-  if (Unknown ? !Callee->getBuiltinID() : Definition->hasAttr<NoInlineAttr>())
+  // nvcc inlines the toolkit's routines that Clang has no body for.
+  if (Unknown ? !Callee->getBuiltinID() && !In.Code.Source.isPlatform(*Callee)
+              : Definition->hasAttr<NoInlineAttr>())
     note(Found.OutOfLineCall, Call, In);
   if (Unknown || ++Calls > MaxCalls || In.Code.isOpen(Call, *Callee))
     return false;
   const Body &Code = In.Code.Others.of(*Definition);
+  const ParmVarDecl *Parameter =
+      Passed.Position ? Definition->getParamDecl(*Passed.Position) : nullptr;
+  // In a lambda, `this` is another object.
+  if (!In.Caller && (Parameter || !isLambdaCallOperator(Definition)))
+    Found.Loans.push_back({Call, Value, &Code, Parameter});
   Frame Inner{Code, &In, Call, In.Depth + 1};
-  if (Passed.Position)
-    return followAlias(Definition->getParamDecl(*Passed.Position), Inner);
+  return followLoan(Parameter, Inner);
+}
+
+bool Tracer::followLoan(const ParmVarDecl *Parameter, Frame &In) {
+  if (Parameter)
+    return followAlias(Parameter, In);
+  const Body &Code = In.Code;
   for (const Expr *This : Code.thisReferences())
-    follow(This, Inner);
-  return llvm::none_of(Code.uncompiledIn(Definition->getBody()),
+    follow(This, In);
+  return llvm::none_of(Code.uncompiledIn(Code.Function.getBody()),
                        [&](const Mention &Named) {
                          return !Named.Harmless && Code.mayMeanMember(Named);
                        });
@@ -213,13 +235,29 @@ Flow flowOf(const VarDecl &Variable, const Body &Code) {
   return std::move(Trace.Found);
 }
 
-bool usesOnlyValue(const Expr *Object, const Body &Code) {
+Flow flowOfLoan(const ParmVarDecl *Parameter, const Body &Code) {
+  Tracer Trace;
+  Frame Outermost{Code};
+  if (!Trace.followLoan(Parameter, Outermost))
+    for (const Expr *Named : Code.references(Parameter))
+      Trace.giveUp(Named, Outermost);
+  Trace.Found.Pointers.remove(Parameter);
+  Trace.Found.Aliases = std::move(Outermost.Followed);
+  return std::move(Trace.Found);
+}
+
+Flow flowFrom(const Expr *Object, const Body &Code) {
   Tracer Trace;
   Frame Outermost{Code};
   Trace.follow(Object, Outermost);
-  const Flow &Found = Trace.Found;
+  Trace.Found.Aliases = std::move(Outermost.Followed);
+  return std::move(Trace.Found);
+}
+
+bool usesOnlyValue(const Expr *Object, const Body &Code) {
+  const Flow Found = flowFrom(Object, Code);
   return !Found.Write && !Found.NeedsMutable && !Found.AddressCompared &&
-         !Found.Reinterpreted && Outermost.Followed.empty();
+         !Found.Reinterpreted && Found.Aliases.empty();
 }
 
 } // namespace cuahead

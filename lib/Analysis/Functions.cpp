@@ -39,6 +39,9 @@ public:
     if (Function->doesThisDeclarationHaveABody() &&
         !Function->isDependentContext() && !Function->isInvalidDecl())
       Found.Functions.push_back(Function);
+    if (Function->doesThisDeclarationHaveABody() &&
+        Function->getDescribedFunctionTemplate())
+      Found.Templates.push_back(Function);
     return true;
   }
 

@@ -11,6 +11,8 @@ namespace cuahead {
 struct UserDeclarations {
   /// Definitions that depend on no template parameter. Lambdas are included.
   std::vector<const clang::FunctionDecl *> Functions;
+  /// The definitions of function templates, as written.
+  std::vector<const clang::FunctionDecl *> Templates;
   /// Every declaration of a kernel, or of a kernel template, as written. In C
   /// and C++, each that could be one.
   std::vector<const clang::FunctionDecl *> Kernels;

@@ -324,19 +324,24 @@ Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
   case Behaviour::LaunchArray:
     emit(Op::Launch, {Values[0], Values[1], Values[2], Values[3]})
         .ArgumentsInArray = true;
+    last().Cooperative = Made.Callee->getName().contains("Cooperative");
     return NoRegister;
   case Behaviour::LaunchConfig:
   case Behaviour::LaunchConfigArray:
     launchWithConfiguration(Made, Model.Effect == Behaviour::LaunchConfigArray);
+    // An attribute of a configuration, or of a graph's node, can make it so.
+    last().Cooperative = true;
     return NoRegister;
   case Behaviour::NamesKernel:
     findKernelByName(Made);
     return NoRegister;
   case Behaviour::LaunchDriver:
     launchThroughDriver(Made);
+    last().Cooperative = Made.Callee->getName().contains("Cooperative");
     return NoRegister;
   case Behaviour::LaunchNode:
     launchAsGraphNode(Made);
+    last().Cooperative = true;
     return NoRegister;
   case Behaviour::Unfollowable:
     cause(Event::Untraceable, Made.Callee->getName());

@@ -203,13 +203,14 @@ private:
         Described["strategy"] = json::Object{{"into", spelling(How->Form)},
                                              {"distance", How->Factor},
                                              {"wide", false}};
+      if (auto How = tacticAs<RegisterBudget>(Strategy))
+        Described["budget"] = How->Registers;
       Options.push_back(std::move(Described));
     }
-    return json::Object{{"rule", spelling(Owner.Origin)},
-                        {"label", Owner.Label},
-                        {"kernels", std::move(Kernels)},
-                        {"entries", std::move(Entries)},
-                        {"options", std::move(Options)}};
+    return json::Object{
+        {"rule", spelling(Owner.Origin)}, {"parameters", Owner.Parameters},
+        {"label", Owner.Label},           {"kernels", std::move(Kernels)},
+        {"entries", std::move(Entries)},  {"options", std::move(Options)}};
   }
 
   /// The translation units that read each edited file.

@@ -30,6 +30,14 @@ loopsByDepth(const Plan &Planned) {
   return Layers;
 }
 
+/// A rule that has none still has its one edit to try.
+std::vector<std::optional<Tactic>> strategiesOf(RuleId Origin) {
+  if (!rule(Origin).Strategies)
+    return {std::nullopt};
+  std::vector<Tactic> All = rule(Origin).Strategies();
+  return {All.begin(), All.end()};
+}
+
 /// One plan keeps few cores busy, as it waits for its slowest unit at each
 /// step, so the jobs are shared among several.
 std::vector<Plan> makePlans(const PlanRequest &Request,
@@ -75,8 +83,9 @@ public:
         New.insert(&Entry->second);
       if (!New.contains(&Entry->second))
         continue;
-      if (Found.Strategy)
+      if (rule(Owner.Origin).When == Stage::Loops && Found.Strategy)
         Owner.Extent = extentOf(Found);
+      Owner.Parameters = Found.Parameters;
       Owner.Proposals[Found.Key] = Found.Fingerprint;
       Owner.Kernels.insert(Found.Kernels.begin(), Found.Kernels.end());
       Entry->second.Default = Default;
@@ -114,6 +123,7 @@ private:
 std::vector<Site> findSites(PlanRequest Request,
                             function_ref<void(unsigned, unsigned)> Report) {
   Request.Chosen.clear();
+  Request.ForTuning = true;
   const Plan Untuned = makePlan(Request);
   SiteCollector Collector;
   Collector.add(Untuned, /*Default=*/true);
@@ -124,7 +134,7 @@ std::vector<Site> findSites(PlanRequest Request,
   // The first finds the rewrites that give way to a loop's.
   std::vector<Choices> Trials{NoLoops};
   for (const auto &[Layer, Loops] : loopsByDepth(Untuned))
-    for (const Tactic &Wanted : rule(Layer.first).Strategies()) {
+    for (const std::optional<Tactic> &Wanted : strategiesOf(Layer.first)) {
       Choices &Chosen = Trials.emplace_back(NoLoops);
       for (const Finding *Loop : Loops)
         Chosen[Loop->Key] = {.Strategy = Wanted};

@@ -24,8 +24,10 @@ struct Site {
   /// The proposals that it decides, with their fingerprints.
   std::map<ProposalKey, std::string> Proposals;
   std::set<Name> Kernels;
-  /// By strategy for a loop or a launch. Any other site has one, without a
-  /// strategy.
+  /// As `Finding::Parameters`.
+  std::optional<unsigned> Parameters;
+  /// By strategy for a loop, a launch or a budget. Any other site has one,
+  /// without a strategy.
   std::map<std::optional<Tactic>, SiteOption> Options;
 };
 

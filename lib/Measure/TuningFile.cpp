@@ -80,6 +80,20 @@ bool readStrategy(const json::Value &Value, Coarsening &Strategy,
   return false;
 }
 
+bool readStrategy(const json::Value &Value, RegisterBudget &Strategy,
+                  json::Path Where) {
+  int64_t Registers = 0;
+  if (!json::ObjectMapper(Value, Where).map("registers", Registers))
+    return false;
+  if (Registers < RegisterBudget::Least || Registers > RegisterBudget::Most) {
+    static_assert(RegisterBudget::Least == 24 && RegisterBudget::Most == 255);
+    Where.field("registers").report("expected 24 to 255");
+    return false;
+  }
+  Strategy.Registers = Registers;
+  return true;
+}
+
 bool fromJSON(const json::Value &Value, StoredChoice &Entry, json::Path Where) {
   json::ObjectMapper Fields(Value, Where);
   std::string RuleName;
@@ -97,6 +111,9 @@ bool fromJSON(const json::Value &Value, StoredChoice &Entry, json::Path Where) {
                         Where);
   if (Object.get("form") || Object.get("factor"))
     return readStrategy(Value, Strategy.emplace().emplace<Coarsening>(), Where);
+  if (Object.get("registers"))
+    return readStrategy(Value, Strategy.emplace().emplace<RegisterBudget>(),
+                        Where);
   return true;
 }
 

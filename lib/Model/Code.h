@@ -141,6 +141,8 @@ struct Instruction {
   bool Getter = false;
   /// One array holds the addresses of this launch's arguments.
   bool ArgumentsInArray = false;
+  /// This launch may be one that fails unless all its blocks are resident.
+  bool Cooperative = false;
   /// What is lent holds only numbers, which matter if a graph captures the
   /// copy.
   bool OnlyIfCaptured = false;
@@ -149,7 +151,7 @@ struct Instruction {
                  Scale, Extent, Local, Callee, Label, Unwind, Live, Space,
                  Operation, What, Holds, Symbol, Slot, Spelling, AddressText,
                  Signed, Boolean, YieldsAddress, Volatile, Polled, Getter,
-                 ArgumentsInArray, OnlyIfCaptured)
+                 ArgumentsInArray, Cooperative, OnlyIfCaptured)
 };
 
 struct Parameter {

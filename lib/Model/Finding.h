@@ -44,8 +44,16 @@ struct Coarsening {
   auto operator<=>(const Coarsening &) const = default;
 };
 
+/// The most registers that ptxas may give each thread of a kernel.
+struct RegisterBudget {
+  static constexpr unsigned Least = 24, Most = 255;
+
+  unsigned Registers = 0;
+  auto operator<=>(const RegisterBudget &) const = default;
+};
+
 /// One of the ways in which a rule can make its rewrite.
-using Tactic = std::variant<Prefetching, Coarsening>;
+using Tactic = std::variant<Prefetching, Coarsening, RegisterBudget>;
 
 template <class Kind>
 std::optional<Kind> tacticAs(const std::optional<Tactic> &Any) {
@@ -101,8 +109,11 @@ struct Finding {
   std::string Title;
   /// What was done, if the rule has several strategies.
   std::optional<Tactic> Strategy;
-  /// A Choice could ask for one of them.
+  /// A Choice could ask for one of them, or for an edit that is not expected to
+  /// pay.
   bool Tunable = false;
+  /// Of a whole kernel: tells its launches from those of its overloads.
+  std::optional<unsigned> Parameters;
   /// It affects the function's other such findings, so they are tuned as one.
   bool TunedTogether = false;
   /// It is left alone only until nvcc has shown that it helps.
@@ -125,6 +136,13 @@ struct Resources {
                  LocalAccesses, Instructions, MaxThreads, Shared, Roundings)
 };
 
+/// The lines at which a kernel's PTX uses its stack frame, or may.
+struct FrameUses {
+  /// Loads and stores of local memory, and calls that are not inlined.
+  SourceLines Accesses, Calls;
+  CUAHEAD_FIELDS(Accesses, Calls)
+};
+
 struct KernelReport {
   Name Kernel;
   /// With its template arguments.
@@ -132,6 +150,8 @@ struct KernelReport {
   unsigned Architecture = 0;
   Location Where;
   Resources Before, After;
+  /// After the edits, by the original's lines. Only if frames are explained.
+  std::optional<FrameUses> Frame;
 };
 
 /// File contents, by real path.

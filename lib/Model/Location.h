@@ -3,6 +3,7 @@
 #define CUAHEAD_MODEL_LOCATION_H
 
 #include "Support/Archive.h"
+#include <set>
 
 namespace cuahead {
 
@@ -15,6 +16,9 @@ struct Location {
   auto operator<=>(const Location &) const = default;
   CUAHEAD_FIELDS(File, Offset, Line, Column)
 };
+
+/// Lines, each by its file and its number.
+using SourceLines = std::set<std::pair<Name, unsigned>>;
 
 /// The bytes [Begin, End) of a file.
 struct Span {

@@ -23,6 +23,19 @@ struct Fault {
   CUAHEAD_FIELDS(Message)
 };
 
+/// A function whose edit is right only for the calls that were checked.
+struct CheckedCallee {
+  Name Spelling;
+  Location Where;
+  /// Its symbol, or its lack of one, would matter to a unit that only declares
+  /// it.
+  bool Linked = false;
+  bool OnHost = false;
+  /// Where it is named in text that a reading compiled, and that one did not.
+  std::set<Location> Compiled, Uncompiled;
+  CUAHEAD_FIELDS(Spelling, Where, Linked, OnHost, Compiled, Uncompiled)
+};
+
 /// Edits that are made as they are, if their claims hold.
 struct Rewrite {
   std::string Message;
@@ -35,8 +48,11 @@ struct Rewrite {
   std::string Title;
   /// The function whose declarations must all take the edit, if any.
   Name Redeclared;
+  std::vector<CheckedCallee> Callees;
+  /// Why it may not pay, so that only a measurement can ask for it.
+  std::optional<Reason> Doubt;
   CUAHEAD_FIELDS(Message, Changes, Claims, MustShow, KeptIfNamed, Title,
-                 Redeclared)
+                 Redeclared, Callees, Doubt)
 };
 
 /// A record of a type that only its rule knows. The half of the rule that reads
@@ -65,12 +81,18 @@ struct Proposal {
   std::string Subject;
   /// Comes before the reason, if it is left alone.
   std::string Headline;
-  /// A digest of the tokens that a tuned choice depends on.
+  /// A digest of the tokens that a tuned choice depends on; empty if none can
+  /// be stale.
   std::string Fingerprint;
   Directives Comments;
   /// A template in a header is read twice: for the instances in sight, and, as
   /// here, for any that another file may make.
   bool ForUnseenInstances = false;
+  /// It is made only so that this reading has a say in another's.
+  bool Silent = false;
+  /// The rule's proposals, by their `Where`, that it may need in order to gain.
+  /// nvcc judges them together.
+  std::set<Location> Partners;
   std::variant<Refusal, Fault, Rewrite, Draft> Content;
 
   template <class Kind> const Kind *get() const {
@@ -78,7 +100,7 @@ struct Proposal {
   }
   CUAHEAD_FIELDS(Origin, Where, Range, Function, FunctionWhere, FunctionStart,
                  Subject, Headline, Fingerprint, Comments, ForUnseenInstances,
-                 Content)
+                 Silent, Partners, Content)
 };
 
 /// What a rule notes of a function, for decisions that are made elsewhere.

@@ -1,6 +1,8 @@
 #include "Nvcc/Output.h"
+#include "Nvcc/LineTable.h"
 #include "Nvcc/Products.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Errno.h"
@@ -13,7 +15,9 @@ namespace {
 
 struct PtxFunction {
   bool IsKernel = false;
+  unsigned Parameters = 0;
   Resources Own;
+  FrameUses Frame;
   Products Multiplied;
   std::set<StringRef> Callees;
 };
@@ -27,7 +31,8 @@ StringRef declaredName(StringRef Rest) {
   return Rest.take_until([](char C) { return C == '(' || isSpace(C); });
 }
 
-void countStatement(StringRef Statement, PtxFunction &Function) {
+void countStatement(StringRef Statement, PtxFunction &Function,
+                    const LineTable &Lines) {
   Resources &Uses = Function.Own;
   Statement = Statement.ltrim("{} \t");
   if (Statement.starts_with("@"))
@@ -40,8 +45,10 @@ void countStatement(StringRef Statement, PtxFunction &Function) {
   bool Load = Opcode.starts_with("ld.");
   Uses.ReadOnlyLoads += Load && Opcode.contains(".nc");
   Uses.Prefetches += Opcode.starts_with("prefetch");
-  Uses.LocalAccesses +=
-      (Load || Opcode.starts_with("st.")) && Opcode.contains(".local");
+  if ((Load || Opcode.starts_with("st.")) && Opcode.contains(".local")) {
+    ++Uses.LocalAccesses;
+    Lines.addCurrent(Function.Frame.Accesses);
+  }
 }
 
 /// The product of a directive's dimensions.
@@ -53,7 +60,7 @@ unsigned threadCount(StringRef Dimensions) {
   return Product;
 }
 
-PtxFunctions readPtx(StringRef Ptx) {
+PtxFunctions readPtx(StringRef Ptx, LineTable Lines) {
   PtxFunctions Functions;
   PtxFunction *Current = nullptr;
   bool InCall = false;
@@ -72,6 +79,10 @@ PtxFunctions readPtx(StringRef Ptx) {
     } else if (Line.consume_front(".maxntid") ||
                Line.consume_front(".reqntid")) {
       Current->Own.MaxThreads = threadCount(Line);
+    } else if (Line.starts_with(".param") && !Line.contains(';')) {
+      ++Current->Parameters;
+    } else if (Line.consume_front(".loc\t")) {
+      Lines.moveTo(Line);
     } else if (Line.ends_with(":")) {
       Current->Multiplied.startBlock();
     } else if (InCall || Line.starts_with("call") || Line.contains(" call")) {
@@ -81,11 +92,12 @@ PtxFunctions readPtx(StringRef Ptx) {
       for (StringRef Word : Words)
         if (Functions.contains(Word))
           Current->Callees.insert(Word);
+      Lines.addCurrent(Current->Frame.Calls);
       InCall = !Line.contains(';');
       Current->Own.Instructions += !InCall;
     } else {
       for (; Line.contains(';'); Line = Line.split(';').second)
-        countStatement(Line.split(';').first, *Current);
+        countStatement(Line.split(';').first, *Current, Lines);
     }
   }
   return Functions;
@@ -123,8 +135,9 @@ void readPtxasLog(StringRef Log, PtxFunctions &Functions) {
   }
 }
 
-Resources withCallees(const PtxFunctions &Functions, StringRef Kernel) {
-  Resources Total = Functions.at(Kernel).Own;
+void measureWithCallees(const PtxFunctions &Functions, StringRef Kernel,
+                        CompiledKernel &Measured) {
+  Resources &Total = Measured.Uses = Functions.at(Kernel).Own;
   Total.Roundings = Functions.at(Kernel).Multiplied.digest();
   std::vector<StringRef> Reached = {Kernel};
   for (size_t Next = 0; Next < Reached.size(); ++Next)
@@ -138,7 +151,9 @@ Resources withCallees(const PtxFunctions &Functions, StringRef Kernel) {
                           &Resources::LocalAccesses, &Resources::Instructions})
         Total.*Figure += Called.Own.*Figure;
     }
-  return Total;
+  for (StringRef Each : Reached)
+    for (auto Kind : {&FrameUses::Accesses, &FrameUses::Calls})
+      set_union(Measured.Frame.*Kind, Functions.at(Each).Frame.*Kind);
 }
 
 std::string without(StringRef Text, StringRef Unwanted) {
@@ -175,8 +190,9 @@ CompiledKernel identify(StringRef Symbol) {
 } // namespace
 
 std::vector<CompiledKernel> readKernels(StringRef Ptx, StringRef Log,
-                                        unsigned Architecture) {
-  PtxFunctions Functions = readPtx(Ptx);
+                                        unsigned Architecture,
+                                        function_ref<Name(StringRef)> FileOf) {
+  PtxFunctions Functions = readPtx(Ptx, {Ptx, FileOf});
   readPtxasLog(Log, Functions);
   std::vector<CompiledKernel> Kernels;
   for (const auto &[Symbol, Function] : Functions) {
@@ -184,7 +200,8 @@ std::vector<CompiledKernel> readKernels(StringRef Ptx, StringRef Log,
       continue;
     CompiledKernel &Added = Kernels.emplace_back(identify(Symbol));
     Added.Architecture = Architecture;
-    Added.Uses = withCallees(Functions, Symbol);
+    Added.Parameters = Function.Parameters;
+    measureWithCallees(Functions, Symbol, Added);
   }
   return Kernels;
 }

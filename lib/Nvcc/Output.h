@@ -6,12 +6,13 @@
 
 namespace cuahead {
 
-/// `Log` is what `ptxas -v` printed for `Ptx`.
+/// `Log` is what `ptxas -v` printed for `Ptx`. `FileOf` maps a printed path to
+/// the user's.
 std::vector<CompiledKernel>
-readKernels(llvm::StringRef Ptx, llvm::StringRef Log, unsigned Architecture);
+readKernels(llvm::StringRef Ptx, llvm::StringRef Log, unsigned Architecture,
+            llvm::function_ref<Name(llvm::StringRef)> FileOf);
 
-/// Adds each error and warning that `Result` lacks. `FileOf` maps a printed
-/// path to the user's.
+/// Adds each error and warning that `Result` lacks.
 void readDiagnostics(llvm::StringRef Log,
                      llvm::function_ref<Name(llvm::StringRef)> FileOf,
                      Compiled &Result);

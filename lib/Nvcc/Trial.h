@@ -15,10 +15,12 @@ struct CompiledKernel {
   /// Tells instances and overloads apart, and is the same whatever `const` or
   /// restrict its parameters have.
   std::string Instance;
-  unsigned Architecture = 0;
+  unsigned Architecture = 0, Parameters = 0;
   /// Includes the functions that it calls without inlining them.
   Resources Uses;
-  CUAHEAD_FIELDS(Kernel, Instance, Architecture, Uses)
+  /// Only at `Depth::Lines`, by the lines of the changed text.
+  FrameUses Frame;
+  CUAHEAD_FIELDS(Kernel, Instance, Architecture, Parameters, Uses, Frame)
 };
 
 struct Compiled {
@@ -32,6 +34,7 @@ struct Compiled {
 
 enum class Depth : uint8_t {
   Device, ///< Through ptxas, for each architecture.
+  Lines,  ///< To PTX with its source lines. ptxas gives no figures.
   Host,   ///< Through the host's compiler. No kernels are read.
 };
 

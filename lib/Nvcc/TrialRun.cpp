@@ -154,7 +154,7 @@ private:
 
   Expected<Slice> sliceFor(const GpuTarget &Target, Compiled &Result) {
     auto Device = sliceOf(Target, nullptr, Result);
-    if (!Device || Scope.HowFar == Depth::Device)
+    if (!Device || Scope.HowFar != Depth::Host)
       return Device;
     auto Both = sliceOf(Target, &*Device, Result);
     if (Both) {
@@ -174,6 +174,9 @@ private:
       append_values(Step, "-c", "-Xcompiler=-fsyntax-only");
     else if (Scope.HowFar == Depth::Host)
       append_values(Step, "-c", gencode(Target, Target.Virtual));
+    else if (Scope.HowFar == Depth::Lines)
+      Step = {"-o", joinPath(Kept, "out.ptx"), "-ptx", "-lineinfo",
+              gencode(Target, Target.Virtual)};
     else
       append_values(Step, "-cubin", gencode(Target, Target.Real), "-Xptxas=-v",
                     "-keep", "-keep-dir", Kept);
@@ -185,7 +188,9 @@ private:
     auto Ptx = keptPtx(Kept);
     if (!Ptx)
       return Ptx.takeError();
-    Result.Kernels = readKernels(*Ptx, Said, Target.number());
+    Result.Kernels =
+        readKernels(*Ptx, Said, Target.number(),
+                    [&](StringRef Path) { return Mirror.originalOf(Path); });
     return Result;
   }
 

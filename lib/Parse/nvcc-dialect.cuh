@@ -52,7 +52,9 @@ extern const __attribute__((device)) dim3 blockDim, gridDim;
 #undef __block_size__
 #define __block_size__(...)
 #undef __maxnreg__
-#define __maxnreg__(...)
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
+#define __maxnreg__(...) __attribute__((annotate("maxnreg")))
+#endif
 #undef __inline_hint__
 #define __inline_hint__
 #define __nv_is_extended_device_lambda_closure_type(...) false

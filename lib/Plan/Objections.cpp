@@ -43,6 +43,16 @@ std::optional<std::string> harm(const Resources &Before, const Resources &After,
   return std::nullopt;
 }
 
+std::optional<std::string> overrun(const Candidate &Budget,
+                                   const Resources &Original) {
+  if (!Budget.UnprovedRegisters || threadsThatFit(*Budget.UnprovedRegisters) >=
+                                       threadsThatFit(Original.Registers))
+    return std::nullopt;
+  return formatv(
+      "a launch that has room for {0} registers may have none for {1}",
+      Original.Registers, *Budget.UnprovedRegisters);
+}
+
 std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
                                 const Resources &After,
                                 const LaunchSize &Size) {

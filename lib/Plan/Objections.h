@@ -14,6 +14,9 @@ std::optional<Reason> complaint(const Compiled &Before, const Compiled &After,
 /// More local memory, or a launch that may fail.
 std::optional<std::string> harm(const Resources &Before, const Resources &After,
                                 const LaunchSize &Size);
+/// A budget that lets a kernel take so many registers that a launch may fail.
+std::optional<std::string> overrun(const Candidate &Budget,
+                                   const Resources &Original);
 /// What is safe, but should not pay.
 std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
                                 const Resources &After, const LaunchSize &Size);

@@ -20,7 +20,7 @@ public:
   Plan run() && {
     Request.report("deciding");
     for (const Proposal &Offer : Known.Proposals)
-      if (Request.Editable(Offer.Where.File))
+      if (Request.Editable(Offer.Where.File) && !Offer.Silent)
         admit(Offer);
     decideAll();
     std::vector<KernelReport> Kernels;
@@ -70,9 +70,12 @@ private:
     for (const Entry *Runner : Each.Runners)
       if (Runner->Code->Kernel)
         Each.Report.Kernels.insert(Runner->Code->Spelling);
-    if (auto Chosen = Request.Chosen.find(Each.Report.Key);
-        Chosen != Request.Chosen.end() && !Wrong) {
-      if (Chosen->second.Fingerprint.empty() ||
+    auto Chosen = Request.Chosen.find(Each.Report.Key);
+    if (rule(Offer.Origin).OnlyMeasured && Chosen == Request.Chosen.end() &&
+        !Request.ForTuning && !Each.Asked.Rules)
+      return;
+    if (Chosen != Request.Chosen.end() && !Wrong) {
+      if (Chosen->second.Fingerprint.empty() || Offer.Fingerprint.empty() ||
           Chosen->second.Fingerprint == Offer.Fingerprint)
         Each.Chosen = Chosen->second;
       else
@@ -102,36 +105,14 @@ private:
     return true;
   }
 
-  void decideRewrite(Candidate &Each, const Rewrite &Ready) const {
-    for (const Claim &Needed : Ready.Claims)
-      if (!Each.relyOn(Known.Prover.decide(Needed)))
-        return;
-    if (!all_of(Ready.Changes, [&](const Edit &Change) {
-          return mayChange(Change.Range.File);
-        }))
-      return Each.leave(
-          "a file that may not be changed would need an edit too");
-    if (std::optional<Reason> Why = Known.Prover.links().mentionByReaders(
-            Ready.Redeclared, Ready.Changes))
-      return Each.leave(*Why);
-    bool Named = Each.Asked.Rules.has_value();
-    Each.Report.AwaitsNvcc =
-        Ready.MustShow == Benefit::LessLocalMemory && !Request.Verify && !Named;
-    if (Each.Report.AwaitsNvcc)
-      return Each.leave("only nvcc can tell whether the edit helps; drop "
-                        "--no-verify, or name the rule in --rules");
-    Each.MustShow = Named && Ready.KeptIfNamed ? Benefit::None : Ready.MustShow;
-    Each.Report.Title = Ready.Title;
-    Each.rewrite(Ready.Message, Ready.Changes);
-  }
-
   void decide(Candidate &Each) {
+    Circumstances Given{Known, [this](Name File) { return mayChange(File); },
+                        Taken[Each.Offer->Where.File], Request.KeepSymbols,
+                        Request.Verify};
     if (const auto *Ready = Each.Offer->get<Rewrite>())
-      return decideRewrite(Each, *Ready);
-    rule(Each.Offer->Origin)
-        .Decide(Each, {Known, [this](Name File) { return mayChange(File); },
-                       Taken[Each.Offer->Where.File], Request.KeepSymbols,
-                       Request.Verify});
+      adopt(Each, *Ready, Given);
+    else
+      rule(Each.Offer->Origin).Decide(Each, Given);
   }
 
   static bool replaces(const Candidate &Loop, const Edit &Change) {

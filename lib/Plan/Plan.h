@@ -27,6 +27,9 @@ struct PlanRequest {
   /// Adds no `const` to a parameter, so that no symbol changes its name.
   bool KeepSymbols = false;
 
+  /// Has findings from the rules that only a measurement can ask for.
+  bool ForTuning = false;
+
   bool Verify = true;
   /// Nothing is checked, not even by the validator: the findings are for
   /// showing while the user types, and their edits must not be applied.

@@ -145,7 +145,7 @@ std::map<size_t, Reason> screen(ArrayRef<Candidate> Candidates,
                                 const PlanRequest &Request, Trials &Compiler) {
   // Of two that do not agree, the loop's rewrite is worth more.
   Batch Active;
-  for (Stage When : {Stage::Loops, Stage::Expressions})
+  for (Stage When : {Stage::Loops, Stage::Expressions, Stage::Kernels})
     for (const Candidate &Each : Candidates)
       if (Each.active() && rule(Each.Offer->Origin).When == When)
         Active.push_back(&Each);

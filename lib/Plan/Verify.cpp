@@ -1,8 +1,10 @@
 #include "Plan/Verify.h"
 #include "Model/Twin.h"
+#include "Plan/FrameUses.h"
 #include "Plan/Objections.h"
 #include "Rules/Rules.h"
 #include "Support/Path.h"
+#include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -14,17 +16,17 @@ namespace {
 using Batch = std::vector<Candidate *>;
 using KernelKey = std::pair<const Summary *, Name>;
 
-const Resources *find(const Compiled &Unit, const CompiledKernel &Like) {
+const CompiledKernel *find(const Compiled &Unit, const CompiledKernel &Like) {
   auto Same = find_if(Unit.Kernels, [&](const CompiledKernel &Each) {
     return Each.Kernel == Like.Kernel && Each.Instance == Like.Instance &&
            Each.Architecture == Like.Architecture;
   });
-  return Same == Unit.Kernels.end() ? nullptr : &Same->Uses;
+  return Same == Unit.Kernels.end() ? nullptr : &*Same;
 }
 
-/// The figures of the instance of `Kernel` that `Twin` stands for.
-const Resources *findBehind(const Compiled &Unit, Name Kernel,
-                            const CompiledKernel &Twin) {
+/// The instance of `Kernel` that `Twin` stands for.
+const CompiledKernel *findBehind(const Compiled &Unit, Name Kernel,
+                                 const CompiledKernel &Twin) {
   StringRef Arguments =
       StringRef(Twin.Instance).substr(Twin.Kernel.text().size());
   std::string Instance =
@@ -33,15 +35,57 @@ const Resources *findBehind(const Compiled &Unit, Name Kernel,
     if (Each.Architecture == Twin.Architecture &&
         (Each.Instance == Instance ||
          StringRef(Each.Instance).starts_with(Instance + "(")))
-      return &Each.Uses;
+      return &Each;
   return nullptr;
+}
+
+/// Those of a kernel's namesakes that `Instance` may be, by its parameters.
+std::vector<const Entry *> entriesOf(const CompiledKernel &Instance,
+                                     ArrayRef<const Entry *> Namesakes) {
+  std::vector<const Entry *> Found;
+  copy_if(Namesakes, std::back_inserter(Found), [&](const Entry *Each) {
+    return Each->Code->Parameters.size() == Instance.Parameters;
+  });
+  return Found.empty() ? Namesakes.vec() : Found;
+}
+
+bool runs(const CompiledKernel &Instance, ArrayRef<const Entry *> Namesakes,
+          const Candidate &Edit) {
+  return any_of(entriesOf(Instance, Namesakes), [&](const Entry *Each) {
+    return is_contained(Edit.Runners, Each);
+  });
+}
+
+/// Puts each of `Tried` with its partners, and with theirs. One that has no
+/// edit of its own still joins its partners.
+std::vector<Batch> withPartners(const Batch &Tried, ArrayRef<Candidate> All) {
+  std::map<std::pair<RuleId, Location>, unsigned> Positions;
+  for (auto [Position, Each] : enumerate(All))
+    Positions[{Each.Offer->Origin, Each.Offer->Where}] = Position;
+  IntEqClasses Classes(All.size());
+  for (auto [Position, Each] : enumerate(All))
+    for (Location Partner : Each.Offer->Partners)
+      if (auto Found = Positions.find({Each.Offer->Origin, Partner});
+          Found != Positions.end() && is_contained(Tried, &All[Found->second]))
+        Classes.join(Position, Found->second);
+  std::map<unsigned, Batch> Groups;
+  for (Candidate *Each : Tried)
+    Groups[Classes.findLeader(Each - All.data())].push_back(Each);
+  auto InOrder = make_second_range(Groups);
+  return {InOrder.begin(), InOrder.end()};
+}
+
+/// Of those that one kernel runs, the first to give way has the most.
+std::pair<bool, int64_t> weightOf(const Candidate *Each) {
+  return {!Each->Offer->Partners.empty(), Each->RegisterBytes};
 }
 
 class Verifier {
 public:
   Verifier(std::vector<Candidate> &Candidates, const PlanRequest &Request,
            Trials &Compiler)
-      : Request(Request), Prover(Request.Known->Prover), Compiler(Compiler) {
+      : Everything(Candidates), Request(Request), Prover(Request.Known->Prover),
+        Compiler(Compiler) {
     for (Candidate &Each : Candidates)
       if (Each.active())
         Waiting.push_back(&Each);
@@ -59,25 +103,38 @@ public:
     settle(take([](const Candidate &Each) {
       return Each.MustShow == Benefit::MoreReadOnlyLoads;
     }));
-    settleOneByOne(take([](const Candidate &Each) {
+    settleVariables(take([](const Candidate &Each) {
       return Each.MustShow == Benefit::LessLocalMemory;
     }));
-    settleLoops(take([](const Candidate &) { return true; }));
+    settleLoops(take([](const Candidate &Each) {
+      return rule(Each.Offer->Origin).When == Stage::Loops;
+    }));
+    settle(take([](const Candidate &) { return true; }));
+    return report();
+  }
 
+private:
+  std::vector<KernelReport> report() {
+    Measurements Located;
+    if (Request.ExplainFrames)
+      Located =
+          locateFrameUses(Current, editsOf(Kept), Request.Originals, Compiler);
     std::vector<KernelReport> Reports;
     for (const auto &[Unit, Result] : Current)
       for (const CompiledKernel &After : Result.Kernels) {
         auto Known = Kernels.find({Unit, After.Kernel});
-        const Resources *Before = find(Original[Unit], After);
-        if (Before && Known != Kernels.end())
-          Reports.push_back({After.Kernel, After.Instance, After.Architecture,
-                             Known->second.front()->Code->Where, *Before,
-                             After.Uses});
+        const CompiledKernel *Before = find(Original[Unit], After);
+        if (!Before || Known == Kernels.end())
+          continue;
+        Reports.push_back({After.Kernel, After.Instance, After.Architecture,
+                           entriesOf(After, Known->second).front()->Code->Where,
+                           Before->Uses, After.Uses});
+        if (const CompiledKernel *WithLines = find(Located[Unit], After))
+          Reports.back().Frame = WithLines->Frame;
       }
     return Reports;
   }
 
-private:
   KernelKey keyOf(const Entry &Kernel) const {
     return {&Prover.links().unitOf(*Kernel.Code), Kernel.Code->Spelling};
   }
@@ -181,17 +238,15 @@ private:
 
   void judge(const Batch &Tried, const Measurements &After) {
     std::map<Candidate *, std::string> Objections;
-    std::set<const Candidate *> Useful, WithTwin;
+    std::set<const Candidate *> Useful, Measured;
     for (const auto &[Key, Own] : byKernel(Tried)) {
       auto Unit = After.find(Key.first);
       if (Unit == After.end())
         continue;
-      int64_t Heaviest = 0;
-      for (const Candidate *Each : Own)
-        Heaviest = std::max(Heaviest, Each->RegisterBytes);
+      auto Heaviest = *max_element(map_range(Own, weightOf));
       for (const CompiledKernel &Kernel : Unit->second.Kernels) {
         bool IsTwin = Kernel.Kernel.text() == twinOf(Key.second.text());
-        const Resources *Before =
+        const CompiledKernel *Before =
             IsTwin ? findBehind(Current[Key.first], Key.second, Kernel)
             : Kernel.Kernel == Key.second ? find(Current[Key.first], Kernel)
                                           : nullptr;
@@ -199,16 +254,19 @@ private:
           continue;
         LaunchSize Size = sizeOf(Kernels[Key], Kernel.Architecture);
         for (Candidate *Each : Own) {
-          if (IsTwin && !Each->AddsTwin)
+          if (IsTwin ? !Each->AddsTwin : !runs(Kernel, Kernels[Key], *Each))
             continue;
-          if (IsTwin)
-            WithTwin.insert(Each);
-          std::optional<std::string> Why = harm(*Before, Kernel.Uses, Size);
+          if (IsTwin == Each->AddsTwin)
+            Measured.insert(Each);
+          std::optional<std::string> Why =
+              rule(Each->Offer->Origin).When == Stage::Kernels
+                  ? overrun(*Each, find(Original[Key.first], Kernel)->Uses)
+                  : harm(Before->Uses, Kernel.Uses, Size);
           if (!Why)
-            Why = cost(*Each, *Before, Kernel.Uses, Size);
-          if (Why && (IsTwin || Each->RegisterBytes == Heaviest))
+            Why = cost(*Each, Before->Uses, Kernel.Uses, Size);
+          if (Why && (IsTwin || weightOf(Each) == Heaviest))
             Objections[Each] = formatv("in '{0}' {1}", Key.second.text(), *Why);
-          if (shows(Each->MustShow, *Before, Kernel.Uses))
+          if (shows(Each->MustShow, Before->Uses, Kernel.Uses))
             Useful.insert(Each);
         }
       }
@@ -218,10 +276,13 @@ private:
         Objections[Each] =
             Each->MustShow == Benefit::MoreReadOnlyLoads
                 ? "nvcc makes few or no more read-only loads with the edit"
-                : "the edit removes no local memory";
+                : RemovesNoLocalMemory.str();
     for (Candidate *Each : Tried)
-      if (Each->AddsTwin && !WithTwin.contains(Each))
-        Objections[Each] = "nvcc gave no figures for the coarse kernel";
+      if ((Each->AddsTwin || Each->UnprovedRegisters) &&
+          !Measured.contains(Each))
+        Objections[Each] = Each->AddsTwin
+                               ? "nvcc gave no figures for the coarse kernel"
+                               : "nvcc gave no figures for the kernel";
     for (const auto &[Each, Why] : Objections)
       Each->giveWay(&Candidate::OnCost, {Each->Report.Where, Why});
   }
@@ -290,21 +351,45 @@ private:
     });
   }
 
-  /// One edit for each kernel at a time, so that each answers for itself.
-  void settleOneByOne(Batch Left) {
+  /// A variable that gave way beside its partners is judged again alone, as a
+  /// second run would judge it.
+  void settleVariables(const Batch &Tried) {
+    std::map<const Candidate *, Candidate> Planned;
+    for (const Candidate *Each : Tried)
+      Planned.emplace(Each, *Each);
+    std::vector<Batch> Groups = withPartners(Tried, Everything), Alone;
+    settleOneByOne(Groups);
+    for (const Batch &Group : Groups)
+      for (Candidate *Each : Group)
+        if (!Each->active() && hasFrame(*Each) &&
+            any_of(Group, std::mem_fn(&Candidate::active))) {
+          *Each = Planned.at(Each);
+          Alone.push_back({Each});
+        }
+    settleOneByOne(std::move(Alone));
+  }
+
+  /// One group for each kernel at a time, so that each answers for itself.
+  void settleOneByOne(std::vector<Batch> Left) {
     while (!Left.empty()) {
-      Batch Now, Later;
+      Batch Now;
+      std::vector<Batch> Later;
       std::set<const Entry *> Busy;
-      for (Candidate *Each : Left) {
-        if (!hasFrame(*Each))
-          Each->leave("ptxas keeps it in registers already");
-        else if (any_of(Each->Runners, [&](const Entry *Kernel) {
-                   return Busy.contains(Kernel);
-                 }))
-          Later.push_back(Each);
-        else {
-          Now.push_back(Each);
-          Busy.insert(Each->Runners.begin(), Each->Runners.end());
+      for (Batch &Group : Left) {
+        std::set<const Entry *> Runners;
+        for (Candidate *Each : Group)
+          if (hasFrame(*Each))
+            Runners.insert(Each->Runners.begin(), Each->Runners.end());
+          else
+            Each->leave("ptxas keeps it in registers already");
+        if (any_of(Runners, [&](const Entry *Kernel) {
+              return Busy.contains(Kernel);
+            })) {
+          Later.push_back(std::move(Group));
+        } else {
+          copy_if(Group, std::back_inserter(Now),
+                  std::mem_fn(&Candidate::active));
+          Busy.merge(Runners);
         }
       }
       settle(std::move(Now));
@@ -312,6 +397,7 @@ private:
     }
   }
 
+  const ArrayRef<Candidate> Everything;
   const PlanRequest &Request;
   const Proof &Prover;
   Trials &Compiler;

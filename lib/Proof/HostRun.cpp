@@ -278,19 +278,19 @@ private:
 
   LaunchShape shapeOf(const Instruction &Step, const Function &Kernel,
                       const State &Now, ArrayRef<Value> Arguments) {
-
-    LaunchShape Shape;
+    LaunchShape Shape{.Cooperative = Step.Cooperative};
     for (int64_t Axis = 0; Axis < 3; ++Axis) {
       auto Dimension = [&](size_t Index) {
-        return Objects
-            .load(Now,
-                  operand(Now, Step, Index)
-                      .indexed(Value::constant(Axis), DimensionSize, 0),
-                  DimensionSize)
-            .usualValue();
+        return Objects.load(
+            Now,
+            operand(Now, Step, Index)
+                .indexed(Value::constant(Axis), DimensionSize, 0),
+            DimensionSize);
       };
-      Shape.Grid[Axis] = Dimension(1);
-      Shape.Block[Axis] = Dimension(2);
+      Value Threads = Dimension(2);
+      Shape.Grid[Axis] = Dimension(1).usualValue();
+      Shape.Block[Axis] = Threads.usualValue();
+      Shape.BlockMayVary |= !Threads.asConstant();
     }
     for (auto [Declared, Address] : zip(Kernel.Parameters, Arguments))
       if (auto Known = Objects.load(Now, Address, Declared.Size).usualValue())

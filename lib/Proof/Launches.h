@@ -12,6 +12,10 @@ namespace cuahead {
 struct LaunchShape {
   std::array<std::optional<int64_t>, 3> Grid, Block;
   std::map<Name, int64_t> Arguments;
+  /// Another build or instance may launch a block of another size.
+  bool BlockMayVary = false;
+  /// As `Instruction::Cooperative`.
+  bool Cooperative = false;
 
   std::optional<int64_t> blocks() const { return product(Grid); }
   std::optional<int64_t> threadsPerBlock() const { return product(Block); }

@@ -229,6 +229,16 @@ bool Linker::mayBeReplaced(const Function &Code) const {
   return Code.Optional && (Beyond != Outsiders::None || mentionOf(Code));
 }
 
+bool Linker::mayCall(const Summary &Unit, Name Symbol) {
+  for (const Module &Pass : Unit.Modules)
+    for (const Function &Code : Pass.Functions)
+      for (const Instruction &Step : Code.Body)
+        if (Step.Kind == Op::Function && Step.Callee < 0 &&
+            Step.Symbol == Symbol)
+          return true;
+  return false;
+}
+
 bool Linker::isVisible(Reach Visibility, const Summary &Unit) const {
   if (Visibility == Reach::StaticInHeader)
     return Beyond == Outsiders::CallAndInclude;

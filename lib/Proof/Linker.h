@@ -62,6 +62,8 @@ public:
   /// name, so that a new signature could take the overload's symbol.
   std::optional<Reason> overloadElsewhere(Name Identifier,
                                           const Summary &Unit) const;
+  /// Whether the unit refers to a function that it does not define.
+  static bool mayCall(const Summary &Unit, Name Symbol);
   /// Whether another build may link another file's definition in its stead.
   bool mayBeReplaced(const Function &Code) const;
 

@@ -1,4 +1,5 @@
 #include "Rules/Candidate.h"
+#include "Support/Path.h"
 
 namespace cuahead {
 
@@ -9,6 +10,7 @@ void Candidate::rewrite(std::string Message, Edits Changes) {
 }
 
 void Candidate::leave(llvm::ArrayRef<Reason> Reasons) {
+  Cause = Reasons.front();
   Report.Result = Outcome::LeftAlone;
   Report.Message = Offer->Headline + ": " + Reasons.front().Text;
   Report.Changes.clear();
@@ -34,6 +36,62 @@ bool Candidate::relyOn(const Answer &Given) {
   else if (Given.Result == Standing::Assumed && Report.Notes.empty())
     Report.Notes = Given.Reasons;
   return Given.holds();
+}
+
+static std::optional<Reason> findUncheckedCall(const CheckedCallee &Callee,
+                                               const Circumstances &Given) {
+  const std::string Named = "'" + Callee.Spelling.str() + "'";
+  for (const Entry *Runner : Given.Known.Prover.reaching(Callee.Where))
+    if (Runner->Code->Where == Callee.Where &&
+        !Runner->Launched.UnseenOnlyOnHost && Runner->Launched.Unseen)
+      return Runner->Launched.Unseen;
+  for (Location Where : Callee.Uncompiled)
+    if (!Callee.Compiled.contains(Where))
+      return Reason{Where,
+                    Named + " may be called by code that is not compiled"};
+  if (Callee.Linked && Given.KeepSymbols)
+    return Reason{Callee.Where, "other files may link to " + Named};
+  for (const Summary *Unit : Given.Known.Units) {
+    bool Reads = Unit->reads(Callee.Where.File);
+    if (Reads ? Callee.OnHost && Unit->Compile.Dialect != Language::Cuda
+              : Callee.Linked &&
+                    Given.Known.Prover.links().mayCall(
+                        *Unit, Given.Known.functionAt(Callee.Where)->Symbol))
+      return Reason{Callee.Where, displayPath(Unit->Compile.File) +
+                                      " may call " + Named + " too"};
+  }
+  return std::nullopt;
+}
+
+void adopt(Candidate &Offered, const Rewrite &Ready,
+           const Circumstances &Given) {
+  for (const Claim &Needed : Ready.Claims)
+    if (!Offered.relyOn(Given.Known.Prover.decide(Needed)))
+      return;
+  for (const CheckedCallee &Callee : Ready.Callees)
+    if (std::optional<Reason> Why = findUncheckedCall(Callee, Given))
+      return Offered.leave(*Why);
+  if (!llvm::all_of(Ready.Changes, [&](const Edit &Change) {
+        return Given.Editable(Change.Range.File);
+      }))
+    return Offered.leave(
+        "a file that may not be changed would need an edit too");
+  if (std::optional<Reason> Why = Given.Known.Prover.links().mentionByReaders(
+          Ready.Redeclared, Ready.Changes))
+    return Offered.leave(*Why);
+  Offered.Report.Tunable = Ready.Doubt.has_value();
+  if (Ready.Doubt && !Offered.Chosen && !Offered.Asked.AllLoops)
+    return Offered.leave(*Ready.Doubt);
+  bool Named = Offered.Asked.Rules.has_value();
+  Offered.Report.AwaitsNvcc =
+      Ready.MustShow == Benefit::LessLocalMemory && !Given.Verified && !Named;
+  if (Offered.Report.AwaitsNvcc)
+    return Offered.leave("only nvcc can tell whether the edit helps; drop "
+                         "--no-verify, or name the rule in --rules");
+  Offered.MustShow =
+      Named && Ready.KeptIfNamed ? Benefit::None : Ready.MustShow;
+  Offered.Report.Title = Ready.Title;
+  Offered.rewrite(Ready.Message, Ready.Changes);
 }
 
 Edits editsOf(llvm::ArrayRef<Candidate *> Candidates) {

@@ -11,6 +11,9 @@ namespace cuahead {
 /// Of two rewrites of one loop, the greater is tried first.
 enum class Priority : uint8_t { Low, Middle, High, Asked };
 
+inline constexpr llvm::StringLiteral RemovesNoLocalMemory =
+    "the edit removes no local memory";
+
 struct Candidate {
   const Proposal *Offer = nullptr;
   Policy Asked;
@@ -18,6 +21,8 @@ struct Candidate {
   /// The kernels, and the device functions with unknown callers, that run it.
   llvm::ArrayRef<const Entry *> Runners;
   Finding Report;
+  /// Why it was last left alone.
+  Reason Cause;
 
   /// Stays only if nvcc shows this.
   Benefit MustShow = Benefit::None;
@@ -35,6 +40,9 @@ struct Candidate {
   double ThreadsToKeep = 0;
   /// It does not pay in a kernel that has more, in PTX.
   std::optional<unsigned> MostInstructions;
+  /// It lets ptxas use so many registers, which launches of the sizes in sight
+  /// are not known to have room for.
+  std::optional<unsigned> UnprovedRegisters;
 
   using Retreat = std::function<void(Candidate &, const Reason &)>;
   /// Where the rule has a weaker edit to offer: if this one does not compile or
@@ -45,9 +53,7 @@ struct Candidate {
   void rewrite(std::string Message, Edits Changes);
   /// The first reason is the cause.
   void leave(llvm::ArrayRef<Reason> Reasons);
-  void leave(std::string Cause) {
-    leave(Reason{Report.Where, std::move(Cause)});
-  }
+  void leave(std::string Why) { leave(Reason{Report.Where, std::move(Why)}); }
   /// Uses up the retreat, or leaves the code alone if there is none.
   void giveWay(Retreat Candidate::*How, const Reason &Why);
   /// Records the proof's answer, and leaves the code alone unless it holds.
@@ -67,6 +73,10 @@ struct Circumstances {
   /// nvcc will check the edit.
   bool Verified;
 };
+
+/// Makes the edits the candidate's, if all that they rest on holds.
+void adopt(Candidate &Offered, const Rewrite &Ready,
+           const Circumstances &Given);
 
 /// What a rule may add to, once every edit is settled.
 struct Conclusion {

@@ -21,6 +21,18 @@ std::string fingerprint(const SourceText &Source, const Span &Range) {
   return digest(Tokens);
 }
 
+std::string indentStepOf(const Stmt *Block, const SourceText &Source) {
+  Span Brace = Source.extent(Block->getEndLoc());
+  StringRef Outer = Source.indentation(Brace.File, Brace.Begin);
+  for (const Stmt *Each : statementsOf(Block)) {
+    Span Own = Source.extent(Each->getBeginLoc());
+    if (StringRef Inner = Source.indentation(Own.File, Own.Begin);
+        Source.startsLine(Own) && Inner.consume_front(Outer) && !Inner.empty())
+      return Inner.str();
+  }
+  return "  ";
+}
+
 Proposal &RuleContext::propose(SourceLocation Where, SourceRange Range,
                                std::string Subject, const Stmt *Governed) {
   const FunctionDecl &Function = Code.Function,

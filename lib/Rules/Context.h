@@ -3,7 +3,7 @@
 #define CUAHEAD_RULES_CONTEXT_H
 
 #include "Analysis/Body.h"
-#include "Analysis/Functions.h"
+#include "Analysis/Callers.h"
 #include "Model/Summary.h"
 #include <deque>
 
@@ -34,10 +34,14 @@ struct RuleContext : UnitContext {
   std::string unusedName(llvm::StringRef Wanted) const;
 
   const Body &Code;
+  const Callers &Called;
   std::deque<Proposal> Proposals;
   /// The names that the function has, once one was asked for.
   mutable llvm::StringSet<> Taken;
 };
+
+/// How much further the block's statements are indented than its brace.
+std::string indentStepOf(const clang::Stmt *Block, const SourceText &Source);
 
 /// A digest of the tokens, but for the qualifiers that other edits add.
 std::string fingerprint(const SourceText &Source, const Span &Range);

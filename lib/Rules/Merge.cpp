@@ -10,6 +10,19 @@ void mergeClaims(std::vector<Claim> &Kept, llvm::ArrayRef<Claim> Others) {
       Kept.push_back(Needed);
 }
 
+void mergeCallees(std::vector<CheckedCallee> &Kept,
+                  llvm::ArrayRef<CheckedCallee> Others) {
+  for (const CheckedCallee &Other : Others) {
+    auto Same = llvm::find_if(Kept, [&](const CheckedCallee &Each) {
+      return Each.Where == Other.Where;
+    });
+    CheckedCallee &Mine = Same == Kept.end() ? Kept.emplace_back(Other) : *Same;
+    Mine.Linked |= Other.Linked;
+    Mine.Compiled.insert(Other.Compiled.begin(), Other.Compiled.end());
+    Mine.Uncompiled.insert(Other.Uncompiled.begin(), Other.Uncompiled.end());
+  }
+}
+
 static bool isSettled(const Proposal &Offer) {
   return Offer.get<Refusal>() || Offer.get<Fault>();
 }
@@ -22,6 +35,8 @@ static bool merge(Proposal &Kept, const Proposal &Other) {
            rule(Kept.Origin).Merge(*Mine, *Other.get<Draft>());
   auto &Mine = std::get<Rewrite>(Kept.Content);
   mergeClaims(Mine.Claims, Other.get<Rewrite>()->Claims);
+  mergeCallees(Mine.Callees, Other.get<Rewrite>()->Callees);
+  keepFirst(Mine.Doubt, Other.get<Rewrite>()->Doubt);
   return Mine.Changes == Other.get<Rewrite>()->Changes;
 }
 
@@ -35,6 +50,8 @@ void ProposalMerger::add(const Proposal &Offer) {
       {Offer.Where, Offer.Origin, Offer.get<Fault>()}, Offer, 0);
   auto &[Kept, Count] = Entry->second;
   ++Count;
+  Kept.Silent &= Offer.Silent;
+  Kept.Partners.insert(Offer.Partners.begin(), Offer.Partners.end());
   if (New || isSettled(Kept))
     return;
   if (Offer.get<Refusal>())

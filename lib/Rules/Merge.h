@@ -28,6 +28,10 @@ void keepAgreed(std::variant<Reason, Plan> &Kept,
 /// Adds the claims that `Kept` lacks.
 void mergeClaims(std::vector<Claim> &Kept, llvm::ArrayRef<Claim> Others);
 
+/// Adds what another reading knows of the callees.
+void mergeCallees(std::vector<CheckedCallee> &Kept,
+                  llvm::ArrayRef<CheckedCallee> Others);
+
 class ProposalMerger {
 public:
   /// Notes one more reading of the function defined at `Function`. It need not

@@ -59,7 +59,7 @@ LaunchSize sizeOf(ArrayRef<const Entry *> Kernels, unsigned Architecture) {
 }
 
 /// A warp takes registers in eights, from one of four equal parts of the file.
-static int64_t threadsThatFit(unsigned Registers) {
+int64_t threadsThatFit(unsigned Registers) {
   return RegisterFile / 4 / (alignTo(std::max(Registers, 1U), 8) * Warp) * 4 *
          Warp;
 }

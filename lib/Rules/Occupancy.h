@@ -35,6 +35,8 @@ struct LaunchSize {
 
 LaunchSize sizeOf(llvm::ArrayRef<const Entry *> Kernels, unsigned Architecture);
 
+/// The threads of one multiprocessor that its registers have room for.
+int64_t threadsThatFit(unsigned Registers);
 /// The most that a thread may have, for the launch to succeed.
 int64_t registersAllowed(const LaunchSize &Size);
 /// The threads of one multiprocessor that the launch can use.

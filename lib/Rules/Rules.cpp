@@ -3,6 +3,7 @@
 #include "Rules/LocalMemory/LocalMemory.h"
 #include "Rules/PostIncrement/PostIncrement.h"
 #include "Rules/Prefetch/Prefetch.h"
+#include "Rules/RegisterBudget/RegisterBudget.h"
 #include "Rules/Restrict/Restrict.h"
 #include "Rules/Vectorize/Vectorize.h"
 
@@ -22,14 +23,17 @@ static constexpr Rule Table[] = {
      Stage::Expressions, proposePostIncrement},
     {"local-memory",
      "Keep a small array in registers rather than in local memory",
-     Stage::Expressions, proposeLocalMemory, nullptr, nullptr, nullptr,
-     explainFrames},
+     Stage::Expressions, proposeLocalMemory, nullptr, mergeHelpers,
+     decideHelper, explainFrames},
     {"vectorize", "Load and store neighbouring elements 16 bytes at a time",
      Stage::Loops, proposeWide, nullptr, mergeWide, decideWide},
     {"coarsen",
      "Give each thread of a kernel that has no loop the work of several",
      Stage::Loops, proposeCoarse, surveyLaunches, mergeKernels, decideKernel,
      nullptr, coarseStrategies},
+    {"register-budget", "Limit a kernel's registers to what measured fastest",
+     Stage::Kernels, proposeBudget, nullptr, mergeBudgets, decideBudget,
+     nullptr, budgetStrategies, /*OnlyMeasured=*/true},
 };
 
 ArrayRef<Rule> allRules() { return Table; }

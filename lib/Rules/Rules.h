@@ -17,6 +17,7 @@ struct UnitContext;
 enum class Stage : uint8_t {
   Expressions, ///< Edits that leave the text around them in place.
   Loops,       ///< Edits that move text which the others may have changed.
+  Kernels,     ///< Edits to how all of that is compiled.
 };
 
 /// Only `Propose` is needed by a rule that makes no drafts.
@@ -37,6 +38,8 @@ struct Rule {
   void (*Conclude)(const Conclusion &) = nullptr;
   /// What the tuner tries on its tunable findings.
   std::vector<Tactic> (*Strategies)() = nullptr;
+  /// It has no guess of its own, so it is silent until it is tuned or named.
+  bool OnlyMeasured = false;
 };
 
 llvm::ArrayRef<Rule> allRules();

@@ -211,6 +211,10 @@ private:
     Bodies Indexed[2][2] = {{{Source, false}, {Source, true, Varying}},
                             {{Shared, false}, {Shared, true, Varying}}};
     const CoarsenedCode Coarsened(Declared);
+    std::vector<Name> Files;
+    llvm::copy_if(llvm::make_first_range(Read.UserFiles),
+                  std::back_inserter(Files), std::not_fn(isHelperHeader));
+    const Callers Called(Declared, Source, std::move(Files));
     for (const FunctionDecl *Function : Declared.Functions) {
       if (!runsOnDevice(*Function) || Function->isImplicit() ||
           SourceText::isHelper(*Function) || !Function->getBody() ||
@@ -220,9 +224,9 @@ private:
       describe(*Function, Source);
       if (Coarsened.contains(*Function))
         continue;
-      runRules(Seen.of(*Function), Declared, ForSeenInstances);
+      runRules(Seen.of(*Function), Declared, Called, ForSeenInstances);
       if (instantiatorsOf(*Function, Source) != Reach::Internal)
-        runRules(Unseen.of(*Function), Declared, ForUnseenInstances);
+        runRules(Unseen.of(*Function), Declared, Called, ForUnseenInstances);
     }
   }
 
@@ -262,7 +266,7 @@ private:
   }
 
   void runRules(const Body &Code, const UserDeclarations &Declared,
-                ProposalMerger &Merger) {
+                const Callers &Called, ProposalMerger &Merger) {
     std::vector<Span> Discarded;
     forEachOutsideLambdas<IfStmt>(
         Code.Function.getBody(), [&](const IfStmt *If) {
@@ -273,7 +277,7 @@ private:
         Code.Source.locate(writtenFunction(Code.Function).getLocation()),
         std::move(Discarded));
     for (const Rule &Row : allRules()) {
-      RuleContext Context{contextFor(Row, Code.Source, Declared), Code};
+      RuleContext Context{contextFor(Row, Code.Source, Declared), Code, Called};
       Row.Propose(Context);
       for (Proposal &Offer : Context.Proposals) {
         if (std::optional<Reason> Why = Code.findUnsettled();

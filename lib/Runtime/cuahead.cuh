@@ -19,7 +19,7 @@
 //   Packs<4>, LoadsFirst<4>, InTurn<4>   a launch of a quarter of the blocks
 //   prefetch_l2(a[i], &a[i + 4])   a[i], and a hint to fetch the address
 //   read_only(a[i])                a[i] of any type, as __ldg loads it
-//   get(a, j), at(a, j) += x       a[j] of a small array kept in registers
+//   get(a, j), at(a, j) += x       a[j] of a small array, or a std::array
 //   get(a, i, j), at(a, i, j), at(a, j, &S::x)   the same for a[i][j], a[j].x
 //   get_lane<T>(v, j), lane<T>(v, j) += x        the same for ((T *)&v)[j]
 //
@@ -28,7 +28,7 @@
 #ifndef CUAHEAD_CUH
 #define CUAHEAD_CUH
 
-#define CUAHEAD_HELPERS_VERSION 6
+#define CUAHEAD_HELPERS_VERSION 7
 
 // NVRTC has no such headers, and declares size_t and memcpy itself.
 #ifndef __CUDACC_RTC__
@@ -1852,6 +1852,10 @@ template <class Ty, class Object> struct LaneView {
   }
 };
 
+/// The type of a class's elements.
+template <class Wrapper>
+using Wrapped = decltype(detail::by_value(any<Wrapper &>()[0]));
+
 // One instruction per element beats a select to read and another to write.
 #define CUAHEAD_IN_PLACE(op)                                                   \
   template <class Operand>                                                     \
@@ -1946,6 +1950,21 @@ CUAHEAD_INLINE detail::Element<detail::LaneView<Ty, Ty[OuterExtent][Extent]>>
 at(Ty (&array)[OuterExtent][Extent], OuterIndex i, Subscript j) {
   return {{array},
           static_cast<int>(i) * static_cast<int>(Extent) + static_cast<int>(j)};
+}
+
+/// The value of `array[j]`, for a class that holds nothing but its elements.
+template <class Wrapper, class Subscript, int Wrapper::* = nullptr>
+CUAHEAD_INLINE detail::Wrapped<Wrapper> get(const Wrapper &array, Subscript j) {
+  return detail::LaneView<detail::Wrapped<Wrapper>, const Wrapper>{array}.read(
+      static_cast<int>(j));
+}
+
+/// `array[j]` of such a class, as a target.
+template <class Wrapper, class Subscript, int Wrapper::* = nullptr>
+CUAHEAD_INLINE
+    detail::Element<detail::LaneView<detail::Wrapped<Wrapper>, Wrapper>>
+    at(Wrapper &array, Subscript j) {
+  return {{array}, static_cast<int>(j)};
 }
 
 /// The value of `((Ty *)&object)[j]`.

@@ -5,6 +5,7 @@
 // iteration would reach past the array.
 #include "Analysis/Dependence.h"
 #include "Analysis/Sameness.h"
+#include "Analysis/Wrappers.h"
 #include "Validate/Comparison.h"
 
 using namespace clang;
@@ -44,11 +45,18 @@ bool Comparison::isLengthTest(const Stmt *Loop, const Expr *Added) {
     if (Object->isGLValue())
       Sizes.insert(sizeOf(Object->getType(), Old.Context));
   });
+  for (const ParmVarDecl *Each : NewFunction->parameters())
+    Sizes.insert(sizeOf(Each->getType().getNonReferenceType(), New.Context));
   int64_t Length = constantValue(Test->getRHS(), New.Context).value_or(0);
   return (Length > 0 &&
           findFirst<Expr>(
               loopBody(Loop),
               [&](const Expr *Access) {
+                if (auto Element = asWrappedElement(Access, oldCode()))
+                  return Length * sizeOf(Access->getType(), Old.Context) ==
+                         sizeOf(Element->Member ? Element->Member->getType()
+                                                : Element->Object->getType(),
+                                Old.Context);
                 const Expr *Pointer = accessedPointer(Access);
                 return Pointer && Pointer->getType()->isPointerType() &&
                        Sizes.contains(

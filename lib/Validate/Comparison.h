@@ -32,6 +32,18 @@ private:
                         const clang::DeclStmt &After);
   bool mayBeShared(const clang::VarDecl &Before, const clang::VarDecl &After);
 
+  // Parameters.cpp: a pointer as a reference to an array.
+  bool becomesArray(const clang::ParmVarDecl &Before,
+                    const clang::ParmVarDecl &After);
+  std::optional<bool> sameLentArray(const clang::Expr *Before,
+                                    const clang::Expr *After);
+
+  // Tables.cpp: a table that is filled at compile time.
+  /// Puts each fill back among the new statements, and takes the table's
+  /// declaration out of the old.
+  void unfoldTables(std::vector<const clang::Stmt *> &Before,
+                    std::vector<const clang::Stmt *> &After) const;
+
   // Expressions.cpp
   bool differ(clang::SourceLocation Place, const llvm::Twine &How);
   /// `How` follows the quoted expression, or "this statement".
@@ -79,7 +91,10 @@ private:
                    const clang::CallExpr &After);
   bool sameStore(const clang::Expr *Before,
                  const clang::CXXOperatorCallExpr &After);
-  std::optional<Position> positionOf(const Place &Before) const;
+  std::optional<Position> positionOf(const Place &Spelled) const;
+  /// Of what `this`, or a parameter that never changes, points to.
+  static std::optional<Identity> pointeeOf(const clang::Expr *Pointer,
+                                           const Version &In, const Body &Code);
   void addIndex(Position &To, const clang::Expr *After, int64_t Scale) const;
   /// What is left of `Before`, once each of its terms is matched in `After`.
   std::optional<Position> subtract(std::optional<Position> Before,
@@ -201,6 +216,8 @@ private:
   llvm::MapVector<const clang::VarDecl *,
                   llvm::SmallVector<const clang::UnaryOperator *, 2>>
       Deferred;
+  /// The pointers that became references to arrays.
+  Variables ArrayParameters;
   /// The pointers that became indices, and the address that each counts from.
   llvm::DenseMap<const clang::VarDecl *, std::optional<Position>> Cursors;
   /// Parameters of the new text, and the arguments or old things they stand

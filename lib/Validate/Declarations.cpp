@@ -49,8 +49,11 @@ bool Comparison::sameVariable(const VarDecl &Before, const VarDecl &After) {
            pointCursor(&Before, Before.getInit(), After.getInit());
   }
 
-  bool Refers =
-      !IsParameter && !Was->isReferenceType() && Is->isLValueReferenceType();
+  if (IsParameter &&
+      becomesArray(cast<ParmVarDecl>(Before), cast<ParmVarDecl>(After)))
+    return true;
+
+  bool Refers = !Was->isReferenceType() && Is->isLValueReferenceType();
   if (Old.identifyLoosely(Was) !=
       New.identifyLoosely(Refers ? Is->getPointeeType() : Is))
     return Differs("have type '" +
@@ -63,6 +66,11 @@ bool Comparison::sameVariable(const VarDecl &Before, const VarDecl &After) {
        writtenAttributes(Before) != writtenAttributes(After)) &&
       !mayBeShared(Before, After))
     return false;
+  // Any value will do for one that had none.
+  if (!Before.hasInit() && Was->isArithmeticType() && After.hasInit() &&
+      Before.hasLocalStorage() &&
+      isa<IntegerLiteral>(After.getInit()->IgnoreImpCasts()))
+    return true;
   return IsParameter || sameValue(Before.getInit(), After.getInit());
 }
 

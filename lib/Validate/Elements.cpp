@@ -1,5 +1,6 @@
 //   a[j]                               cuahead::get(a, j)
 //   (&v.x)[j] += x                     cuahead::lane<float>(v, j) += x
+#include "Analysis/Wrappers.h"
 #include "Validate/Comparison.h"
 
 using namespace clang;
@@ -7,12 +8,46 @@ using namespace llvm;
 
 namespace cuahead {
 
+std::optional<Identity> Comparison::pointeeOf(const Expr *Pointer,
+                                              const Version &In,
+                                              const Body &Code) {
+  const VarDecl *Variable = namedVariable(Pointer);
+  if (isa<CXXThisExpr>(Pointer) ||
+      (isa_and_nonnull<ParmVarDecl>(Variable) && Code.neverChanges(Variable)))
+    return hash_combine(In.identify(Variable), "pointee");
+  return std::nullopt;
+}
+
+/// As `placeOfObject`, through the subscripts of wrappers.
+static Place unwrap(Place Spelled, const Body &Code) {
+  std::optional<WrappedElement> Element =
+      Spelled.BaseIsObject ? asWrappedElement(Spelled.Base, Code)
+                           : std::nullopt;
+  if (!Element)
+    return Spelled;
+  const ASTContext &Context = Code.Context;
+  Place Found = unwrap(placeOfObject(Element->Object, Context), Code);
+  if (Element->Member)
+    Found.Offset +=
+        Context.toCharUnitsFromBits(Context.getFieldOffset(Element->Member))
+            .getQuantity();
+  Found.Offset += Spelled.Offset;
+  Found.Terms.push_back(
+      {Element->Index, sizeOf(Spelled.Base->getType(), Context)});
+  append_range(Found.Terms, Spelled.Terms);
+  return Found;
+}
+
 std::optional<Comparison::Position>
-Comparison::positionOf(const Place &Before) const {
+Comparison::positionOf(const Place &Spelled) const {
+  const Place Before = unwrap(Spelled, oldCode());
   std::optional<Position> Found;
-  if (Before.BaseIsObject) {
+  if (Before.BaseIsObject ||
+      ArrayParameters.contains(namedVariable(Before.Base))) {
     if (const VarDecl *Variable = namedVariable(Before.Base))
       Found = {Old.identify(Variable)};
+  } else if (auto Pointee = pointeeOf(Before.Base, Old, oldCode())) {
+    Found = {*Pointee};
   } else if (const VarDecl *Pointer = stepBack(Before.Base).Variable;
              Cursors.contains(Pointer)) {
     if ((Found = Cursors.lookup(Pointer)))
@@ -70,12 +105,27 @@ Comparison::subtract(std::optional<Position> Before, const Position &After) {
   return Position{Before->Variable, Before->Offset - After.Offset};
 }
 
+/// What `get` or `at` takes a wrapper's elements to be.
+static QualType elementOf(const CallExpr &Select) {
+  if (Select.getDirectCallee()->getName() == "get")
+    return Select.getType();
+  const ASTContext &Context = Select.getDirectCallee()->getASTContext();
+  return Select.getType()
+      ->getAsCXXRecordDecl()
+      ->lookup(&Context.Idents.get("Item"))
+      .find_first<TypedefNameDecl>()
+      ->getUnderlyingType();
+}
+
 bool Comparison::sameElement(const Expr *Before, const Place &Spelled,
                              const CallExpr &After) {
   const Expr *Object = essenceOf(After.getArg(0));
-  Place Holder = placeOfObject(Object, New.Context);
-  const VarDecl *Variable =
-      Holder.BaseIsObject ? namedVariable(Holder.Base) : nullptr;
+  Place Holder = unwrap(placeOfObject(Object, New.Context), newCode());
+  std::optional<Identity> Variable;
+  if (!Holder.BaseIsObject)
+    Variable = pointeeOf(Holder.Base, New, newCode());
+  else if (const VarDecl *Named = namedVariable(Holder.Base))
+    Variable = New.identify(Named);
   Position Selected{0, Holder.Offset};
   for (auto [Term, Scale] : Holder.Terms)
     addIndex(Selected, Term, Scale);
@@ -96,11 +146,13 @@ bool Comparison::sameElement(const Expr *Before, const Place &Spelled,
                         ->get(0)
                         .getAsType()
                         .getNonReferenceType()
+              : Element->isRecordType()
+                  ? elementOf(After)
                   : New.Context.getAsArrayType(Element)->getElementType();
     addIndex(Selected, Argument, sizeOf(Element, New.Context));
   }
-  return (Variable && subtract(positionOf(Spelled), Selected) ==
-                          Position{New.identify(Variable)}) ||
+  return (Variable &&
+          subtract(positionOf(Spelled), Selected) == Position{*Variable}) ||
          differ(Before, "would reach another element");
 }
 

@@ -75,7 +75,8 @@ StringRef Comparison::addedCallee(const Stmt *After) const {
 
 bool Comparison::mayBeCopied(const Expr *Before) {
   return (!Before->getType().isVolatileQualified() &&
-          (isRead(Before, oldCode()) || usesOnlyValue(Before, oldCode()))) ||
+          (Before->isPRValue() || isRead(Before, oldCode()) ||
+           usesOnlyValue(Before, oldCode()))) ||
          differ(Before, "would be a copy, where the object itself is needed");
 }
 
@@ -207,11 +208,12 @@ bool Comparison::sameValue(const Expr *Before, const Expr *After) {
              (!Before->isGLValue() || mayBeCopied(Before));
   }
   if (OldFunction)
-    for (auto Form : {&Comparison::sameOwnElement, &Comparison::sameStartedLoad,
-                      &Comparison::sameEarlyValue, &Comparison::sameViewElement,
-                      &Comparison::sameNeighbour, &Comparison::sameLoad,
-                      &Comparison::sameSelection, &Comparison::sameUseOfCursors,
-                      &Comparison::sameDeferredStep})
+    for (auto Form :
+         {&Comparison::sameOwnElement, &Comparison::sameStartedLoad,
+          &Comparison::sameEarlyValue, &Comparison::sameViewElement,
+          &Comparison::sameNeighbour, &Comparison::sameLoad,
+          &Comparison::sameSelection, &Comparison::sameUseOfCursors,
+          &Comparison::sameDeferredStep, &Comparison::sameLentArray})
       if (std::optional<bool> Same = (this->*Form)(Before, After))
         return *Same;
   return sameNode(Before, After);

@@ -73,9 +73,11 @@ bool Comparison::mayBeAdded(const VarDecl &Added, const Stmt *Before) {
 }
 
 bool Comparison::sameBlock(const Stmt *Before, const Stmt *After) {
-  std::vector<const Stmt *> NewList = listOf(After, New);
+  std::vector<const Stmt *> OldList = listOf(Before, Old),
+                            NewList = listOf(After, New);
+  unfoldTables(OldList, NewList);
   Statements Left = NewList;
-  for (const Stmt *Each : listOf(Before, Old)) {
+  for (const Stmt *Each : OldList) {
     if (declaredBy(Each) && declaredBy(Each) == ThreadIndex)
       continue;
     startOthers(Each, Left);

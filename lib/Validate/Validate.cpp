@@ -102,7 +102,11 @@ private:
       if (Each->isImplicit() || SourceText::isHelper(*Each))
         continue;
       Comparison Pair(Old, New, Each->getLocation());
-      if (auto &Others = Unpaired[Old.identify(Each)]; !Others.empty())
+      auto &Others = Unpaired[Old.identify(Each)];
+      if (!Others.empty() && New.addedTemplateParameters(*Others.back()))
+        for (const Declaration *Instance : Others)
+          (Pair.*Same)(*Each, *Instance);
+      else if (!Others.empty())
         (Pair.*Same)(*Each, *Others.pop_back_val());
       // Whatever used an instance that is gone now differs itself.
       else if (!isTemplateInstantiation(
@@ -130,6 +134,13 @@ private:
       identifyThread(*Each, New);
     erase_if(After.Functions, [&](const FunctionDecl *Each) {
       return New.isAdded(Each->getLocation()) && !isa<CXXMethodDecl>(Each);
+    });
+    // One that became a template has no instance where nothing calls it.
+    DenseSet<Identity> Templates;
+    for (const FunctionDecl *Each : After.Templates)
+      Templates.insert(New.identify(Each));
+    erase_if(Before.Functions, [&](const FunctionDecl *Each) {
+      return !Each->isUsed() && Templates.contains(Old.identify(Each));
     });
     EditsHostCode |= any_of(Before.Functions, [&](const FunctionDecl *Each) {
       if (!runsOnHost(*Each) || Each->isImplicit())

@@ -127,6 +127,19 @@ static ArrayRef<TemplateArgument> argumentsOf(const Decl &Instance) {
   return Given ? Given->asArray() : ArrayRef<TemplateArgument>();
 }
 
+size_t Version::addedTemplateParameters(const Decl &Declaration) const {
+  const auto *Function = dyn_cast<FunctionDecl>(&Declaration);
+  const FunctionTemplateDecl *Template =
+      Function ? Function->getPrimaryTemplate() : nullptr;
+  if (!Template || isAdded(Function->getLocation()))
+    return 0;
+  return count_if(*Template->getTemplateParameters(),
+                  [&](const NamedDecl *Each) {
+                    return isa<NonTypeTemplateParmDecl>(Each) &&
+                           isAdded(Each->getLocation());
+                  });
+}
+
 Identity Version::describe(const Decl &Declaration) const {
   Identity Scope = identifyScope(Declaration.getDeclContext());
   if (const auto *Parameter = dyn_cast<ParmVarDecl>(&Declaration))
@@ -145,7 +158,9 @@ Identity Version::describe(const Decl &Declaration) const {
   // The helper header may be replaced by a later one.
   bool ByName = SourceText::isHelper(Declaration);
   Identity Own = hash_combine(
-      Scope, Declaration.getKind(), identify(argumentsOf(Declaration)),
+      Scope, Declaration.getKind(),
+      identify(argumentsOf(Declaration)
+                   .drop_back(addedTemplateParameters(Declaration))),
       Word ? Word->getName().rtrim("0123456789") : "",
       ByName ? Identity(0) : identify(Declaration.getLocation()));
   if (Function && (ByName || Function->isImplicit()))

@@ -25,6 +25,10 @@ public:
   /// Whether an edit wrote the token, rather than kept or moved it.
   bool isAdded(clang::SourceLocation Token) const;
 
+  /// The lengths of arrays, that an edit gave the function's template. Its
+  /// instances for all lengths are one function.
+  size_t addedTemplateParameters(const clang::Decl &Declaration) const;
+
   Identity identify(clang::SourceLocation Token) const;
   Identity identify(const clang::Decl *Declaration) const;
   Identity identify(clang::QualType Type) const {

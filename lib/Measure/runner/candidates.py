@@ -46,17 +46,23 @@ class Edit(NamedTuple):
 
 @dataclass(eq=False)
 class Site:
-    """What one decision is about: a loop, a variable, or a kernel's parameters or launches."""
+    """What one decision is about: a loop, a variable, or a whole kernel."""
 
     rule: str
     label: str
     kernels: list[str]
     entries: list[Entry]
+    parameters: int | None = None
+    """For a budget: how many its kernel has."""
     options: list["Option"] = field(default_factory=list)
 
     @property
     def has_strategies(self) -> bool:
         return self.options[0].strategy is not None
+
+    @property
+    def is_budget(self) -> bool:
+        return self.options[0].budget is not None
 
 
 @dataclass(eq=False)
@@ -72,11 +78,15 @@ class Option:
     helpers: list[str]
     """The helper headers that the edits include."""
     conflicts: set[int]
+    budget: int | None = None
+    """The registers that it lets a thread have."""
 
     def __hash__(self) -> int:
         return self.number
 
     def __str__(self) -> str:
+        if self.budget:
+            return f"up to {self.budget} registers"
         if not self.strategy:
             return self.site.label
         into, distance, wide = self.strategy
@@ -133,7 +143,7 @@ class Bundle:
         self.helper_text = base64.b64decode(data["helper_text"])
         self.sites: list[Site] = []
         for item in data["sites"]:
-            site = Site(item["rule"], item["label"], item["kernels"], item["entries"])
+            site = Site(item["rule"], item["label"], item["kernels"], item["entries"], item["parameters"])
             site.options = [
                 Option(
                     option["number"],
@@ -143,6 +153,7 @@ class Bundle:
                     [read_edit(edit) for edit in option["edits"]],
                     option["helpers"],
                     set(option["conflicts"]),
+                    option.get("budget"),
                 )
                 for option in item["options"]
             ]

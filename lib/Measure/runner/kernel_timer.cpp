@@ -4,6 +4,7 @@
 //
 //   gpu sm_90 NAME
 //   kernel NANOSECONDS LAUNCHES DEMANGLED-NAME
+//   registers COUNT DEMANGLED-NAME
 //   error TEXT
 //   end
 //
@@ -26,6 +27,7 @@ namespace {
 
 struct Total {
   uint64_t Nanoseconds = 0, Launches = 0;
+  unsigned Registers = 0;
 };
 
 struct Session {
@@ -91,15 +93,19 @@ void CUPTIAPI readBuffer(CUcontext, uint32_t, uint8_t *Buffer, size_t,
         continue;
       Totals[Kernel.name].Nanoseconds += Kernel.end - Kernel.start;
       ++Totals[Kernel.name].Launches;
+      Totals[Kernel.name].Registers = Kernel.registersPerThread;
       State.UsedDevices.insert(Kernel.deviceId);
     }
   }
   for (const auto &[Id, Description] : State.Devices)
     if (State.UsedDevices.count(Id))
       dprintf(State.Output, "gpu %s\n", Description.c_str());
-  for (const auto &[Symbol, Sum] : Totals)
+  for (const auto &[Symbol, Sum] : Totals) {
+    std::string Name = demangle(Symbol);
     dprintf(State.Output, "kernel %" PRIu64 " %" PRIu64 " %s\n",
-            Sum.Nanoseconds, Sum.Launches, demangle(Symbol).c_str());
+            Sum.Nanoseconds, Sum.Launches, Name.c_str());
+    dprintf(State.Output, "registers %u %s\n", Sum.Registers, Name.c_str());
+  }
   free(Buffer);
 }
 

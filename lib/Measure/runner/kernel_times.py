@@ -23,6 +23,10 @@ class Run:
     output: str = ""
     """A digest of standard output."""
     seconds: float = 0
+    registers: dict[str, int] = field(default_factory=dict)
+    """The most that a thread had, by name. A coarse twin's are left out."""
+    parameters: dict[str, list[int | None]] = field(default_factory=dict)
+    """How many the launched overloads of each name have, where the symbol tells."""
 
 
 def build_timer(folder: Path, bundled_nvcc: str) -> Path:
@@ -54,18 +58,36 @@ def build_timer(folder: Path, bundled_nvcc: str) -> Path:
     return library
 
 
-def kernel_name(demangled: str) -> str:
-    """The qualified name alone, which is the same whatever a rewrite does to the parameters."""
-    text = re.sub(r"\(anonymous namespace\)::|\[abi:\w+\]", "", demangled)
-    # A coarse twin is timed as the kernel that it stands for.
-    twin = re.search(r"\(cuahead::(Packs|LoadsFirst|InTurn)<", text)
+def is_twin(demangled: str) -> bool:
+    return bool(re.search(r"\(cuahead::(Packs|LoadsFirst|InTurn)<", demangled))
+
+
+def without_brackets(text: str) -> str:
     # Parentheses go first, as they hide the comparisons among template arguments.
     for innermost in (r"\([^()]*\)", r"<[^<>]*>"):
         removed = 1
         while removed:
             text, removed = re.subn(innermost, "", text)
-    name = text.strip().rpartition(" ")[2]
-    return name.removesuffix("_coarse") if twin else name
+    return text
+
+
+def count_parameters(demangled: str) -> int | None:
+    """The symbol of an `extern "C"` kernel has none."""
+    if not demangled.endswith(")"):
+        return None
+    start = len(demangled) - 1
+    while start > 0 and demangled[start:].count("(") != demangled[start:].count(")"):
+        start -= 1
+    listed = without_brackets(demangled[start + 1 : -1])
+    return listed.count(",") + 1 if listed else 0
+
+
+def kernel_name(demangled: str) -> str:
+    """The qualified name alone, which is the same whatever a rewrite does to the parameters."""
+    text = re.sub(r"\(anonymous namespace\)::|\[abi:\w+\]", "", demangled)
+    name = without_brackets(text).strip().rpartition(" ")[2]
+    # A coarse twin is timed as the kernel that it stands for.
+    return name.removesuffix("_coarse") if is_twin(text) else name
 
 
 def read_times(folder: Path) -> Run:
@@ -82,6 +104,12 @@ def read_times(folder: Path) -> Run:
                     name = kernel_name(" ".join(words))
                     time, count = run.kernels.get(name, (0, 0))
                     run.kernels[name] = time + int(nanoseconds), count + int(launches)
+                case ["registers", registers, *words] if not is_twin(symbol := " ".join(words)):
+                    name = kernel_name(symbol)
+                    run.registers[name] = max(run.registers.get(name, 0), int(registers))
+                    counts = run.parameters.setdefault(name, [])
+                    if count_parameters(symbol) not in counts:
+                        counts.append(count_parameters(symbol))
                 case ["error", *words]:
                     raise TuneError(f"CUPTI cannot time the kernels: {' '.join(words)}")
     return run

@@ -15,6 +15,8 @@ def duration(nanoseconds: float) -> str:
 def why_left_alone(verdict: Verdict) -> str:
     if verdict.total and not verdict.total.is_gain:
         return f"left alone: the best candidate measured {verdict.total.ratio:.2f}x"
+    if not verdict.group.failures:
+        return "left alone: no register budget gained"
     return f"left alone: {[*verdict.group.failures.values()][-1]}"
 
 
@@ -24,7 +26,8 @@ def render_table(verdicts: list[Verdict]) -> str:
         for name in verdict.group.kernels:
             times = verdict.kernels.get(name)
             if not times:
-                rows.append([name, "", "", "", "", "not launched"])
+                if verdict.group.sites:
+                    rows.append([name, "", "", "", "", "not launched"])
                 continue
             before = median(times.before)
             after = median(times.after) if verdict.kept else before

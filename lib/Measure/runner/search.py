@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from statistics import median, median_low
 
+from budgets import LEAST_GAIN, Ladder, find_ladders
 from candidates import UNCHANGED, Selection, Site, describe
 from commands import TuneError
 from kernel_times import Run
@@ -16,7 +18,6 @@ Trial = dict[Group, Selection]
 
 FIRST_ROUNDS, LATER_ROUNDS = (6, 3), 2
 FINAL_REPEATS = 5
-LEAST_GAIN = 0.02
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Search:
         self.all_groups = find_groups(sites)
         self.groups = [group for group in self.all_groups if self.launched(group)]
         self.failed: dict[Selection, str] = {}
+        self.best: Trial = {}
         if not self.groups:
             raise TuneError(
                 "the run launches none of the kernels that cuahead can rewrite, such as "
@@ -130,6 +132,12 @@ class Search:
                 return runs[0], list(zip(trials[1:], runs[1:], strict=True))
 
     def explore(self, builds: int) -> None:
+        self.explore_rewrites(builds)
+        self.best = {group: choice for group in self.groups if (choice := group.best())}
+        if any(find_ladders(group.budgets, self.original) for group in self.groups):
+            self.explore_budgets(ceil(builds / 3))
+
+    def explore_rewrites(self, builds: int) -> None:
         sizes, done, rounds = iter(FIRST_ROUNDS), 0, 0
         while done < builds:
             size = min(next(sizes, LATER_ROUNDS), builds - done)
@@ -150,12 +158,45 @@ class Search:
                     before = median_low(self.times(originals, kernels))
                     group.scores[selection] = median_low(self.times(runs, kernels)) / before
 
+    def repeated(self, trial: Trial, stage: str) -> tuple[Trial, list[Run]]:
+        """What passes of the trial, and its runs."""
+        while True:
+            trial = self.passing_part({}, trial, f"{stage}, run 1")
+            runs = [self.run(trial, f"{stage}, run {n + 1}") for n in range(self.repeats)]
+            if all(runs):
+                return trial, [run for run in runs if run]
+
+    def explore_budgets(self, builds: int) -> None:
+        """Each build tries one more budget for every kernel, on top of the rewrites that gain."""
+        self.report(f"register budgets: up to {builds} builds")
+        gains = {g: best for g, best in self.best.items() if g.scores[best] * (1 + LEAST_GAIN) < 1}
+        base, unlimited = self.repeated(gains, "no budgets")
+        ladders = {group: find_ladders(group.budgets, unlimited[0]) for group in self.groups}
+
+        def with_budgets(budgets: dict[Ladder, int | None]) -> Trial:
+            trial = {
+                group: base.get(group, UNCHANGED).union(*(k.selection(budgets[k]) for k in own))
+                for group, own in ladders.items()
+            }
+            return {group: selection for group, selection in trial.items() if selection}
+
+        for build in range(builds):
+            budgets = {ladder: ladder.propose() for own in ladders.values() for ladder in own}
+            if not any(budgets.values()):
+                break
+            trial, runs = self.repeated(with_budgets(budgets), f"budgets {build + 1}")
+            for ladder in (ladder for group in trial for ladder in ladders[group]):
+                if budget := budgets[ladder]:
+                    before = median_low(self.times(unlimited, [ladder.kernel]))
+                    ladder.scores[budget] = median_low(self.times(runs, [ladder.kernel])) / before
+                    ladder.taken[budget] = runs[0].registers.get(ladder.kernel, budget)
+        self.best |= with_budgets({k: k.best() for own in ladders.values() for k in own})
+
     def confirm(self) -> list[Verdict]:
         """Judges each group's best on fresh runs: the best of many scores is partly luck."""
         self.report("measuring the best candidates again")
-        best = {group: choice for group in self.groups if (choice := group.best())}
         originals, [(best, runs)] = self.interleave(
-            [best], "final", max(FINAL_REPEATS, self.repeats)
+            [self.best], "final", max(FINAL_REPEATS, self.repeats)
         )
 
         def compare(kernels: list[str]) -> Comparison:

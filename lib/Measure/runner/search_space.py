@@ -60,6 +60,8 @@ class Group:
 
     kernels: list[str]
     sites: list[Site]
+    budgets: list[Site]
+    """They are searched afterwards, on top of the best of `sites`."""
     scores: dict[Selection, float] = field(default_factory=dict)
     """Time as a fraction of the original's."""
     failures: dict[Selection, str] = field(default_factory=dict)
@@ -145,7 +147,9 @@ def find_groups(sites: list[Site]) -> list[Group]:
         linked = dict.fromkeys(groups[name] for name in site.kernels if name in groups)
         merged = Group(
             sorted({*site.kernels, *(name for group in linked for name in group.kernels)}),
-            [*(other for group in linked for other in group.sites), site],
+            [other for group in linked for other in group.sites],
+            [other for group in linked for other in group.budgets],
         )
+        (merged.budgets if site.is_budget else merged.sites).append(site)
         groups.update(dict.fromkeys(merged.kernels, merged))
     return list(dict.fromkeys(groups.values()))

@@ -20,10 +20,12 @@ def key_of(entry: Entry) -> tuple[str, ...]:
 def entries_for(verdict: Verdict) -> list[Entry]:
     kept = {option.site: option for option in verdict.kept}
     entries = []
-    for site in verdict.group.sites:
+    for site in [*verdict.group.sites, *verdict.group.budgets]:
         choice: Entry = {"apply": site in kept}
         if site in kept and (strategy := kept[site].strategy):
             choice |= strategy.fields()
+        if site in kept and site.is_budget:
+            choice["registers"] = kept[site].budget
         for entry in site.entries:
             key = {name: entry[name] for name in KEY}
             entries.append(key | choice | {"fingerprint": entry["fingerprint"]})
@@ -77,10 +79,12 @@ def store(path: Path, bundle: Bundle, gpus: dict[str, str], verdicts: list[Verdi
     earlier = architectures.get(architecture, {}).get("choices", [])
     measured = [entry for v in verdicts if v.kernels for entry in entries_for(v)]
     choices = {key_of(entry): entry for entry in [*filter(still_holds, earlier), *measured]}
+    # No budget is the default, and an entry would go stale with the kernel's other rewrites.
+    stored = [e for e in choices.values() if e["apply"] or e["rule"] != "register-budget"]
     architectures[architecture] = {
         "gpu": gpu,
         "built_for": bundle.built_for,
-        "choices": sorted(choices.values(), key=key_of),
+        "choices": sorted(stored, key=key_of),
     }
     target = path.resolve()
     unfinished = target.with_name(f"{target.name}.new")

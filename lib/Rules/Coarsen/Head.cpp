@@ -153,16 +153,4 @@ std::optional<Reason> findNameClash(const FunctionDecl &Kernel,
   return std::nullopt;
 }
 
-std::string indentStepOf(const Stmt *Block, const SourceText &Source) {
-  Span Brace = Source.extent(Block->getEndLoc());
-  StringRef Outer = Source.indentation(Brace.File, Brace.Begin);
-  for (const Stmt *Each : statementsOf(Block)) {
-    Span Own = Source.extent(Each->getBeginLoc());
-    if (StringRef Inner = Source.indentation(Own.File, Own.Begin);
-        Source.startsLine(Own) && Inner.consume_front(Outer) && !Inner.empty())
-      return Inner.str();
-  }
-  return "  ";
-}
-
 } // namespace cuahead

@@ -16,8 +16,6 @@ std::optional<Reason> describeHead(const clang::FunctionDecl &Declaration,
 /// Why the names of the twin and of the thread function cannot be used.
 std::optional<Reason> findNameClash(const clang::FunctionDecl &Kernel,
                                     const SourceText &Source);
-/// How much further than its braces the function's statements are indented.
-std::string indentStepOf(const clang::Stmt *Block, const SourceText &Source);
 
 // Independence.cpp
 

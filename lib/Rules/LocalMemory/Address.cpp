@@ -2,6 +2,7 @@
 #include "Analysis/Bindings.h"
 #include "Analysis/Callees.h"
 #include "Analysis/Constants.h"
+#include "Analysis/Functions.h"
 #include "Analysis/Induction.h"
 #include "Analysis/Pointer.h"
 #include "Analysis/Precedence.h"
@@ -25,16 +26,29 @@ const FieldDecl *selectedField(const Expr *Node) {
              : nullptr;
 }
 
-const VarDecl *rootOf(const Expr *Object) {
-  const VarDecl *Root = namedVariable(wholeObject(Object));
+/// As `Address::Root`.
+std::optional<const VarDecl *> rootOf(const Expr *Object,
+                                      const OwnMemory &Own) {
+  const Expr *Whole = wholeWrapper(Object, Own.Code);
+  if (const Expr *Pointer = accessedPointer(Whole)) {
+    const VarDecl *Named = namedVariable(Pointer);
+    auto Loan = Own.Borrowed.find(Named);
+    if (isa<ArraySubscriptExpr>(Whole) || Loan == Own.Borrowed.end() ||
+        !Loan->second.Array.isNull() ||
+        (Named ? Named->getType()->isReferenceType()
+               : !isa<CXXThisExpr>(Pointer->IgnoreParenImpCasts())))
+      return std::nullopt;
+    return Named;
+  }
+  const VarDecl *Root = namedVariable(Whole);
   if (!Root || !Root->hasLocalStorage())
-    return nullptr;
-  if (!Root->getType()->isReferenceType())
+    return std::nullopt;
+  if (!Root->getType()->isReferenceType() || Own.Borrowed.contains(Root))
     return Root;
   const Expr *Bound = isa<ParmVarDecl>(Root) ? nullptr : Root->getInit();
   return Bound && !namedVariables(Bound).contains(Root)
-             ? rootOf(Bound->IgnoreParenImpCasts())
-             : nullptr;
+             ? rootOf(Bound->IgnoreParenImpCasts(), Own)
+             : std::nullopt;
 }
 
 /// Whether `Object` is a variable declared as `float4` or the like, in those
@@ -54,7 +68,7 @@ bool isPlainVector(const Expr *Object) {
 
 class Resolver {
 public:
-  explicit Resolver(const Body &Code) : Code(Code) {}
+  explicit Resolver(const OwnMemory &Own) : Own(Own), Code(Own.Code) {}
   std::optional<Address> pointer(const Expr *Pointer);
   std::optional<Address> access(const Expr *Access);
   std::optional<Address> confine(std::optional<Address> Place) const;
@@ -66,20 +80,32 @@ private:
   bool isNeverNegative(const Expr *Value, unsigned Depth) const;
   bool mayCountOtherwise(const Address &Place, const Expr *Cast) const;
 
+  const OwnMemory &Own;
   const Body &Code;
   Variables Open;
 };
 
 std::optional<Address> Resolver::object(const Expr *Object,
                                         QualType Element) const {
-  const VarDecl *Root = rootOf(Object);
+  std::optional<const VarDecl *> Root = rootOf(Object, Own);
   if (!Root)
     return std::nullopt;
-  return Address{
-      .Root = Root, .Object = Object, .Element = Element, .Origin = Object};
+  return Address{.Context = &Code.Context,
+                 .Root = *Root,
+                 .Object = Object,
+                 .Element = Element,
+                 .Origin = Object};
 }
 
 std::optional<Address> Resolver::access(const Expr *Access) {
+  if (std::optional<WrappedElement> Element = asWrappedElement(Access, Code)) {
+    std::optional<Address> Place = object(Element->Object, Access->getType());
+    if (Place) {
+      Place->Wrapper = Element;
+      Place->Terms.push_back({Element->Index});
+    }
+    return Place;
+  }
   const Expr *Pointer = accessedPointer(Access);
   std::optional<Address> Place = Pointer ? pointer(Pointer) : std::nullopt;
   const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Access);
@@ -103,7 +129,8 @@ bool Resolver::mayCountOtherwise(const Address &Place, const Expr *Cast) const {
     return false;
   return !holdsEverywhere(certaintyOfType(Cast, Code.Source),
                           Code.InstancesKnown) &&
-         (namedVariable(Place.Object) != Place.Root ||
+         (!Place.Root || Own.Borrowed.contains(Place.Root) ||
+          namedVariable(Place.Object) != Place.Root ||
           Code.Context.hasSameUnqualifiedType(
               Code.Context.getBaseElementType(Viewed),
               Code.Context.getBaseElementType(Place.Object->getType())));
@@ -138,6 +165,15 @@ std::optional<Address> Resolver::pointer(const Expr *Pointer) {
                : access(Subscript);
   }
   case PointerStep::Named:
+    if (auto Loan = Own.Borrowed.find(Step.Variable);
+        Loan != Own.Borrowed.end() && !Loan->second.Array.isNull())
+      return Address{.Context = &Code.Context,
+                     .Root = Step.Variable,
+                     .Object = Step.Self,
+                     .Element = Type->getPointeeType(),
+                     .Borrowed = &Loan->second,
+                     .Origin = Step.Self};
+    [[fallthrough]];
   case PointerStep::Stepping:
     return variable(Step.Variable, Step.Self);
   case PointerStep::Opaque:
@@ -176,6 +212,7 @@ std::optional<Address> Resolver::variable(const VarDecl *Alias,
     Known &= Start && (!Place || sameElements(*Place, *Start, Code.Source)) &&
              Code.Context.hasSameUnqualifiedType(
                  Start->Element, Alias->getType()->getPointeeType()) &&
+             !findFirst<CallExpr>(Start->Object, [](auto *) { return true; }) &&
              !findFirst<ArraySubscriptExpr>(Start->Object, [&](auto *Part) {
                return !constantValue(Part->getIdx(), Code.Context);
              });
@@ -241,8 +278,14 @@ std::optional<Address> Resolver::confine(std::optional<Address> Place) const {
     std::optional<int64_t> Last;
     if (Place->Terms.size() == 1 && !Place->Terms[0].Subtracted)
       Last = largest(Place->Terms[0].Value);
-    if (Named == Place->Root || (Last && *Last < Place->count()))
+    auto Loan = Own.Borrowed.find(Named);
+    bool IsAll = Named && Named == Place->Root &&
+                 (Loan == Own.Borrowed.end() || Loan->second.Whole ||
+                  (Place->isArray() && !Place->Cast));
+    if (IsAll || Place->Wrapper || (Last && *Last < Place->count()))
       return Place;
+    if (Named && Named == Place->Root)
+      break;
 
     const FieldDecl *Field = selectedField(Part);
     bool IsFirstRow = subscriptedArray(Part) &&
@@ -274,42 +317,53 @@ std::optional<Address> Resolver::confine(std::optional<Address> Place) const {
 
 } // namespace
 
+QualType Address::type() const {
+  if (Wrapper && Wrapper->Member)
+    return Wrapper->Member->getType();
+  return Borrowed ? Borrowed->Array : Object->getType();
+}
+
 bool Address::isArray() const {
-  const ASTContext &Context = Root->getASTContext();
-  const ArrayType *Array = Context.getAsConstantArrayType(Object->getType());
+  const ArrayType *Array = Context->getAsConstantArrayType(type());
   return Array &&
-         Context.hasSameUnqualifiedType(Array->getElementType(), Element);
+         Context->hasSameUnqualifiedType(Array->getElementType(), Element);
 }
 
 int64_t Address::count() const {
-  int64_t Lane = sizeOf(Element, Root->getASTContext());
-  return Lane ? sizeOf(Object->getType(), Root->getASTContext()) / Lane : 0;
+  int64_t Lane = sizeOf(Element, *Context);
+  return Lane ? sizeOf(type(), *Context) / Lane : 0;
 }
 
 bool hasFixedLayout(const Expr *Object, const Body &Code) {
+  auto IsFixed = [&](QualType Type) {
+    const RecordDecl *Record =
+        Type.isNull() ? nullptr : Type->getAsRecordDecl();
+    return !Record ||
+           (!hasOtherMembers(*Record, Code.Source) &&
+            !isChosenByBuild(Type, Code.Source) &&
+            (Code.InstancesKnown || !Type->getAs<SubstTemplateTypeParmType>()));
+  };
   for (; Object; Object = enclosingObject(Object))
-    if (const RecordDecl *Record = Object->getType()->getAsRecordDecl())
-      if (hasOtherMembers(*Record, Code.Source) ||
-          isChosenByBuild(Object->getType(), Code.Source) ||
-          (!Code.InstancesKnown &&
-           Object->getType()->getAs<SubstTemplateTypeParmType>()))
-        return false;
+    if (const Expr *Pointer = accessedPointer(Object);
+        !IsFixed(Object->getType()) ||
+        (Pointer && !IsFixed(Pointer->getType()->getPointeeType())))
+      return false;
   return true;
 }
 
-std::optional<Address> addressIn(const Body &Code, const Expr *Pointer) {
-  return Resolver(Code).pointer(Pointer);
+std::optional<Address> addressIn(const OwnMemory &Own, const Expr *Pointer) {
+  return Resolver(Own).pointer(Pointer);
 }
 
-std::optional<Address> addressOfAccess(const Body &Code, const Expr *Access) {
-  Resolver Reader(Code);
+std::optional<Address> addressOfAccess(const OwnMemory &Own,
+                                       const Expr *Access) {
+  Resolver Reader(Own);
   return Reader.confine(Reader.access(Access));
 }
 
 bool sameElements(const Address &First, const Address &Second,
                   const SourceText &Source) {
-  return First.Root->getASTContext().hasSameUnqualifiedType(First.Element,
-                                                            Second.Element) &&
+  return First.Context->hasSameUnqualifiedType(First.Element, Second.Element) &&
          areSame(First.Origin, Second.Origin, Source);
 }
 
@@ -348,39 +402,98 @@ std::optional<Text> spellElement(const SourceText &Source,
   std::optional<Span> Written = Source.span(Place.Origin);
   if (!Written)
     return std::nullopt;
-  bool Decayed = Place.Origin->getType()->isArrayType();
+  bool Decayed = Place.Borrowed || Place.Origin->getType()->isArrayType();
   return "decltype(" + Source.text(*Written).str() + (Decayed ? "[0])" : ")");
 }
 
-/// The bound in the declaration of `Array`, a variable or a row of one.
-static const Expr *declaredBound(const Expr *Array) {
+bool spellWrapped(const Address &Place, Text &Object) {
+  const FieldDecl *Member = Place.Wrapper->Member;
+  // An operator's operand, as in `(*this)[i]`, lost its parentheses.
+  if (isa<UnaryOperator>(Place.Object))
+    Object = "(" + Object + ")";
+  if (Member)
+    Object += "." + Member->getNameAsString();
+  return !Member || Member->getAccess() == AS_public;
+}
+
+const Expr *declaredBound(const Expr *Array) {
   unsigned Depth = 0;
   for (; subscriptedArray(Array); ++Depth)
     Array = subscriptedArray(Array);
-  const VarDecl *Variable = namedVariable(Array);
+  const DeclaratorDecl *Variable = namedVariable(Array);
+  if (const auto *Member = dyn_cast<MemberExpr>(Array))
+    Variable = dyn_cast<FieldDecl>(Member->getMemberDecl());
   if (!Variable || !Variable->getTypeSourceInfo())
     return nullptr;
   TypeLoc Written = Variable->getTypeSourceInfo()->getTypeLoc();
+  if (auto Reference = Written.getAs<LValueReferenceTypeLoc>())
+    Written = Reference.getPointeeLoc().IgnoreParens();
   auto Level = Written.getUnqualifiedLoc().getAs<ArrayTypeLoc>();
   for (; Level && Depth; --Depth)
     Level = Level.getElementLoc().getUnqualifiedLoc().getAs<ArrayTypeLoc>();
   return Level ? Level.getSizeExpr() : nullptr;
 }
 
+/// The length as it is declared, if that is in the function or its class.
+static const Expr *visibleBound(const Body &Code, const Address &Place) {
+  const VarDecl *Variable = namedVariable(Place.Object);
+  if (Place.Wrapper) {
+    auto Named = Variable && lengthOf(Place.type(), Code.Source) &&
+                         !Place.Wrapper->Member && Variable->getTypeSourceInfo()
+                     ? Variable->getTypeSourceInfo()
+                           ->getTypeLoc()
+                           .getUnqualifiedLoc()
+                           .getAs<TemplateSpecializationTypeLoc>()
+                     : TemplateSpecializationTypeLoc();
+    return Named && Named.getNumArgs() == 2 &&
+                   !Named.getTypePtr()->isTypeAlias() &&
+                   Named.getArgLoc(1).getArgument().getKind() ==
+                       TemplateArgument::Expression
+               ? Named.getArgLoc(1).getSourceExpression()
+               : nullptr;
+  }
+  const auto *Member = dyn_cast<MemberExpr>(Place.Object);
+  const FunctionDecl &Written = writtenFunction(Code.Function);
+  bool InOwnClass =
+      Member && Member->isImplicitAccess() && !Written.isOutOfLine() &&
+      Member->getMemberDecl()->getDeclContext() == Code.Function.getParent();
+  const Expr *Whole = Place.Object;
+  while (subscriptedArray(Whole))
+    Whole = subscriptedArray(Whole);
+  return Place.isArray() && (InOwnClass || !isa<MemberExpr>(Whole))
+             ? declaredBound(Place.Object)
+             : nullptr;
+}
+
+bool mayMeanOtherwise(const Expr *Bound, const Body &Code) {
+  auto IsHidden = [&](const NamedDecl *Named) {
+    return Code.mayBeHidden(Named) ||
+           llvm::any_of(Code.Function.parameters(),
+                        [&](const ParmVarDecl *Each) {
+                          return Each->getDeclName() == Named->getDeclName();
+                        });
+  };
+  return llvm::any_of(declarationsNamedIn(Bound), IsHidden) ||
+         llvm::any_of(
+             Code.Source.words(Code.Source.extent(Bound->getSourceRange())),
+             [&](StringRef Word) {
+               return Code.Source.Inactive.macros().hasSeveralDefinitions(Word);
+             });
+}
+
 std::optional<Text> spellCount(const SourceText &Source, const Body &Code,
                                const Address &Place) {
-  const Expr *Bound = Place.isArray() ? declaredBound(Place.Object) : nullptr;
+  if (Place.Borrowed && Place.isArray())
+    return Text(Place.Borrowed->Length);
+  const Expr *Bound = visibleBound(Code, Place);
   std::optional<Text> Declared =
       Bound ? spellOperand(Bound, prec::Shift, Source) : std::nullopt;
-  if (Declared &&
-      llvm::none_of(
-          declarationsNamedIn(Bound),
-          [&](const NamedDecl *Named) { return Code.mayBeHidden(Named); }) &&
-      llvm::none_of(Source.words(*Source.span(Bound)), [&](StringRef Word) {
-        return Source.Inactive.macros().hasSeveralDefinitions(Word);
-      }))
+  // Its bytes are copied from where it stands, which must be this file.
+  if (Declared && !mayMeanOtherwise(Bound, Code) &&
+      Source.span(Bound)->File ==
+          Source.locate(Place.Object->getBeginLoc()).File)
     return Declared;
-  if (isPlainVector(Place.Object) && !Place.Cast)
+  if (isPlainVector(Place.Object) && !Place.Cast && !Place.Wrapper)
     return Text(std::to_string(Place.count()));
   // A type that is not written out may be a pointer elsewhere.
   std::optional<Span> Object = Source.span(Place.Object);
@@ -390,8 +503,11 @@ std::optional<Text> spellCount(const SourceText &Source, const Body &Code,
                   Place.Object->getType()->getAs<TypedefType>()))
     return std::nullopt;
   Text Named = Source.text(*Object).str();
-  std::optional<Text> Element =
-      Place.isArray() ? Named + "[0]" : spellElement(Source, Place);
+  if (Place.Wrapper && !spellWrapped(Place, Named))
+    return std::nullopt;
+  std::optional<Text> Element = Place.isArray() || Place.Wrapper
+                                    ? Named + "[0]"
+                                    : spellElement(Source, Place);
   if (!Element)
     return std::nullopt;
   return "int(sizeof(" + Named + ") / sizeof(" + *Element + "))";

@@ -2,11 +2,28 @@
 #ifndef CUAHEAD_RULES_LOCALMEMORY_ADDRESS_H
 #define CUAHEAD_RULES_LOCALMEMORY_ADDRESS_H
 
-#include "Analysis/Body.h"
-#include "Analysis/SourceText.h"
+#include "Analysis/Wrappers.h"
 #include "clang/Basic/OperatorPrecedence.h"
 
 namespace cuahead::local {
+
+/// What every caller gives to a parameter: a part of its own thread's memory.
+struct Lent {
+  /// For a pointer to the start of an array: the longest, and the text of the
+  /// length once the parameter is a reference.
+  clang::QualType Array;
+  std::string Length;
+  /// It is a whole variable, so nothing lies beside it.
+  bool Whole = true;
+};
+
+/// The memory of a function that no other thread sees: its automatic variables,
+/// and what it is lent.
+struct OwnMemory {
+  const Body &Code;
+  /// By parameter, or null for `this`.
+  std::map<const clang::VarDecl *, Lent> Borrowed;
+};
 
 /// `(Element *)&Object + First + Terms...`
 struct Address {
@@ -15,10 +32,16 @@ struct Address {
     bool Subtracted = false;
   };
 
+  const clang::ASTContext *Context = nullptr;
+  /// A variable, a parameter that is lent, or null for `this`.
   const clang::VarDecl *Root = nullptr;
   /// `Root` or a part of it. The address never leaves it.
   const clang::Expr *Object = nullptr;
   clang::QualType Element;
+  /// Set if `Object` is a parameter that stands for an array.
+  const Lent *Borrowed = nullptr;
+  /// Set if `Object` is a class that wraps the elements.
+  std::optional<WrappedElement> Wrapper;
   int64_t First = 0;
   llvm::SmallVector<Term, 2> Terms;
 
@@ -31,15 +54,18 @@ struct Address {
   /// term is then its value, counted from the start of the object.
   const clang::VarDecl *Cursor = nullptr;
 
-  /// `Object` is an array of `Element`.
+  /// Of what holds the elements.
+  clang::QualType type() const;
+  /// That is an array of `Element`.
   bool isArray() const;
   int64_t count() const;
 };
 
-/// Nothing, unless `Pointer` certainly points into one automatic variable.
-std::optional<Address> addressIn(const Body &Code, const clang::Expr *Pointer);
+/// Nothing, unless `Pointer` certainly points into one object of `Own`.
+std::optional<Address> addressIn(const OwnMemory &Own,
+                                 const clang::Expr *Pointer);
 /// The same for what `p[i]`, `*p` or `p->x` reaches.
-std::optional<Address> addressOfAccess(const Body &Code,
+std::optional<Address> addressOfAccess(const OwnMemory &Own,
                                        const clang::Expr *Access);
 /// Whether each class that the object is, or is part of, has the same members
 /// in every build and instance.
@@ -55,7 +81,13 @@ spellIndex(const SourceText &Source, const Address &Place,
 /// Text for `Element` that holds in every instance of a template.
 std::optional<Text> spellElement(const SourceText &Source,
                                  const Address &Place);
-/// The same for `count()`.
+/// Turns the text of a wrapper into that of its elements, if they are public.
+bool spellWrapped(const Address &Place, Text &Object);
+/// Whether a constant's words could mean something else within the function.
+bool mayMeanOtherwise(const clang::Expr *Bound, const Body &Code);
+/// The bound in the declaration of `Array`: a variable, a member, or a row.
+const clang::Expr *declaredBound(const clang::Expr *Array);
+/// Text for `count()` that holds in every instance.
 std::optional<Text> spellCount(const SourceText &Source, const Body &Code,
                                const Address &Place);
 

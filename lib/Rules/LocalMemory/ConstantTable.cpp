@@ -37,8 +37,7 @@ static bool callsStayConstant(const Stmt *Value, const Body &Code) {
   });
 }
 
-/// One that is only `const` may take a run-time value elsewhere.
-static bool staysConstant(const VarDecl &Named, const Body &Code) {
+bool staysConstant(const VarDecl &Named, const Body &Code) {
   // `warpSize` is a constant to Clang alone.
   if (Code.Source.isPlatform(Named))
     return Named.getName() != "warpSize";
@@ -88,8 +87,7 @@ std::optional<Remedy> makeTableStatic(const Suspect &Found) {
     const auto *Table = dyn_cast<VarDecl>(Sibling);
     if (!Table || !isTable(*Table) || Table->getStorageClass() != SC_None)
       return Found.reason("its declaration cannot be made static as a whole");
-    if (auto Why = whyNotStatic({Found.Context, Found.Source, Found.Code,
-                                 *Table, flowOf(*Table, Found.Code)}))
+    if (auto Why = whyNotStatic({Found.Context, Found.Own, *Table}))
       return *Why;
   }
   std::optional<Span> First = Found.Source.firstToken(Group->getBeginLoc());

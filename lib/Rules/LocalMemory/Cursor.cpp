@@ -14,7 +14,7 @@ namespace {
 
 class Indexer {
 public:
-  explicit Indexer(const Suspect &Found)
+  explicit Indexer(const Subscripted &Found)
       : Found(Found), Source(Found.Source), Code(Found.Code) {}
   Remedy run();
 
@@ -28,7 +28,7 @@ private:
   bool isAlwaysInt(const Expr *Term) const;
   bool replace(SourceRange Tokens, std::optional<Text> Replacement);
 
-  const Suspect &Found;
+  const Subscripted &Found;
   const SourceText &Source;
   const Body &Code;
   Variables Cursors;
@@ -57,7 +57,7 @@ bool Indexer::isAlwaysInt(const Expr *Term) const {
 }
 
 std::optional<Text> Indexer::indexOf(const Expr *Pointer, bool Compared) const {
-  std::optional<Address> Place = addressIn(Code, Pointer);
+  std::optional<Address> Place = addressIn(Found.Own, Pointer);
   if (!Place || !sameElements(*Place, *Shared, Source))
     return std::nullopt;
   if (!Compared || !Found.Context.Guarded)
@@ -111,7 +111,7 @@ bool Indexer::convertUse(const Expr *Use) {
     if (Code.isDiscarded(Use))
       return true;
     if (bare(accessedPointer(Parent)) == Use)
-      return addressOfAccess(Code, cast<Expr>(Parent)).has_value();
+      return addressOfAccess(Found.Own, cast<Expr>(Parent)).has_value();
     if (const auto *Group = dyn_cast<DeclStmt>(Parent))
       return llvm::any_of(Cursors, [&](const VarDecl *Cursor) {
         return Code.declaration(Cursor) == Group;
@@ -129,7 +129,7 @@ bool Indexer::convertUse(const Expr *Use) {
     if (Binary && Binary->getOpcode() == BO_Sub &&
         Binary->getType()->isIntegerType()) {
       // Only `p - a`, whose type is kept.
-      std::optional<Address> Start = addressIn(Code, Binary->getRHS());
+      std::optional<Address> Start = addressIn(Found.Own, Binary->getRHS());
       std::optional<Text> Index = indexOf(Binary->getLHS(), /*Compared=*/true);
       return Start && Start->Terms.empty() &&
              indexOf(Binary->getRHS(), /*Compared=*/true) && Index &&
@@ -146,7 +146,7 @@ bool Indexer::convertUse(const Expr *Use) {
 Remedy Indexer::run() {
   for (const VarDecl *Pointer : Found.Uses.Pointers)
     for (const Expr *Use : Code.references(Pointer))
-      if (auto Place = addressIn(Code, Use); Place && Place->Cursor) {
+      if (auto Place = addressIn(Found.Own, Use); Place && Place->Cursor) {
         if (Shared && !sameElements(*Shared, *Place, Source))
           return Found.reason(Use, "pointers walk over different parts of it");
         Shared = Place;
@@ -169,6 +169,6 @@ Remedy Indexer::run() {
 
 } // namespace
 
-Remedy indexCursors(const Suspect &Found) { return Indexer(Found).run(); }
+Remedy indexCursors(const Subscripted &Found) { return Indexer(Found).run(); }
 
 } // namespace cuahead::local

@@ -2,15 +2,21 @@
 #ifndef CUAHEAD_RULES_LOCALMEMORY_FRAMES_H
 #define CUAHEAD_RULES_LOCALMEMORY_FRAMES_H
 
-#include "Model/Location.h"
+#include "Model/Finding.h"
 
 namespace cuahead::local {
+
+/// A helper's own reason replaces this one.
+inline constexpr llvm::StringLiteral SubscriptedInCallee =
+    "it is subscripted in the function called here";
 
 struct FrameVariable {
   Location Where;
   Name Spelling;
   int64_t Bytes = 0;
-  CUAHEAD_FIELDS(Where, Spelling, Bytes)
+  /// It is in the frame only if the kernel has one of these.
+  FrameUses Uses;
+  CUAHEAD_FIELDS(Where, Spelling, Bytes, Uses)
 };
 
 /// The rule's remark on a function.

@@ -4,8 +4,7 @@
 
 #include "Rules/LocalMemory/LocalMemory.h"
 #include "Rules/LocalMemory/Frames.h"
-#include "Rules/LocalMemory/Rewrites.h"
-#include "Rules/LocalMemory/Unroll.h"
+#include "Rules/LocalMemory/Obstacles.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
 
@@ -13,10 +12,7 @@ using namespace clang;
 
 namespace cuahead::local {
 
-/// 64 registers, a quarter of what a thread can have.
-static constexpr int64_t MaxRegisterBytes = 256;
-
-std::optional<Reason> unseenMention(const Suspect &Found,
+std::optional<Reason> unseenMention(const Subscripted &Found,
                                     const VarDecl &Variable) {
   const SourceText &Source = Found.Source;
   std::string Problem = "'" + Variable.getNameAsString() +
@@ -64,99 +60,139 @@ std::optional<Reason> whyNotConst(const Suspect &Found) {
   return unseenMention(Found, Found.Variable);
 }
 
+Rewrite Remedy::finished() const {
+  Rewrite Ready = *this;
+  std::set<Edit> Distinct(Changes.begin(), Changes.end());
+  Ready.Changes = {Distinct.begin(), Distinct.end()};
+  Ready.MustShow = Benefit::LessLocalMemory;
+  Ready.Title = "Remove this local memory: " + Message;
+  return Ready;
+}
+
+std::optional<Remedy> shareVariable(const Suspect &Found) {
+  for (auto *Share :
+       {markGridConstant, makeTableStatic, referToOriginal, referToArgument})
+    if (std::optional<Remedy> Shared = Share(Found))
+      return Shared;
+  return std::nullopt;
+}
+
+bool isGridConstant(const VarDecl &Variable) {
+  return llvm::any_of(Variable.specific_attrs<AnnotateAttr>(),
+                      [](const AnnotateAttr *Note) {
+                        return Note->getAnnotation() == "grid_constant";
+                      });
+}
+
 namespace {
 
-/// What keeps a variable out of registers.
-struct Obstacles {
-  Edits Unrolling;
-  /// Accesses at an index that no unrolling makes constant.
-  Expressions Indexed;
-  const Stmt *First = nullptr;
+/// One variable of the function, and all that keeps it in memory.
+class Diagnosis {
+public:
+  Diagnosis(const RuleContext &Context, const OwnMemory &Own,
+            const VarDecl &Variable)
+      : Found(Context, Own, Variable), Here(findObstacles(Found)),
+        Elsewhere(findObstaclesElsewhere(Found)),
+        Bytes(sizeOf(Variable.getType(), Own.Code.Context)) {}
+
+  /// Nothing if there is no reason to think that it is in local memory.
+  std::optional<Remedy> chooseRemedy();
+  FrameVariable describe(Location Where) const;
+
+  std::set<Location> Partners;
+
+private:
+  Remedy keepPrivate() const;
+  void addReturned();
+
+  const Suspect Found;
+  const Obstacles Here;
+  const ObstaclesElsewhere Elsewhere;
+  const int64_t Bytes;
 };
 
-Obstacles findObstacles(const Suspect &Found) {
-  Obstacles All;
-  auto Add = [&](const Stmt *Node, const std::optional<Edits> &Changes) {
-    if (Changes)
-      llvm::append_range(All.Unrolling, *Changes);
-    if (!All.First && !(Changes && Changes->empty()))
-      All.First = Node;
-  };
-  for (const Expr *Access : Found.Uses.Accesses) {
-    const Stmt *Node = Access;
-    while (Node && !isa<UnaryExprOrTypeTraitExpr>(Node))
-      Node = Found.Code.parent(Node);
-    if (Node)
-      continue;
-    std::optional<Edits> Changes = unrollFor(Found.Code, Access);
-    if (!Changes)
-      All.Indexed.push_back(Access);
-    Add(Access, Changes);
-  }
-  for (const Stmt *Loop : Found.Uses.RangeLoops)
-    Add(Loop, unrollRange(Found.Code, Loop));
-  return All;
-}
-
-Remedy keepInRegisters(const Suspect &Found, const Obstacles &Against,
-                       int64_t Bytes) {
-  const Flow &Uses = Found.Uses;
-  if (Uses.OutOfLineCall)
-    return Found.reason(Uses.OutOfLineCall,
+Remedy Diagnosis::keepPrivate() const {
+  if (const Expr *Call = Found.Uses.OutOfLineCall)
+    return Found.reason(Call,
                         "its address goes to a function that is not inlined");
-  if (!Against.First)
-    return Found.reason(Uses.IndexingCall,
-                        "it is subscripted in the function called here");
-  if (Bytes > MaxRegisterBytes)
-    return Found.reason(Against.First,
-                        "it is subscripted at run time, and is too large for "
-                        "registers");
-  if (Found.Source.hasAlternative(Found.Variable) ||
-      Found.Code.contested().contains(&Found.Variable))
-    return Found.reason("another build may declare it otherwise");
-  Remedy Result;
-  if (!Against.Indexed.empty())
-    Result = selectElements(Found, Against.Indexed);
-  if (Result.Refusal)
-    return Result;
-  if (Result.Changes.empty() && Against.Unrolling.empty())
-    return Found.reason(Against.First, "this loop over it cannot be unrolled");
-  Result.Message = "keep '" + Found.Variable.getNameAsString() +
-                   "' in registers by " +
-                   (Result.Changes.empty() ? "unrolling the loops over it"
-                                           : "selecting among its elements");
-  llvm::append_range(Result.Changes, Against.Unrolling);
-  return Result;
+  if (!Here.All.empty())
+    return keepInRegisters(Found, Here, Bytes,
+                           "'" + Found.Variable.getNameAsString() + "'");
+  if (!Elsewhere.Loan)
+    return Found.reason("it is copied for each call, which is not inlined");
+  return Found.reason(
+      Elsewhere.Loan,
+      SubscriptedInCallee +
+          (Bytes > MaxRegisterBytes ? ", and is too large for registers" : ""));
 }
 
-/// Nothing if there is no reason to think that it is in local memory.
-std::optional<Remedy> chooseRemedy(const Suspect &Found, int64_t Bytes) {
+/// A variable that a callee returns may be built in this one's place.
+void Diagnosis::addReturned() {
+  const Expr *Value =
+      isa<ParmVarDecl>(Found.Variable) ? nullptr : Found.Variable.getInit();
+  forEach<CallExpr>(Value, [&](const CallExpr *Call) {
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    if (Callee && Found.Code.Context.hasSameUnqualifiedType(
+                      Call->getType(), Found.Variable.getType()))
+      forEach<ReturnStmt>(Callee->getBody(), [&](const ReturnStmt *Return) {
+        if (const VarDecl *Built = Return->getNRVOCandidate())
+          Partners.insert(Found.Source.locate(Built->getLocation()));
+      });
+  });
+}
+
+std::optional<Remedy> Diagnosis::chooseRemedy() {
   if (Found.Variable.getType().isVolatileQualified())
     return Found.reason("it is volatile");
-  Obstacles Against = findObstacles(Found);
-  if (!Against.First && !Found.Uses.OutOfLineCall && !Found.Uses.IndexingCall)
+  bool Pinned = !Here.All.empty() || Found.Uses.OutOfLineCall ||
+                Elsewhere.Loan || isCopiedForCall(Found.Variable);
+  // Once the callee takes a reference, this copy is the one that it subscripts.
+  std::optional<Remedy> Shared;
+  if (Pinned || Elsewhere.Copy)
+    Shared = shareVariable(Found);
+  if (!Pinned && (!Shared || Shared->Refusal))
     return std::nullopt;
   const DeclStmt *Group = Found.Code.declaration(&Found.Variable);
   if (auto Why = Group ? Found.Code.findFragment(Found.Code.parent(Group),
                                                  Group->getBeginLoc())
                        : Found.Code.findFragment(Found.Code.Function.getBody()))
     return *Why;
-  std::optional<Remedy> Shared;
-  for (auto *Share : {markGridConstant, makeTableStatic, referToOriginal})
-    if (!Shared)
-      Shared = Share(Found);
-  if (Shared && !Shared->Refusal)
+  if (Shared && !Shared->Refusal) {
+    if (Elsewhere.Copy)
+      Partners = Elsewhere.Partners;
     return Shared;
-  Remedy Private = keepInRegisters(Found, Against, Bytes);
-  return Shared && Private.Refusal ? *Shared : Private;
+  }
+  Remedy Private = keepPrivate();
+  // Selects among a few constants are cheaper than loads.
+  bool HelperMayDo = Here.All.empty() && Bytes <= MaxSelectedBytes;
+  if (!Shared && Private.Refusal && !HelperMayDo)
+    Shared = computeTable(Found);
+  if (Shared && Private.Refusal)
+    return Shared;
+  if (Bytes <= MaxRegisterBytes)
+    Partners = Elsewhere.Partners;
+  addReturned();
+  return Private;
 }
 
-/// As Parse/nvcc-dialect.cuh spells it.
-bool isGridConstant(const VarDecl &Variable) {
-  return llvm::any_of(Variable.specific_attrs<AnnotateAttr>(),
-                      [](const AnnotateAttr *Note) {
-                        return Note->getAnnotation() == "grid_constant";
-                      });
+FrameVariable Diagnosis::describe(Location Where) const {
+  FrameVariable Described{
+      Where, Name(Found.Variable.getName()), Bytes, {Elsewhere.Lines}};
+  const Body &Code = Found.Code;
+  for (const Stmt *Node : Here.All)
+    addLines(Node, Code, Described.Uses.Accesses);
+  for (const Loan &Each : Found.Uses.Loans)
+    addLines(Each.Call, Code, Described.Uses.Calls);
+  if (const Expr *Call = Found.Uses.OutOfLineCall)
+    addLines(Call, Code, Described.Uses.Calls);
+  // Through a pointer that may be to other memory, no access shows as local.
+  if (Found.Variable.getType().isVolatileQualified() ||
+      (!Found.Uses.Pointers.empty() && !Here.Indexed.empty())) {
+    Described.Uses.Accesses.emplace(Where.File, Where.Line);
+    for (const Expr *Named : Code.references(&Found.Variable))
+      addLines(Named, Code, Described.Uses.Accesses);
+  }
+  return Described;
 }
 
 Variables ownVariables(const FunctionDecl &Function) {
@@ -182,34 +218,28 @@ Variables ownVariables(const FunctionDecl &Function) {
 void cuahead::proposeLocalMemory(RuleContext &Context) {
   using namespace local;
   const Body &Code = Context.Code;
+  const OwnMemory Own{Code};
   FrameCauses Causes{.Calls = findFrameCalls(Context)};
   llvm::StringMap<unsigned> Namesakes;
   for (const VarDecl *Variable : ownVariables(Code.Function)) {
     std::string Subject = "variable " + Variable->getNameAsString();
     if (unsigned Count = ++Namesakes[Subject]; Count > 1)
       Subject += " " + std::to_string(Count);
-    int64_t Bytes = sizeOf(Variable->getType(), Code.Context);
-    std::optional<Remedy> Chosen = chooseRemedy(
-        {Context, Context.Source, Code, *Variable, flowOf(*Variable, Code)},
-        Bytes);
+    Diagnosis Found(Context, Own, *Variable);
+    std::optional<Remedy> Chosen = Found.chooseRemedy();
     if (!Chosen)
       continue;
     Proposal &Offer =
         Context.propose(Variable->getLocation(), Variable->getLocation(),
                         Subject, Code.declaration(Variable));
-    Causes.Variables.push_back({Offer.Where, Name(Variable->getName()), Bytes});
-    std::set<Edit> Distinct(Chosen->Changes.begin(), Chosen->Changes.end());
+    Causes.Variables.push_back(Found.describe(Offer.Where));
+    Offer.Partners = Found.Partners;
     if (Chosen->Refusal)
       Offer.Content = Refusal{*Chosen->Refusal};
     else
-      Offer.Content =
-          Rewrite{.Message = Chosen->Message,
-                  .Changes = {Distinct.begin(), Distinct.end()},
-                  .Claims = Chosen->Claims,
-                  .MustShow = Benefit::LessLocalMemory,
-                  .Title = "Remove this local memory: " + Chosen->Message,
-                  .Redeclared = Chosen->Redeclared};
+      Offer.Content = Chosen->finished();
   }
+  proposeHelper(Context);
   if (Code.Others.InstancesKnown &&
       !(Causes.Calls.empty() && Causes.Variables.empty()))
     Context.remark(writtenFunction(Code.Function), Draft::of(Causes));

@@ -80,6 +80,8 @@ static bool alwaysRuns(const Body &Code, const Stmt *Loop, const Expr *Target) {
 
 /// Whether memory is touched at `Access`; `&a[n]` is valid one past the end.
 static bool touchesMemory(const Body &Code, const Expr *Access) {
+  if (Access->isPRValue())
+    return true;
   Use Made = useOf(Code.outermostPart(Access), Code);
   return Made.Is == Use::Write || isRead(Code.outermostPart(Access), Code) ||
          (Made.Is == Use::Pass && isa<CXXOperatorCallExpr>(Made.Call) &&
@@ -187,7 +189,8 @@ static bool testCanGuard(const Body &Code, const ForStmt *Loop,
   return isa<CompoundStmt>(Outer);
 }
 
-std::optional<LoopBound> boundLoop(const Body &Code, const Stmt *Loop) {
+std::optional<LoopBound> boundLoop(const OwnMemory &Own, const Stmt *Loop) {
+  const Body &Code = Own.Code;
   const SourceText &Source = Code.Source;
   const Expr *Condition = loopCondition(Loop);
   std::optional<Span> Written =
@@ -213,7 +216,7 @@ std::optional<LoopBound> boundLoop(const Body &Code, const Stmt *Loop) {
   bool Guards = false;
   int64_t Shortest = MaxGuardedTrips + 1;
   forEach<Expr>(loopBody(Loop), [&](const Expr *Access) {
-    std::optional<Address> Place = addressOfAccess(Code, Access);
+    std::optional<Address> Place = addressOfAccess(Own, Access);
     if (!Place || Place->count() >= Shortest || Place->count() < 2 ||
         llvm::any_of(namedVariables(Place->Object),
                      [&](const VarDecl *Named) {
@@ -222,7 +225,7 @@ std::optional<LoopBound> boundLoop(const Body &Code, const Stmt *Loop) {
                                             Code.declaration(Named));
                      }) ||
         Source.mayDiffer(Source.extent(Access->getSourceRange())) ||
-        Source.hasAlternative(*Place->Root) ||
+        (Place->Root && Source.hasAlternative(*Place->Root)) ||
         !hasFixedLayout(Place->Object, Code) || !touchesMemory(Code, Access) ||
         !alwaysRuns(Code, Loop, Access))
       return;
@@ -233,7 +236,7 @@ std::optional<LoopBound> boundLoop(const Body &Code, const Stmt *Loop) {
                  testCanGuard(Code, For, Count);
         Found->Inputs.push_back(Count.Start);
         Best = std::move(Found);
-        Shortest = Place->count();
+        Best->Trips = Shortest = Place->count();
         return;
       }
   });

@@ -17,9 +17,6 @@ using namespace clang;
 namespace cuahead::local {
 namespace {
 
-/// Each access costs a select for every word, so larger objects stay.
-constexpr int64_t MaxElements = 16, MaxBytes = 128;
-
 /// What the assignment, `++` or `--` at `Node` changes, overloaded or not.
 const Expr *targetOf(const Stmt *Node) {
   auto Writes = isa<Expr>(Node) ? writesOf(Node) : decltype(writesOf(Node))();
@@ -37,14 +34,14 @@ bool crossesUnion(const Expr *Object) {
 
 class Selector {
 public:
-  Selector(const Suspect &Found, const Expr *Access)
+  Selector(const Subscripted &Found, const Expr *Access)
       : Found(Found), Source(Found.Source), Code(Found.Code), Access(Access),
         Replaced(Access) {}
 
   /// Adds the edit, or says what stands in its way.
   std::optional<std::string> select(Edits &Changes);
 
-  const Suspect &Found;
+  const Subscripted &Found;
   const SourceText &Source;
   const Body &Code;
   const Expr *const Access;
@@ -52,6 +49,11 @@ public:
   const Expr *Replaced;
 
 private:
+  /// Whether it may be reached in ways that its flow does not show.
+  bool hasUnknownNames() const {
+    return Found.Uses.Escape || Found.Own.Borrowed.contains(Found.Root) ||
+           Code.changesOf(Found.Root).Captured;
+  }
   bool copyWillDo() const;
   bool mayNoticeCopies(const Expr *Operand) const;
   std::optional<std::string> checkStore(const Expr *Store) const;
@@ -61,6 +63,8 @@ private:
 
 /// A callee that holds a reference would see the element change.
 bool Selector::copyWillDo() const {
+  if (Replaced->isPRValue())
+    return true;
   const Expr *Part = Code.outermostPart(Replaced);
   if (!usesOnlyValue(Replaced, Code))
     return false;
@@ -74,13 +78,12 @@ bool Selector::copyWillDo() const {
       Assignment && targetOf(Whole))
     Whole = Code.encloses(Assignment->getRHS(), Part) ? Assignment->getRHS()
                                                       : Assignment->getLHS();
-  return !Found.Uses.Escape && !Code.changesOf(&Found.Variable).Captured &&
+  return !hasUnknownNames() &&
          !findFirst<DeclRefExpr>(Whole, [&](const DeclRefExpr *Named) {
            const VarDecl *Variable = namedVariable(Named);
            return !Code.encloses(Part, Named) &&
                   (Found.Uses.Aliases.contains(Variable) ||
-                   (Variable == &Found.Variable &&
-                    !usesOnlyValue(Named, Code)));
+                   (Variable == Found.Root && !usesOnlyValue(Named, Code)));
          });
 }
 
@@ -88,10 +91,9 @@ bool Selector::copyWillDo() const {
 /// array, or it looks at an element's address.
 bool Selector::mayNoticeCopies(const Expr *Operand) const {
   const Flow &Uses = Found.Uses;
-  return Uses.Escape || Uses.Reinterpreted || Uses.AddressCompared ||
-         Code.changesOf(&Found.Variable).Captured ||
+  return hasUnknownNames() || Uses.Reinterpreted || Uses.AddressCompared ||
          llvm::any_of(namedVariables(Operand), [&](const VarDecl *Named) {
-           return Named == &Found.Variable || Uses.Aliases.contains(Named);
+           return Named == Found.Root || Uses.Aliases.contains(Named);
          });
 }
 
@@ -128,7 +130,7 @@ std::optional<std::string> Selector::checkStore(const Expr *Store) const {
 std::optional<Text> Selector::memberPointer(const Address &Place,
                                             const MemberExpr *Member) const {
   const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
-  if (!Field || Field->isBitField() || !Place.isArray() ||
+  if (!Field || Field->isBitField() || !Place.isArray() || !Place.Root ||
       Field->getParent() != Place.Element->getAsRecordDecl() ||
       !Code.Context.hasSameUnqualifiedType(
           Code.Context.getBaseElementType(Place.Root->getType()),
@@ -151,15 +153,15 @@ std::optional<Text> Selector::memberPointer(const Address &Place,
 
 std::optional<std::string> Selector::select(Edits &Changes) {
   const std::string Macro = "comes from a macro";
-  std::optional<Address> Place = addressOfAccess(Code, Access);
-  if (!Place || Place->Root != &Found.Variable)
+  std::optional<Address> Place = addressOfAccess(Found.Own, Access);
+  if (!Place || Place->Root != Found.Root)
     return "cannot be traced to one array or vector";
   if (Code.mayRunAtCompileTime())
     return "is in a constexpr function";
   if (!hasFixedLayout(Place->Object, Code))
     return "may be of another type in another build or instance";
   if (Place->Indirect &&
-      (Code.inLambda(Access) || Code.mayBeHidden(&Found.Variable)))
+      (!Found.Root || Code.inLambda(Access) || Code.mayBeHidden(Found.Root)))
     return "is where the variable may not be visible";
   std::optional<Span> Object = Source.span(Place->Object);
   std::optional<Text> Arguments = spellIndex(Source, *Place);
@@ -168,6 +170,9 @@ std::optional<std::string> Selector::select(Edits &Changes) {
 
   bool IsArray = Place->isArray() && !(crossesUnion(Place->Object) &&
                                        !Place->Element->isCharType());
+  if (Place->Wrapper &&
+      (crossesUnion(Place->Object) || Place->Element->isArrayType()))
+    return "cannot be traced to one array or vector";
   int64_t Elements = Place->count();
   if (const auto *Row = Code.Context.getAsConstantArrayType(Place->Element)) {
     const auto *Cell =
@@ -182,13 +187,12 @@ std::optional<std::string> Selector::select(Edits &Changes) {
     Elements *= Row->getSExtSize();
     *Arguments += ", " + *Column;
   }
-  int64_t Bytes = sizeOf(Place->Object->getType(), Code.Context);
-  if (Elements > MaxElements || Bytes > MaxBytes)
+  int64_t Bytes = sizeOf(Place->type(), Code.Context);
+  if (Elements > MaxSelected || Bytes > MaxSelectedBytes)
     return llvm::formatv("is a run-time choice among {0} elements in {1} "
                          "bytes; selects pay up to {2} elements in {3} bytes",
-                         Elements, Bytes, MaxElements, MaxBytes);
-  if (!Elements || !isPlainData(Place->Element) ||
-      !isPlainData(Place->Object->getType()))
+                         Elements, Bytes, MaxSelected, MaxSelectedBytes);
+  if (!Elements || !isPlainData(Place->Element) || !isPlainData(Place->type()))
     return "is not plain data";
 
   // In `p->x` the element has no expression of its own.
@@ -197,6 +201,10 @@ std::optional<std::string> Selector::select(Edits &Changes) {
   const Expr *Target = !Member && Outer ? Outer : Replaced;
   const Stmt *Store = Code.parent(Target);
   bool Stores = bare(targetOf(Store)) == Target;
+  if (Access->isPRValue() && Access->getType()->isRecordType() &&
+      isa<MaterializeTemporaryExpr>(Code.parent(Access)) &&
+      !usesOnlyValue(cast<Expr>(Code.parent(Access)), Code))
+    return "is not just read or assigned";
   Text Suffix;
   if (Stores && isa<MemberExpr>(Target)) {
     std::optional<Text> Pointer =
@@ -221,7 +229,7 @@ std::optional<std::string> Selector::select(Edits &Changes) {
   }
 
   Text Callee = Stores ? "cuahead::at" : "cuahead::get";
-  if (!IsArray) {
+  if (!IsArray && !Place->Wrapper) {
     std::optional<Text> Lane = spellElement(Source, *Place);
     if (!Lane)
       return Macro;
@@ -232,6 +240,8 @@ std::optional<std::string> Selector::select(Edits &Changes) {
     return Macro;
   // Where a pointer took the object's address, that text may be edited too.
   Text Named = Place->Indirect ? Text(Source.text(*Object).str()) : *Object;
+  if (Place->Wrapper && Place->Wrapper->Member && !spellWrapped(*Place, Named))
+    return "reaches a member that is not public";
   Changes.push_back({*Range,
                      Callee + "(" + Named + ", " + *Arguments + ")" + Suffix,
                      /*UsesHelpers=*/true});
@@ -239,7 +249,7 @@ std::optional<std::string> Selector::select(Edits &Changes) {
 }
 
 /// Removes `float *f = &v.x;` once no use of `f` is left.
-void dropUnusedPointers(const Suspect &Found, Edits &Changes) {
+void dropUnusedPointers(const Subscripted &Found, Edits &Changes) {
   auto IsGone = [&](const Expr *Use) {
     Span Token = Found.Source.extent(Use->getSourceRange());
     return llvm::any_of(Changes, [&](const Edit &Change) {
@@ -263,9 +273,9 @@ void dropUnusedPointers(const Suspect &Found, Edits &Changes) {
 
 } // namespace
 
-Remedy selectElements(const Suspect &Found, const Expressions &Accesses) {
+Remedy selectElements(const Subscripted &Found, const Expressions &Accesses) {
   auto UsesCursor = [&](const Expr *Access) {
-    std::optional<Address> Place = addressOfAccess(Found.Code, Access);
+    std::optional<Address> Place = addressOfAccess(Found.Own, Access);
     return Place && Place->Cursor;
   };
   // Once the pointers are integers, every access through them must change.

@@ -34,7 +34,7 @@ static const Expr *outermost(const Expr *Object) {
   return Whole ? outermost(Whole) : Object;
 }
 
-static bool isInConstantMemory(const Expr *Object, const SourceText &Source) {
+bool isInConstantMemory(const Expr *Object, const SourceText &Source) {
   const VarDecl *Variable = namedVariable(wholeObject(Object));
   const auto *Space =
       Variable ? Variable->getAttr<CUDAConstantAttr>() : nullptr;
@@ -55,7 +55,7 @@ std::optional<Remedy> referToOriginal(const Suspect &Found) {
   bool Constant = isInConstantMemory(Original, Found.Source) &&
                   !runsOnHost(Found.Code.Function);
   if (!Constant && (!accessedPointer(Access) ||
-                    addressIn(Found.Code, accessedPointer(Access))))
+                    addressIn(Found.Own, accessedPointer(Access))))
     return std::nullopt;
   if (std::optional<Reason> Why = whyNotConst(Found))
     return *Why;

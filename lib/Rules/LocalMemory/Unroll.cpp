@@ -10,6 +10,8 @@
 #include "Rules/LocalMemory/Unroll.h"
 #include "Analysis/Access.h"
 #include "Analysis/Control.h"
+#include "Analysis/Sameness.h"
+#include "Analysis/Use.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
@@ -23,6 +25,24 @@ namespace {
 /// this.
 constexpr int64_t UnrolledUnasked = 600;
 
+/// With more, ptxas has saved registers by waiting for each in turn.
+constexpr int64_t MaxGuardedLoads = 32;
+
+/// Of memory that is not the thread's own.
+int64_t loadsIn(const Stmt *Block, const OwnMemory &Own) {
+  Expressions Distinct;
+  forEach<ArraySubscriptExpr>(Block, [&](const ArraySubscriptExpr *Access) {
+    const Expr *Pointer = Access->getBase()->IgnoreParenImpCasts();
+    if (Pointer->getType()->isPointerType() && isRead(Access, Own.Code) &&
+        !addressIn(Own, Pointer) &&
+        llvm::none_of(Distinct, [&](const Expr *Other) {
+          return areSame(Access, Other, Own.Code.Source);
+        }))
+      Distinct.push_back(Access);
+  });
+  return Distinct.size();
+}
+
 /// Then what it counted is not known after it, even when it is unrolled.
 bool mayEndEarly(const Body &Code, const Stmt *Loop) {
   return (!isa<CXXForRangeStmt>(Loop) &&
@@ -34,25 +54,34 @@ bool mayEndEarly(const Body &Code, const Stmt *Loop) {
 /// Collects what makes values constant.
 class Unroller {
 public:
-  explicit Unroller(const Body &Code) : Source(Code.Source), Code(Code) {}
+  Unroller(const OwnMemory &Own, const Callers &Called, unsigned Depth = 0)
+      : Own(Own), Called(Called), Source(Own.Code.Source), Code(Own.Code),
+        Depth(Depth) {}
 
   bool becomesConstant(const Expr *Value);
   bool unroll(const Stmt *Loop);
   Edits Changes;
+  std::optional<Reason> Doubt;
 
 private:
   bool variable(const VarDecl *Variable, const Expr *Use);
+  bool isGivenConstants(const ParmVarDecl &Parameter) const;
   bool addPragma(const Stmt *Loop);
 
+  const OwnMemory &Own;
+  const Callers &Called;
   const SourceText &Source;
   const Body &Code;
+  /// How many calls up from the function that was asked about.
+  const unsigned Depth;
   /// The variables and loops that are done or under way.
   llvm::SmallSetVector<const void *, 8> Assumed;
 };
 
 bool Unroller::becomesConstant(const Expr *Value) {
   Value = Value->IgnoreParenCasts();
-  if (constantValue(Value, Code.Context) || Value->getType()->isArrayType())
+  if (constantValue(Value, Code.Context) || Value->getType()->isArrayType() ||
+      isa<CXXThisExpr>(Value))
     return true;
   if (const VarDecl *Variable = namedVariable(Value))
     return variable(Variable, Value);
@@ -77,6 +106,9 @@ bool Unroller::variable(const VarDecl *Variable, const Expr *Use) {
         return !Assumed.insert(Count->Update) ||
                (becomesConstant(Count->Start) && unroll(Node));
 
+  if (const auto *Parameter = dyn_cast<ParmVarDecl>(Variable))
+    return Code.neverChanges(Parameter) &&
+           (Own.Borrowed.contains(Parameter) || isGivenConstants(*Parameter));
   const DeclStmt *Declared = Code.declaration(Variable);
   if (!Declared || !Code.isPlain(Variable))
     return false;
@@ -98,6 +130,29 @@ bool Unroller::variable(const VarDecl *Variable, const Expr *Use) {
     const auto *Binary = dyn_cast<BinaryOperator>(Store);
     return !Binary || becomesConstant(Binary->getRHS());
   });
+}
+
+/// Once the function is inlined, and with no edit to its callers.
+bool Unroller::isGivenConstants(const ParmVarDecl &Parameter) const {
+  constexpr unsigned MaxDepth = 3;
+  const auto *Function = dyn_cast<FunctionDecl>(Parameter.getDeclContext());
+  if (!Function || Function->hasAttr<CUDAGlobalAttr>() || Depth == MaxDepth ||
+      Function->hasAttr<NoInlineAttr>() ||
+      !Parameter.getType()->isIntegralOrEnumerationType())
+    return false;
+  const Calls &Seen = Called.of(*Function);
+  return !Seen.Sites.empty() &&
+         llvm::all_of(Seen.Sites, [&](const CallSite &Site) {
+           if (Site.Call->getDirectCallee()->getCanonicalDecl() !=
+                   Function->getCanonicalDecl() ||
+               !runsOnDevice(*Site.Within))
+             return true;
+           OwnMemory Outer{Code.Others.of(*Site.Within)};
+           Unroller Caller(Outer, Called, Depth + 1);
+           return Caller.becomesConstant(
+                      Site.argument(Parameter.getFunctionScopeIndex())) &&
+                  Caller.Changes.empty();
+         });
 }
 
 bool Unroller::addPragma(const Stmt *Loop) {
@@ -126,11 +181,9 @@ bool Unroller::unroll(const Stmt *Loop) {
   std::optional<int64_t> Trips = constantTrips(Loop, Code);
   int64_t Weight = costOf(Loop, Code).Instructions;
   if (const auto *Range = dyn_cast<CXXForRangeStmt>(Loop)) {
-    const auto *Array =
-        Code.Context.getAsConstantArrayType(Range->getRangeInit()->getType());
-    if (!Array)
+    Trips = lengthOf(Range->getRangeInit()->getType(), Source);
+    if (!Trips)
       return false;
-    Trips = Array->getSExtSize();
     Weight = costOf(Range->getBody(), Code).Instructions * *Trips;
   }
 
@@ -160,29 +213,42 @@ bool Unroller::unroll(const Stmt *Loop) {
                            HasConstantTest))
     return Hint || Weight <= UnrolledUnasked || addPragma(Loop);
 
-  std::optional<LoopBound> Bound = boundLoop(Code, Loop);
+  std::optional<LoopBound> Bound = boundLoop(Own, Loop);
   if (!Bound || !llvm::all_of(Bound->Inputs, [&](const Expr *Input) {
         return becomesConstant(Input);
       }))
     return false;
   Changes.push_back(Bound->Change);
+  if (int64_t Loads = Bound->Trips * loadsIn(loopBody(Loop), Own);
+      Loads > MaxGuardedLoads)
+    Doubt = Source.reason(
+        Loop->getBeginLoc(),
+        "unrolled, this loop would make " + Twine(Loads) +
+            " loads that each depend on its test, and ptxas may then issue "
+            "them one at a time; 'cuahead tune' can measure it");
   return Hint || addPragma(Loop);
 }
 
 } // namespace
 
-std::optional<Edits> unrollFor(const Body &Code, const Expr *Access) {
-  Unroller Plan(Code);
-  const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Access);
-  if (!Plan.becomesConstant(accessedPointer(Access)) ||
-      (Subscript && !Plan.becomesConstant(Subscript->getIdx())))
+std::optional<Unrolling> unrollFor(const Stmt *Node, const OwnMemory &Own,
+                                   const Callers &Called) {
+  Unroller Plan(Own, Called);
+  Expressions Parts;
+  if (std::optional<WrappedElement> Element = asWrappedElement(Node, Own.Code))
+    Parts = {Element->Index};
+  else if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Node))
+    Parts = {Subscript->getBase(), Subscript->getIdx()};
+  else if (const Expr *Pointer = accessedPointer(Node))
+    Parts = {Pointer};
+  else if (const auto *Value = dyn_cast<Expr>(Node))
+    Parts = {Value};
+  else if (!Plan.unroll(Node))
     return std::nullopt;
-  return std::move(Plan.Changes);
-}
-
-std::optional<Edits> unrollRange(const Body &Code, const Stmt *Loop) {
-  Unroller Plan(Code);
-  return Plan.unroll(Loop) ? std::optional(Plan.Changes) : std::nullopt;
+  if (!llvm::all_of(
+          Parts, [&](const Expr *Each) { return Plan.becomesConstant(Each); }))
+    return std::nullopt;
+  return Unrolling{std::move(Plan.Changes), std::move(Plan.Doubt)};
 }
 
 } // namespace cuahead::local

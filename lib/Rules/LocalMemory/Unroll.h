@@ -2,6 +2,7 @@
 #ifndef CUAHEAD_RULES_LOCALMEMORY_UNROLL_H
 #define CUAHEAD_RULES_LOCALMEMORY_UNROLL_H
 
+#include "Analysis/Callers.h"
 #include "Analysis/Cost.h"
 #include "Analysis/Induction.h"
 #include "Rules/LocalMemory/Address.h"
@@ -13,15 +14,23 @@ struct LoopBound {
   Edit Change;
   /// Once these are constant, so is the test.
   Expressions Inputs;
+  int64_t Trips = 0;
 };
 
-std::optional<LoopBound> boundLoop(const Body &Code, const clang::Stmt *Loop);
+std::optional<LoopBound> boundLoop(const OwnMemory &Own,
+                                   const clang::Stmt *Loop);
+
+struct Unrolling {
+  Edits Changes;
+  /// As `Rewrite::Doubt`.
+  std::optional<Reason> Doubt;
+};
 
 /// The edits, if any are needed, after which the compiler knows the address of
-/// `Access`. Nothing if no unrolling does that.
-std::optional<Edits> unrollFor(const Body &Code, const clang::Expr *Access);
-/// The same for a range-based loop over an array.
-std::optional<Edits> unrollRange(const Body &Code, const clang::Stmt *Loop);
+/// an access, the value of a pointer, or each element of a range-based loop.
+/// Nothing if no unrolling does that.
+std::optional<Unrolling> unrollFor(const clang::Stmt *Node,
+                                   const OwnMemory &Own, const Callers &Called);
 
 } // namespace cuahead::local
 
