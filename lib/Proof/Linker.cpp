@@ -104,8 +104,8 @@ void Linker::findOtherIncluders(ArrayRef<const Summary *> Units) {
         for (const Dependency &Read : Reader->Dependencies)
           if (Read.File == File ||
               (isHeader(Read.File.text()) && !Other->reads(Read.File)))
-            OtherIncluders.emplace(
-                Read.File,
+            OtherIncluders[Read.File].emplace(
+                Other,
                 Reason{Where, formatv("another build may include '{0}' here",
                                       Last.text())});
       }
@@ -189,8 +189,9 @@ std::optional<Reason> Linker::mention(Name Identifier, Reach Visibility,
       return mentionIn(*Other, Identifier);
   }
   auto Found = OtherIncluders.find(File);
-  return Found == OtherIncluders.end() ? std::nullopt
-                                       : std::optional(Found->second);
+  return Found == OtherIncluders.end()
+             ? std::nullopt
+             : std::optional(*min_element(make_second_range(Found->second)));
 }
 
 std::optional<Reason> Linker::mentionByReaders(Name Identifier,
@@ -259,11 +260,40 @@ std::optional<Reason> Linker::mentionOf(const Function &Code) const {
 }
 
 std::optional<Reason> Linker::openness(const Function &Code) const {
-  const Summary &Unit = unitOf(Code);
-  if (Code.System || &Code == mainOf(Unit))
+  if (Code.System || &Code == mainOf(unitOf(Code)))
     return std::nullopt;
-  if (std::optional<Reason> Mentioned = mentionOf(Code))
-    return Mentioned;
+  std::optional<Reason> Mentioned = mentionOf(Code);
+  return Mentioned ? Mentioned : exposure(Code);
+}
+
+static bool hasName(const Summary &Unit, Name Identifier) {
+  for (const Module &Pass : Unit.Modules)
+    for (const Function &Code : Pass.Functions)
+      if (Code.Identifier == Identifier ||
+          any_of(Code.Body, [&](const Instruction &Step) {
+            return Step.Kind == Op::Function &&
+                   Step.Symbol.text().contains(Identifier.text());
+          }))
+        return true;
+  return Unit.Mentions.contains(Identifier);
+}
+
+std::optional<Reason> Linker::opennessByName(const Function &Code) const {
+  const Name File = Code.Where.File;
+  if (auto Why = mention(Code.Identifier, Code.Visibility, unitOf(Code)))
+    return Why;
+  for (const Summary *Other : all(Mentioners, Code.Identifier))
+    if (Other->reads(File))
+      return mentionIn(*Other, Code.Identifier);
+  if (auto Found = OtherIncluders.find(File); Found != OtherIncluders.end())
+    for (const auto &[Other, Why] : Found->second)
+      if (hasName(*Other, Code.Identifier))
+        return Why;
+  return exposure(Code);
+}
+
+std::optional<Reason> Linker::exposure(const Function &Code) const {
+  const Summary &Unit = unitOf(Code);
   if (Code.Exposed)
     return Reason{Code.Where,
                   formatv("a library calls '{0}'", Code.Spelling.text())};

@@ -46,6 +46,9 @@ public:
 
   /// Why unseen code could call the function or use the variable, if it could.
   std::optional<Reason> openness(const Function &Code) const;
+  /// The same for calls that name it. A unit that only another build gives its
+  /// header counts if it has that name anywhere.
+  std::optional<Reason> opennessByName(const Function &Code) const;
   /// Whether a file that was not given could name something of that reach.
   bool isVisible(Reach Visibility, const Summary &Unit) const;
   /// Whether no file that was not given, and no text that was not analysed,
@@ -71,6 +74,7 @@ private:
   /// `File` is where it is written, if other units could include that.
   std::optional<Reason> mention(Name Identifier, Reach Visibility,
                                 const Summary &Unit, Name File = {}) const;
+  std::optional<Reason> exposure(const Function &Code) const;
   /// Whether it has `main` in every build, and so is linked into no other
   /// program.
   bool ownsProgram(const Summary &Unit) const;
@@ -90,7 +94,7 @@ private:
   llvm::DenseMap<const Summary *, const Function *> Mains;
   std::vector<Program> Programs;
   /// By file, where a unit that does not read it may in another build.
-  std::map<Name, Reason> OtherIncluders;
+  std::map<Name, std::map<const Summary *, Reason>> OtherIncluders;
 };
 
 } // namespace cuahead

@@ -41,10 +41,12 @@ bool Candidate::relyOn(const Answer &Given) {
 static std::optional<Reason> findUncheckedCall(const CheckedCallee &Callee,
                                                const Circumstances &Given) {
   const std::string Named = "'" + Callee.Spelling.str() + "'";
-  for (const Entry *Runner : Given.Known.Prover.reaching(Callee.Where))
-    if (Runner->Code->Where == Callee.Where &&
-        !Runner->Launched.UnseenOnlyOnHost && Runner->Launched.Unseen)
-      return Runner->Launched.Unseen;
+  for (const Summary *Unit : Given.Known.Units)
+    for (const Module &Pass : Unit->Modules)
+      for (const Function &Code : Pass.Functions)
+        if (Code.Where == Callee.Where)
+          if (auto Why = Given.Known.Prover.links().opennessByName(Code))
+            return Why;
   for (Location Where : Callee.Uncompiled)
     if (!Callee.Compiled.contains(Where))
       return Reason{Where,

@@ -27,8 +27,8 @@ __global__ void addressed(const int *in, double *out) {
   element = 1;
   // CHECK-DAG: :[[#@LINE+1]]:{{.*}}not inlined
   opaque(b);
-  // CHECK-DAG: :[[#@LINE+1]]:{{.*}}subscripted in the function called here
-  out[0] = pick(c, in[0]);
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}}subscripted in 'pick', which stays as it is: this call gives 'pick' what may not be a whole local array
+  out[0] = pick(c, in[0]) + pick(out, 1);
   // CHECK-DAG: :[[#@LINE+1]]:{{.*}}comes from a macro
   out[1] = 2 * AT(d, in[0] + 1) + 1;
 }
