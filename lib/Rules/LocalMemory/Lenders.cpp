@@ -137,6 +137,7 @@ void Survey::checkCallers(const Body &Callee, const ParmVarDecl *Parameter,
 const ParmVarDecl *handedOn(const Expr *Pointer, const Body &Caller) {
   const auto *Parameter = dyn_cast_or_null<ParmVarDecl>(namedVariable(Pointer));
   return Parameter && Parameter->getDeclContext() == &Caller.Function &&
+                 !Caller.Function.hasAttr<CUDAGlobalAttr>() &&
                  Parameter->getType()->isPointerType() &&
                  Caller.neverChanges(Parameter)
              ? Parameter

@@ -5,12 +5,14 @@ after `--` go to `cuahead fix`.
 """
 
 import argparse
+import json
 import random
 import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import call_cases
 import grid_cases
 import kernel_case
 import local_cases
@@ -19,7 +21,11 @@ import neighbour_cases
 import programs
 import row_cases
 
-GENERATORS = {"loops": loop_cases.generate, "locals": local_cases.generate}
+GENERATORS = {
+    "loops": loop_cases.generate,
+    "locals": local_cases.generate,
+    "calls": call_cases.generate,
+}
 ROW_GENERATORS = {
     "rows": row_cases.generate,
     "pitched": row_cases.generate_pitched,
@@ -54,10 +60,21 @@ def output_of(source: Path, options: argparse.Namespace) -> list[str]:
     return lines
 
 
+def budgets(rng: random.Random, count: int) -> str:
+    """A tuning file that gives each case's kernel a register budget."""
+    common = {"file": "program.cu", "rule": "register-budget", "subject": "registers"}
+    choices = [
+        common | {"function": f"case{k}::kernel", "apply": True, "registers": rng.randint(24, 255)}
+        for k in range(count)
+    ]
+    return json.dumps({"version": 1, "architectures": {"sm_90": {"choices": choices}}})
+
+
 def main() -> None:
     parser = programs.option_parser(__doc__, count=100, share=0.6)
     parser.add_argument("--kind", choices=[*GENERATORS, *ROW_GENERATORS, "grids"], default="loops")
     parser.add_argument("--gpu", action="store_true")
+    parser.add_argument("--budgets", action="store_true")
     parser.add_argument("fix_options", nargs="*")
     options = parser.parse_intermixed_args()
 
@@ -76,6 +93,8 @@ def main() -> None:
     original = programs.write(options.folder / "original", text)
     if grids:
         original.with_name(".cuahead-tuning.json").write_text(grid_cases.choices(grids))
+    if options.budgets:
+        original.with_name(".cuahead-tuning.json").write_text(budgets(rng, len(cases)))
     rewritten = programs.rewrite(
         options.cuahead, original, options.folder / "rewritten", options.fix_options
     )

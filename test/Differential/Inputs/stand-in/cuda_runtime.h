@@ -14,6 +14,7 @@
 
 #define __device__
 #define __forceinline__ inline
+#define __maxnreg__(count)
 #define __global__
 #define __grid_constant__
 #define __host__
