@@ -27,23 +27,15 @@ public:
 
   void run(const UserDeclarations &Declared) {
     Waiting.insert_range(Declared.Functions);
-    for (const VarDecl *Global : Declared.Globals) {
-      understand(*Global, Global->getLocation());
+    for (const VarDecl *Global : Declared.Globals)
       if (!Global->isStaticLocal())
         read(Global->getInit(), nullptr);
-    }
     for (size_t Next = 0; Next < Waiting.size(); ++Next)
       read(*Waiting[Next]);
   }
 
 private:
   void read(const FunctionDecl &Function) {
-    for (const FunctionDecl *Form : {&Function, &writtenFunction(Function)})
-      for (const FunctionDecl *Each : Form->redecls()) {
-        understand(*Each, Each->getLocation());
-        for (const ParmVarDecl *Parameter : Each->parameters())
-          understand(*Parameter, Parameter->getLocation());
-      }
     if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
       for (const CXXCtorInitializer *Each : Constructor->inits())
         read(Each->getInit(), &Function);
@@ -63,8 +55,7 @@ private:
         !Source.isSystem(*Within) &&
         !Source.isSystem(*Call->getDirectCallee())) {
       Called.insert(Call->getCallee()->IgnoreParenImpCasts());
-      Found.ByCallee[keyOf(*Call->getDirectCallee())].Sites.push_back(
-          {Call, Within});
+      Found[keyOf(*Call->getDirectCallee())].Sites.push_back({Call, Within});
     } else if (const auto *Use = dyn_cast<DeclRefExpr>(Node)) {
       refer(Use, *Use->getDecl(), Use->getLocation());
     } else if (const auto *Member = dyn_cast<MemberExpr>(Node)) {
@@ -75,9 +66,6 @@ private:
            Made->getConstructor()->getParent()->methods())
         if (Each->isVirtual() || isa<CXXDestructorDecl>(Each))
           reach(Each);
-    } else if (const auto *Group = dyn_cast<DeclStmt>(Node)) {
-      for (const Write &Each : writesOf(Group))
-        understand(*Each.Variable, Each.Variable->getLocation());
     }
     for (const Stmt *Child : Node->children())
       read(Child, Within);
@@ -87,16 +75,14 @@ private:
   }
 
   void refer(const Expr *Use, const ValueDecl &Named, SourceLocation Place) {
-    understand(Named, Place);
-    understand(Named, Named.getLocation());
+
     const auto *Function = dyn_cast<FunctionDecl>(&Named);
     if (!Function)
       return;
     reach(Function);
     if (Called.contains(Use) || Source.isSystem(*Function))
       return;
-    if (std::optional<Reason> &Other = Found.ByCallee[keyOf(*Function)].Other;
-        !Other)
+    if (std::optional<Reason> &Other = Found[keyOf(*Function)].Other; !Other)
       Other = Source.reason(Place, "'" + Function->getNameAsString() +
                                        "' is used here other than by a call "
                                        "that can be checked");
@@ -111,18 +97,6 @@ private:
       Waiting.insert(Function);
   }
 
-  void understand(const ValueDecl &Named, SourceLocation Place) {
-    if (!Named.getIdentifier() || Place.isInvalid() ||
-        Source.Sources.isInSystemHeader(Place))
-      return;
-    QualType Type = Named.getType().getNonReferenceType();
-    if (const CXXRecordDecl *Class =
-            Type->getPointeeOrArrayElementType()->getAsCXXRecordDecl())
-      Found.Objects[Class->getLocation()].insert(Named.getName());
-    if (Found.Words.contains(Named.getName()))
-      Found.Understood.insert(Source.locate(Place));
-  }
-
   Index &Found;
   const SourceText &Source;
   llvm::SetVector<const FunctionDecl *> Waiting;
@@ -133,14 +107,6 @@ const Callers::Index &Callers::index() const {
   if (Read)
     return *Read;
   Index &Found = Read.emplace();
-  for (const FunctionDecl *Each : Declared.Functions)
-    if (Each->getIdentifier() && runsOnDevice(*Each))
-      Found.Words.try_emplace(Each->getName());
-  for (Name File : Files)
-    for (const Word &Token : Source.Inactive.codeIn({File, 0, ~0U}))
-      if (auto Known = Found.Words.find(Token.Spelling);
-          Known != Found.Words.end())
-        Known->second.push_back(Token.Where);
   Reader(Found, Source).run(Declared);
   for (const FunctionDecl *Each : Declared.Functions)
     if (isLambdaCallOperator(Each))
@@ -150,7 +116,7 @@ const Callers::Index &Callers::index() const {
         if (const auto *Generic = dyn_cast<FunctionTemplateDecl>(Conversion);
             Generic ? !Generic->specializations().empty()
                     : Conversion->isReferenced())
-          Found.ByCallee[keyOf(*Each)].Other =
+          Found[keyOf(*Each)].Other =
               Source.reason(Each->getLocation(),
                             "the lambda becomes a pointer to a function");
   return Found;
@@ -158,33 +124,8 @@ const Callers::Index &Callers::index() const {
 
 const Calls &Callers::of(const FunctionDecl &Definition) const {
   static const Calls None;
-  auto Found = index().ByCallee.find(keyOf(Definition));
-  return Found == index().ByCallee.end() ? None : Found->second;
-}
-
-Callers::Spellings Callers::spellingsOf(const FunctionDecl &Definition) const {
-  Spellings Found;
-  if (Definition.getIdentifier()) {
-    for (Location Where : index().Words.lookup(Definition.getName()))
-      (index().Understood.contains(Where) ? Found.Compiled : Found.Uncompiled)
-          .insert(Where);
-    return Found;
-  }
-  std::set<StringRef> Names;
-  auto AddObjectsOf = [&](const CXXRecordDecl *Class) {
-    if (!Class)
-      return;
-    Names.merge(index().Objects.lookup(Class->getLocation()));
-    Names.insert(Class->getName());
-  };
-  AddObjectsOf(dyn_cast<CXXRecordDecl>(Definition.getParent()));
-  for (const ParmVarDecl *Each : Definition.parameters())
-    AddObjectsOf(Each->getType().getNonReferenceType()->getAsCXXRecordDecl());
-  for (Name File : Files)
-    for (const Mention &Named : Source.Inactive.mentionsIn({File, 0, ~0U}))
-      if (Names.contains(Named.Identifier.text()))
-        Found.Uncompiled.insert(Named.Where);
-  return Found;
+  auto Found = index().find(keyOf(Definition));
+  return Found == index().end() ? None : Found->second;
 }
 
 } // namespace cuahead

@@ -1,4 +1,5 @@
-// Every call of each of the user's functions, within one translation unit.
+// Every call of each of the user's functions that one translation unit
+// compiles. Namings.h has those that it does not.
 #ifndef CUAHEAD_ANALYSIS_CALLERS_H
 #define CUAHEAD_ANALYSIS_CALLERS_H
 
@@ -25,37 +26,19 @@ struct Calls {
 /// Reads the unit when it is first asked.
 class Callers {
 public:
-  /// `Files` are the user's.
-  Callers(const UserDeclarations &Declared, const SourceText &Source,
-          std::vector<Name> Files)
-      : Declared(Declared), Source(Source), Files(std::move(Files)) {}
+  Callers(const UserDeclarations &Declared, const SourceText &Source)
+      : Declared(Declared), Source(Source) {}
 
   const Calls &of(const clang::FunctionDecl &Definition) const;
 
-  struct Spellings {
-    std::set<Location> Compiled, Uncompiled;
-  };
-  /// The words that could name it, or for an operator its objects, by whether
-  /// this unit gives them a meaning.
-  Spellings spellingsOf(const clang::FunctionDecl &Definition) const;
-
 private:
   class Reader;
-  struct Index {
-    /// By the name of the definition, as written.
-    llvm::DenseMap<clang::SourceLocation, Calls> ByCallee;
-    /// The names of functions that run on the device, wherever they stand.
-    llvm::StringMap<std::vector<Location>> Words;
-    /// Those of variables and members, by where their class is written.
-    llvm::DenseMap<clang::SourceLocation, std::set<llvm::StringRef>> Objects;
-    /// Those of the words that the AST accounts for.
-    std::set<Location> Understood;
-  };
+  /// By the name of the definition, as written.
+  using Index = llvm::DenseMap<clang::SourceLocation, Calls>;
   const Index &index() const;
 
   const UserDeclarations &Declared;
   const SourceText &Source;
-  const std::vector<Name> Files;
   mutable std::optional<Index> Read;
 };
 

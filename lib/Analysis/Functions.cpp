@@ -22,6 +22,12 @@ public:
     return ConstDynamicRecursiveASTVisitor::TraverseDecl(Declaration);
   }
 
+  bool VisitNamedDecl(const NamedDecl *Declaration) override {
+    if (Declaration->getIdentifier())
+      Found.Named.push_back(Declaration);
+    return true;
+  }
+
   bool VisitFunctionDecl(const FunctionDecl *Function) override {
     if (!Seen.insert(Function).second)
       return true;

@@ -19,6 +19,8 @@ struct UserDeclarations {
   std::vector<const clang::VarDecl *> Globals;
   /// The same by identifier, with those that are defined elsewhere.
   std::multimap<Name, const clang::VarDecl *> GlobalsNamed;
+  /// All that has an identifier, in templates and in their instances.
+  std::vector<const clang::NamedDecl *> Named;
   /// Functions as written, and where one's address is kept with its type.
   llvm::DenseMap<const clang::Decl *, clang::SourceLocation> TypedAddresses;
   /// Other translation units may call its device functions.

@@ -254,6 +254,16 @@ bool isImmutable(QualType Type, const ASTContext &Context) {
          (!Class || (Class->hasDefinition() && !Class->hasMutableFields()));
 }
 
+bool startsBlank(const VarDecl &Variable) {
+  return !findFirst(Variable.getInit(), [](const Stmt *Node) {
+    if (const auto *Integer = dyn_cast<IntegerLiteral>(Node))
+      return !Integer->getValue().isZero();
+    if (const auto *Number = dyn_cast<FloatingLiteral>(Node))
+      return !Number->getValue().isPosZero();
+    return !isa<InitListExpr, ImplicitValueInitExpr, ImplicitCastExpr>(Node);
+  });
+}
+
 bool isPlainData(QualType Type) {
   const clang::Type *Element = Type->getBaseElementTypeUnsafe();
   const CXXRecordDecl *Record = Element->getAsCXXRecordDecl();

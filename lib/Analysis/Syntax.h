@@ -106,6 +106,8 @@ bool holdsPointers(clang::QualType Type);
 bool mayHoldAddresses(clang::QualType Type, const clang::ASTContext &Context);
 /// Whether nothing may change an object of the type, once it is made.
 bool isImmutable(clang::QualType Type, const clang::ASTContext &Context);
+/// Whether it has no initialiser, or one of literal zeros.
+bool startsBlank(const clang::VarDecl &Variable);
 /// Whether it can be copied without anyone noticing.
 bool isPlainData(clang::QualType Type);
 bool runsOnDevice(const clang::FunctionDecl &Function);

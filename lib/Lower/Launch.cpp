@@ -1,4 +1,5 @@
 // The ways to start a kernel.
+#include "Analysis/Constants.h"
 #include "Lower/Lowering.h"
 
 using namespace clang;
@@ -74,6 +75,11 @@ void Lowering::launchWithArray(Registers Operands, Register Packed) {
   escape(Packed);
   place(Unpacked);
   emit(Op::Launch, std::move(Operands)).ArgumentsInArray = true;
+}
+
+bool Lowering::mayCooperate(const Call &Made) const {
+  return Made.Callee->getName().contains("Cooperative") ||
+         comesFromConfigurableMacro(Made.Site->getBeginLoc(), Source);
 }
 
 void Lowering::launchThroughDriver(const Call &Made) {

@@ -324,7 +324,7 @@ Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
   case Behaviour::LaunchArray:
     emit(Op::Launch, {Values[0], Values[1], Values[2], Values[3]})
         .ArgumentsInArray = true;
-    last().Cooperative = Made.Callee->getName().contains("Cooperative");
+    last().Cooperative = mayCooperate(Made);
     return NoRegister;
   case Behaviour::LaunchConfig:
   case Behaviour::LaunchConfigArray:
@@ -337,7 +337,7 @@ Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
     return NoRegister;
   case Behaviour::LaunchDriver:
     launchThroughDriver(Made);
-    last().Cooperative = Made.Callee->getName().contains("Cooperative");
+    last().Cooperative = mayCooperate(Made);
     return NoRegister;
   case Behaviour::LaunchNode:
     launchAsGraphNode(Made);

@@ -193,6 +193,7 @@ private:
   void lowerLaunch(const clang::CUDAKernelCallExpr &Launch);
   void launchWithConfiguration(const Call &Made, bool Array);
   void launchWithArray(Registers Operands, Register Packed);
+  bool mayCooperate(const Call &Made) const;
   void launchThroughDriver(const Call &Made);
   void launchAsGraphNode(const Call &Made);
   void findKernelByName(const Call &Made);

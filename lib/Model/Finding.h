@@ -140,7 +140,9 @@ struct Resources {
 struct FrameUses {
   /// Loads and stores of local memory, and calls that are not inlined.
   SourceLines Accesses, Calls;
-  CUAHEAD_FIELDS(Accesses, Calls)
+  /// Some load has no line, or may go through a pointer to any memory.
+  bool Untraced = false;
+  CUAHEAD_FIELDS(Accesses, Calls, Untraced)
 };
 
 struct KernelReport {

@@ -31,9 +31,9 @@ struct CheckedCallee {
   /// it.
   bool Linked = false;
   bool OnHost = false;
-  /// Where it is named in text that a reading compiled, and that one did not.
-  std::set<Location> Compiled, Uncompiled;
-  CUAHEAD_FIELDS(Spelling, Where, Linked, OnHost, Compiled, Uncompiled)
+  /// Into `Namings::Loose`.
+  std::set<Name> Keys;
+  CUAHEAD_FIELDS(Spelling, Where, Linked, OnHost, Keys)
 };
 
 /// Edits that are made as they are, if their claims hold.

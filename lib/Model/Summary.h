@@ -44,6 +44,16 @@ struct DeviceFunction {
   CUAHEAD_FIELDS(Spelling, Symbol, Where, Comments, Instantiators)
 };
 
+/// Where a unit names device functions, for the edits that must know each call.
+struct Namings {
+  /// By the function's key: in text that this unit does not compile, or that
+  /// may mean another function in another build.
+  std::map<Name, std::set<Location>> Loose;
+  /// The others, in headers. They settle what another unit leaves loose.
+  std::set<Location> Settled;
+  CUAHEAD_FIELDS(Loose, Settled)
+};
+
 struct Summary {
   Command Compile;
   /// Why it did not parse. If there are any, it has no modules or proposals.
@@ -59,6 +69,7 @@ struct Summary {
   /// Identifiers in text that was not analysed: inactive `#if` branches or,
   /// after an error, the whole unit.
   std::map<Name, Location> Mentions;
+  Namings Names;
   /// The files that another build may include, by their last name.
   std::map<Name, Location> OtherIncludes;
   std::vector<Proposal> Proposals;
@@ -81,9 +92,9 @@ struct Summary {
         llvm::map_range(Dependencies, std::mem_fn(&Dependency::File)), File);
   }
   CUAHEAD_FIELDS(Compile, Errors, ErrorNotes, Dependencies, SystemHeaders,
-                 Tried, Modules, Mentions, OtherIncludes, Proposals, Remarks,
-                 DeviceFunctions, KernelAddresses, Relocatable, DependsOnPass,
-                 Warnings, HelperClash)
+                 Tried, Modules, Mentions, Names, OtherIncludes, Proposals,
+                 Remarks, DeviceFunctions, KernelAddresses, Relocatable,
+                 DependsOnPass, Warnings, HelperClash)
 };
 
 } // namespace cuahead

@@ -47,10 +47,11 @@ void LineTable::moveTo(StringRef Operands) {
   Chains[Current.back()] = Current;
 }
 
-void LineTable::addCurrent(SourceLines &Lines) const {
+bool LineTable::addCurrent(SourceLines &Lines) const {
   for (const Position &Each : Current)
     if (auto File = Files.find(Each[0]); File != Files.end())
       Lines.emplace(File->second, Each[1]);
+  return !Current.empty() && Current.back()[1] != 0;
 }
 
 } // namespace cuahead

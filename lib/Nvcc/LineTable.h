@@ -17,7 +17,8 @@ public:
   /// Given what follows a `.loc`.
   void moveTo(llvm::StringRef Operands);
   /// Adds the current line, and those of the calls that it was inlined by.
-  void addCurrent(SourceLines &Lines) const;
+  /// False if nvcc has lost track of it.
+  bool addCurrent(SourceLines &Lines) const;
 
 private:
   /// A file's number, a line and a column.

@@ -47,8 +47,11 @@ void countStatement(StringRef Statement, PtxFunction &Function,
   Uses.Prefetches += Opcode.starts_with("prefetch");
   if ((Load || Opcode.starts_with("st.")) && Opcode.contains(".local")) {
     ++Uses.LocalAccesses;
-    Lines.addCurrent(Function.Frame.Accesses);
+    // The loop that fills an array with zeros has no line either.
+    Function.Frame.Untraced |=
+        !Lines.addCurrent(Function.Frame.Accesses) && Load;
   }
+  Function.Frame.Untraced |= Opcode.starts_with("cvta.local");
 }
 
 /// The product of a directive's dimensions.
@@ -151,9 +154,12 @@ void measureWithCallees(const PtxFunctions &Functions, StringRef Kernel,
                           &Resources::LocalAccesses, &Resources::Instructions})
         Total.*Figure += Called.Own.*Figure;
     }
-  for (StringRef Each : Reached)
-    for (auto Kind : {&FrameUses::Accesses, &FrameUses::Calls})
-      set_union(Measured.Frame.*Kind, Functions.at(Each).Frame.*Kind);
+  for (StringRef Each : Reached) {
+    const FrameUses &Own = Functions.at(Each).Frame;
+    set_union(Measured.Frame.Accesses, Own.Accesses);
+    set_union(Measured.Frame.Calls, Own.Calls);
+    Measured.Frame.Untraced |= Own.Untraced;
+  }
 }
 
 std::string without(StringRef Text, StringRef Unwanted) {

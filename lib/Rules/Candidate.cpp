@@ -47,10 +47,11 @@ static std::optional<Reason> findUncheckedCall(const CheckedCallee &Callee,
         if (Code.Where == Callee.Where)
           if (auto Why = Given.Known.Prover.links().opennessByName(Code))
             return Why;
-  for (Location Where : Callee.Uncompiled)
-    if (!Callee.Compiled.contains(Where))
-      return Reason{Where,
-                    Named + " may be called by code that is not compiled"};
+  for (Name Key : Callee.Keys)
+    if (Location Where = Given.Known.looseNaming(
+            Key, Callee.Linked ? Name() : Callee.Where.File))
+      return Reason{Where, Named + " may be called from here, in a build or an "
+                                   "instance that was not seen"};
   if (Callee.Linked && Given.KeepSymbols)
     return Reason{Callee.Where, "other files may link to " + Named};
   for (const Summary *Unit : Given.Known.Units) {

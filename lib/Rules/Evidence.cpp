@@ -85,6 +85,18 @@ std::vector<Evidence::Remarked> Evidence::remarksOn(Location Function,
   return Found;
 }
 
+Location Evidence::looseNaming(Name Key, Name File) const {
+  for (const Summary *Unit : Units)
+    if (auto Found = Unit->Names.Loose.find(Key);
+        Found != Unit->Names.Loose.end() && (!File || Unit->reads(File)))
+      for (Location Where : Found->second)
+        if (none_of(Units, [&](const Summary *Other) {
+              return Other->Names.Settled.contains(Where);
+            }))
+          return Where;
+  return {};
+}
+
 const Summary *Evidence::failedReaderOf(Name File) const {
   auto Found = FailedReaders.find(File);
   return Found == FailedReaders.end() ? nullptr : Found->second;

@@ -26,6 +26,9 @@ public:
   const DeviceFunction *functionAt(Location Where) const;
   /// The rule's remarks, from every unit, on the function defined there.
   std::vector<Remarked> remarksOn(Location Function, RuleId Origin) const;
+  /// Where a unit that reads `File`, or any unit for none, names a function in
+  /// text that no unit accounts for.
+  Location looseNaming(Name Key, Name File) const;
   /// A unit that reads the file and did not parse, or null.
   const Summary *failedReaderOf(Name File) const;
 

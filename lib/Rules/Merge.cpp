@@ -18,8 +18,7 @@ void mergeCallees(std::vector<CheckedCallee> &Kept,
     });
     CheckedCallee &Mine = Same == Kept.end() ? Kept.emplace_back(Other) : *Same;
     Mine.Linked |= Other.Linked;
-    Mine.Compiled.insert(Other.Compiled.begin(), Other.Compiled.end());
-    Mine.Uncompiled.insert(Other.Uncompiled.begin(), Other.Uncompiled.end());
+    Mine.Keys.insert(Other.Keys.begin(), Other.Keys.end());
   }
 }
 

@@ -2,6 +2,7 @@
 #include "Analysis/Coarsened.h"
 #include "Analysis/Instances.h"
 #include "Analysis/KernelAddresses.h"
+#include "Analysis/Namings.h"
 #include "Edit/Helpers.h"
 #include "Lower/ModuleBuilder.h"
 #include "Parse/Arguments.h"
@@ -34,6 +35,22 @@ bool isRewrittenLoop(const FunctionDecl &Function) {
                   SourceText::isHelper(*Call->getDirectCallee()) &&
                   Sources.isPointWithin(Function.getLocation(),
                                         Call->getBeginLoc(), Call->getEndLoc());
+         });
+}
+
+/// Whether it is a lambda that initialises a `constexpr` variable, and so runs
+/// in no kernel.
+bool fillsConstant(const FunctionDecl &Function) {
+  const auto *Outer =
+      dyn_cast_or_null<FunctionDecl>(Function.getParent()->getParent());
+  return isLambdaCallOperator(&Function) && Outer &&
+         findFirst<DeclStmt>(Outer->getBody(), [&](const DeclStmt *Group) {
+           const auto *Constant = dyn_cast<VarDecl>(*Group->decl_begin());
+           const auto *Call =
+               Constant && Constant->isConstexpr()
+                   ? dyn_cast<CallExpr>(bare(Constant->getInit()))
+                   : nullptr;
+           return Call && Call->getDirectCallee() == &Function;
          });
 }
 
@@ -214,11 +231,12 @@ private:
     std::vector<Name> Files;
     llvm::copy_if(llvm::make_first_range(Read.UserFiles),
                   std::back_inserter(Files), std::not_fn(isHelperHeader));
-    const Callers Called(Declared, Source, std::move(Files));
+    findNamings(Declared, Files, Indexed[0][1], Result.Names);
+    const Callers Called(Declared, Source);
     for (const FunctionDecl *Function : Declared.Functions) {
       if (!runsOnDevice(*Function) || Function->isImplicit() ||
           SourceText::isHelper(*Function) || !Function->getBody() ||
-          isRewrittenLoop(*Function))
+          isRewrittenLoop(*Function) || fillsConstant(*Function))
         continue;
       auto &[Unseen, Seen] = Indexed[runsOnHost(*Function)];
       describe(*Function, Source);

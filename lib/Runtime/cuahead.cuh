@@ -1839,16 +1839,20 @@ template <class Ty, class Object> struct LaneView {
   static constexpr size_t extent = fits ? count * sizeof(Ty) : sizeof(Object);
   Object &object;
 
+  // Its class may overload `&`.
+  CUAHEAD_INLINE const char *bytes() const {
+    return &reinterpret_cast<const char &>(object);
+  }
   CUAHEAD_INLINE Ty read(int j) const {
     Ty lanes[count];
-    memcpy(static_cast<void *>(lanes), &object, extent);
+    memcpy(static_cast<void *>(lanes), bytes(), extent);
     return detail::read(lanes, j);
   }
   template <class Change> CUAHEAD_INLINE void update(int j, Change c) const {
     Ty lanes[count];
-    memcpy(static_cast<void *>(lanes), &object, extent);
+    memcpy(static_cast<void *>(lanes), bytes(), extent);
     detail::update(lanes, j, c);
-    memcpy(static_cast<void *>(&object), lanes, extent);
+    memcpy(const_cast<char *>(bytes()), lanes, extent);
   }
 };
 

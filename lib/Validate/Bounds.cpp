@@ -1,5 +1,7 @@
 //   for (...; i != n; ...)             for (...; i != n && i < 8; ...)
 //   for (...; i < n; ++i)              for (...; i < 8; ++i) if (i < n)
+//   or, to end earlier:    for (...; i < 17 && (i % 4 || i < n); ++i) if (i <
+//   n)
 //
 // That the new test never ends the loop early is the rule's argument: another
 // iteration would reach past the array.
@@ -88,8 +90,19 @@ bool Comparison::sameBoundedLoop(const Stmt *Before, const Stmt *After) {
     return differ(Before, "would run on after its test fails");
   if (Guarded->getElse())
     return differ(Before, "would take an 'else' that is not its own");
+  const Expr *Length = loopCondition(After);
+  // It may also end wherever the old test has failed.
+  if (const auto *Both = dyn_cast<BinaryOperator>(essenceOf(Length));
+      Both && Both->getOpcode() == BO_LAnd) {
+    const auto *Either = dyn_cast<BinaryOperator>(essenceOf(Both->getRHS()));
+    if (!Either || Either->getOpcode() != BO_LOr ||
+        !onlyComputes(Either, newCode()) ||
+        !sameBlock(loopCondition(Before), Either->getRHS()))
+      return differ(Before, "would gain a test that may end it early");
+    Length = Both->getLHS();
+  }
   return sameBlock(loopCondition(Before), Guarded->getCond()) &&
-         isLengthTest(Before, loopCondition(After)) &&
+         isLengthTest(Before, Length) &&
          sameBlock(loopBody(Before), Guarded->getThen());
 }
 

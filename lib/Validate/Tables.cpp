@@ -51,7 +51,7 @@ void Comparison::unfoldTables(std::vector<const Stmt *> &Before,
     const auto *Return = dyn_cast<ReturnStmt>(Filler.back());
     auto Declaration = find_if(Before, [&](const Stmt *Each) {
       const VarDecl *Was = declaredBy(Each);
-      return Was && Field && !Was->hasInit() && Was->hasLocalStorage() &&
+      return Was && Field && startsBlank(*Was) && Was->hasLocalStorage() &&
              Old.identify(Was) == New.identify(Outer) &&
              Old.identify(Was) == New.identify(Inner) &&
              Old.identify(Was->getType()) == New.identify(Field->getType());

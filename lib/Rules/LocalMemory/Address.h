@@ -13,6 +13,8 @@ struct Lent {
   /// length once the parameter is a reference.
   clang::QualType Array;
   std::string Length;
+  /// That length is a template's parameter.
+  bool Generic = false;
   /// It is a whole variable, so nothing lies beside it.
   bool Whole = true;
 };
@@ -23,6 +25,9 @@ struct OwnMemory {
   const Body &Code;
   /// By parameter, or null for `this`.
   std::map<const clang::VarDecl *, Lent> Borrowed;
+  /// The constants that this unit's calls pass may stand for parameters. A
+  /// helper's edits must be the same in every unit, and so do not use them.
+  bool UsesArguments = true;
 };
 
 /// `(Element *)&Object + First + Terms...`

@@ -1,6 +1,7 @@
-//   void fill(float *w, int n)         void fill(float (&w)[ORDER], int n)
-//                                      template <int N>
-//                                      void fill(float (&w)[N], int n)
+//   void fill(float *w)                void fill(float (&w)[ORDER])
+//
+//   void fill(float *w)                template <int w_length>
+//                                      void fill(float (&w)[w_length])
 
 #include "Rules/LocalMemory/ArrayParameter.h"
 #include "Analysis/Constants.h"
@@ -24,8 +25,11 @@ static bool canSay(const Expr *Bound, const FunctionDecl &Function,
   SourceLocation First = Sources.getExpansionLoc(
       writtenFunction(Function).getFirstDecl()->getBeginLoc());
   auto ComesFirst = [&](SourceLocation Place) {
+    std::optional<Span> Branch =
+        Context.Source.Inactive.branchAround(Context.Source.locate(Place));
     return Sources.isBeforeInTranslationUnit(Sources.getExpansionLoc(Place),
-                                             First);
+                                             First) &&
+           (!Branch || Branch->contains(Context.Source.locate(First)));
   };
   bool MacrosCome = !findFirst<Expr>(Bound, [&](const Expr *Part) {
     if (isa<UnaryExprOrTypeTraitExpr, MemberExpr, ExplicitCastExpr,
@@ -147,12 +151,11 @@ std::optional<Reason> referToArray(const ParmVarDecl &Parameter,
   return std::nullopt;
 }
 
-std::optional<Reason> addLengthParameters(ArrayRef<std::string> Names,
-                                          const RuleContext &Context,
+std::optional<Reason> addLengthParameters(const FunctionDecl &Function,
+                                          ArrayRef<std::string> Names,
+                                          const SourceText &Source,
                                           Edits &Changes) {
-  const SourceText &Source = Context.Source;
-  const FunctionDecl &Function = Context.Code.Function,
-                     &Written = writtenFunction(Function);
+  const FunctionDecl &Written = writtenFunction(Function);
   Reason Impossible =
       Source.reason(Written.getLocation(),
                     "its callers' arrays have no one length that it can "
@@ -183,14 +186,23 @@ std::optional<Reason> addLengthParameters(ArrayRef<std::string> Names,
     Changes.push_back({*Close, ", " + List + Text(*Close)});
     return std::nullopt;
   }
-  std::optional<Span> First = Source.firstToken(Written.getBeginLoc());
-  if (!First)
+  // A macro that is empty here is no part of the declaration's range.
+  Span Identifier = Source.extent(Written.getLocation());
+  const Word &Start = Source.Inactive
+                          .wordsUpTo(Source.locate(Written.getLocation()),
+                                     /*IsParameter=*/false)
+                          .front();
+  const Span First{Start.Where.File, Start.Where.Offset,
+                   unsigned(Start.Where.Offset + Start.Spelling.size())};
+  if (Written.getLocation().isMacroID() ||
+      Source.holdsDirective({First.File, First.Begin, Identifier.End}) ||
+      First.Begin > Source.extent(Written.getBeginLoc()).Begin)
     return Impossible;
   std::string Break =
-      Source.startsLine(*First)
-          ? "\n" + Source.indentation(First->File, First->Begin).str()
+      Source.startsLine(First)
+          ? "\n" + Source.indentation(First.File, First.Begin).str()
           : " ";
-  Changes.push_back({*First, "template <" + List + ">" + Break + Text(*First)});
+  Changes.push_back({First, "template <" + List + ">" + Break + Text(First)});
   return std::nullopt;
 }
 

@@ -18,8 +18,9 @@ std::optional<Reason> referToArray(const clang::ParmVarDecl &Parameter,
                                    const RuleContext &Context, Edits &Changes);
 
 /// Adds the edit that gives the function template parameters of those names.
-std::optional<Reason> addLengthParameters(llvm::ArrayRef<std::string> Names,
-                                          const RuleContext &Context,
+std::optional<Reason> addLengthParameters(const clang::FunctionDecl &Function,
+                                          llvm::ArrayRef<std::string> Names,
+                                          const SourceText &Source,
                                           Edits &Changes);
 
 } // namespace cuahead::local

@@ -1,5 +1,6 @@
 #include "Rules/LocalMemory/Constexpr.h"
 #include "Analysis/Callees.h"
+#include "Analysis/Constants.h"
 #include "Rules/Merge.h"
 #include "clang/AST/Attr.h"
 
@@ -7,6 +8,10 @@ using namespace clang;
 
 namespace cuahead::local {
 namespace {
+
+/// Their types or their number may then be past what the compiler will do.
+constexpr llvm::StringLiteral MayDiffer =
+    "another build or instance may compute them otherwise";
 
 class Checker {
 public:
@@ -27,6 +32,8 @@ private:
 
 /// The GPU may fuse it, or flush a small result to zero.
 bool isFloatingArithmetic(const Stmt *Node) {
+  if (const auto *Cast = dyn_cast<CastExpr>(Node))
+    return Cast->getCastKind() == CK_FloatingToBoolean;
   const auto *Binary = dyn_cast<BinaryOperator>(Node);
   return Binary && Binary->getOpcode() != BO_Assign && !Binary->isCommaOp() &&
          (Binary->getLHS()->getType()->isRealFloatingType() ||
@@ -38,8 +45,14 @@ void Checker::checkName(const DeclRefExpr &Named, const Body &Code,
   const VarDecl *Variable = namedVariable(&Named);
   if (!Variable || Own.contains(Variable))
     return;
-  if (Named.isNonOdrUse() && staysConstant(*Variable, Code))
+  if (Named.isNonOdrUse() == NOUR_Unevaluated)
     return;
+  if (Named.isNonOdrUse() && !Variable->getType()->isReferenceType() &&
+      staysConstant(*Variable, Code)) {
+    if (!holdsEverywhere(certaintyOf(&Named, Code.Source), Code.InstancesKnown))
+      object(&Named, Code, MayDiffer);
+    return;
+  }
   // A kernel's arguments are the same for all its threads.
   if (isa<ParmVarDecl>(Variable) && Code.Function.hasAttr<CUDAGlobalAttr>() &&
       Variable->getType()->isArithmeticType() && Code.neverChanges(Variable))
@@ -54,7 +67,8 @@ void Checker::checkCall(const CallExpr &Call, const Body &Code) {
   if (!Callee || Code.isOpen(&Call, *Callee)) {
     Found.Uniform = false;
   } else if (Code.Source.isSystem(*Callee) || Callee->getBuiltinID()) {
-    Found.Uniform &= Call.getNumArgs() && !mayChangeMemory(&Call, Code);
+    Found.Uniform &= Call.getNumArgs() && Call.getType()->isArithmeticType() &&
+                     !mayChangeMemory(&Call, Code);
     object(&Call, Code,
            "'" + Callee->getNameAsString() + "' cannot run at compile time");
   } else if (!Definition || isa<CXXMethodDecl>(Callee)) {
@@ -74,6 +88,9 @@ void Checker::check(const Stmt *Root, const Body &Code, Variables &Own) {
       llvm::any_of(Code.uncompiledIn(Root), std::mem_fn(&Mention::Acts)) ||
       Code.Source.holdsDirective(Code.Source.extent(Root->getSourceRange())))
     object(Root, Code, "the preprocessor has a say in them");
+  if (Code.Source.mayDiffer(Code.Source.extent(Root->getSourceRange())) ||
+      (!Code.InstancesKnown && Code.Function.isTemplateInstantiation()))
+    object(Root, Code, MayDiffer);
   forEach(Root, [&](const Stmt *Node) {
     if (const auto *Group = dyn_cast<DeclStmt>(Node)) {
       for (const Decl *Each : Group->decls()) {

@@ -1,16 +1,14 @@
 // A table that each thread fills with the same statements can be filled once,
 // by the compiler.
 //
-//   int squares[64];                   static constexpr auto squares_table = []
-//   {
-//                                        struct { int squares[64]; } table =
-//                                        {}; auto &squares = table.squares;
+//   int t[64];                         static constexpr auto t_table = [] {
+//                                        struct { int t[64]; } table = {};
+//                                        auto &t = table.t;
 //   for (int i = 0; i < 64; ++i)         for (int i = 0; i < 64; ++i)
-//     squares[i] = i * i;                  squares[i] = i * i;
+//     t[i] = i * i;                        t[i] = i * i;
 //                                        return table;
 //                                      }();
-//                                      const auto &squares =
-//                                      squares_table.squares;
+//                                      const auto &t = t_table.t;
 
 #include "Analysis/Constants.h"
 #include "Analysis/Use.h"
@@ -39,7 +37,7 @@ private:
   std::optional<Reason> findTie() const;
   std::optional<Reason> prepare(const CompileTimeRun &Run,
                                 Remedy &Result) const;
-  std::optional<Edit> wrap() const;
+  bool wrap(Edits &Changes) const;
 
   const Suspect &Found;
   const SourceText &Source;
@@ -106,16 +104,26 @@ std::optional<Reason> TableFiller::findTie() const {
         return Why;
     }
   }
-  for (const Stmt *Each : Block)
-    if (isa<LabelStmt, SwitchCase>(Each))
-      return Found.reason(Each, "a jump to this label may skip them");
+  Span Function = Source.extent(Code.Function.getBody()->getSourceRange());
+  if (isa_and_nonnull<SwitchStmt>(Code.parent(Code.parent(&Declaration))) ||
+      llvm::any_of(Source.Inactive.codeIn(Function), [&](const Word &Token) {
+        auto Jumps = [](const Word &Each) { return Each.Spelling == "goto"; };
+        return Jumps(Token) ||
+               Source.Inactive.macros().mayExpandTo(Token.Spelling, Jumps);
+      }))
+    return Found.reason("a jump may skip them");
+  if (Source.mayDiffer(Source.extent(Declaration.getSourceRange())) ||
+      !holdsEverywhere(certaintyOf(Table.getType(), Source),
+                       Code.InstancesKnown))
+    return Found.reason("another build or instance may have too many of them "
+                        "to compute at compile time");
   if (!Code.Context.getLangOpts().CPlusPlus17)
     return Found.reason("computing them at compile time needs C++17");
   if (Code.mayRunAtCompileTime())
     return Found.reason("a constexpr function cannot hold a static table");
   if (Code.changesOf(&Table).Captured)
     return Found.reason("a lambda captures it");
-  if (!Declaration.isSingleDecl() || Table.hasInit() || Table.hasAttrs() ||
+  if (!Declaration.isSingleDecl() || Table.hasAttrs() ||
       Table.getStorageClass() != SC_None || Source.hasAlternative(Table))
     return Found.reason("its declaration is more than a type and a name");
   return unseenMention(Found, Table);
@@ -126,7 +134,8 @@ std::optional<Reason> TableFiller::prepare(const CompileTimeRun &Run,
                                            Remedy &Result) const {
   for (const VarDecl *Variable : Run.Uninitialised) {
     std::optional<Span> Last = Source.span(Variable->getEndLoc());
-    if (!Last || !Variable->getType()->isArithmeticType())
+    if (!Last || !Variable->getType()->isArithmeticType() ||
+        certaintyOf(Variable->getType(), Source) != Certainty::Fixed)
       return Source.reason(Variable->getLocation(),
                            "'" + Variable->getName() + "' has no initialiser");
     Result.Changes.push_back({*Last, Text(*Last) + " = 0"});
@@ -149,39 +158,44 @@ std::optional<Reason> TableFiller::prepare(const CompileTimeRun &Run,
   return std::nullopt;
 }
 
-std::optional<Edit> TableFiller::wrap() const {
+/// Unless a macro is in the way.
+bool TableFiller::wrap(Edits &Changes) const {
   std::optional<Span> Declared = Source.statement(&Declaration),
-                      First = Source.statement(Fill.front()),
+                      First = Source.firstToken(Fill.front()->getBeginLoc()),
                       Last = Source.statement(Fill.back()),
-                      Identifier = Source.span(Table.getLocation());
-  std::optional<Span> Before =
-      Between.empty() ? Declared : Source.statement(Between.back());
-  if (!Declared || !First || !Last || !Identifier || !Before)
-    return std::nullopt;
-  const Span Whole{Declared->File, Declared->Begin, Last->End};
-  if (Source.holdsDirective(Whole))
-    return std::nullopt;
-  const std::string Outer = "\n" +
-                            Source.indentation(Whole.File, Whole.Begin).str(),
+                      Identifier = Source.span(Table.getLocation()),
+                      Type = Source.span(
+                          Table.getTypeSourceInfo()->getTypeLoc().getEndLoc());
+  if (!Declared || !Type || !First || !Last || !Identifier ||
+      Type->End <= Identifier->End)
+    return false;
+  const Name File = Declared->File;
+  if (Source.holdsDirective({File, Declared->Begin, Last->End}))
+    return false;
+  const std::string Outer =
+                        "\n" + Source.indentation(File, Declared->Begin).str(),
                     Step = indentStepOf(Code.parent(&Declaration), Source),
                     Inner = Outer + Step, Named = Table.getNameAsString(),
                     Local = Found.Context.unusedName("table"),
                     Shared = Found.Context.unusedName(Named + "_table");
-  Text Written;
-  if (!Between.empty()) {
-    unsigned Next =
-        Source.contents(Whole.File).find_first_not_of(" \t\r\n", Declared->End);
-    Written = Text(Span{Whole.File, Next, Before->End}) + Outer;
-  }
-  Written +=
-      "static constexpr auto " + Shared + " = [] {" + Inner + "struct { ";
-  Written += Text(*Declared) + (" } " + Local + " = {};" + Inner + "auto &");
+  // What lies between may be another table's, so it stays out of both edits.
+  Span Replaced{File, Between.empty() ? Declared->Begin : First->Begin,
+                Last->End};
+  Text Moved = Between.empty() ? Text(Span{File, Declared->End, Last->End})
+                               : Inner + Text(Replaced);
+  if (!Between.empty())
+    Changes.push_back({Source.withLines(*Declared), ""});
+  Text Written = "static constexpr auto " + Shared + " = [] {" + Inner +
+                 "struct { " +
+                 Source.text({File, Declared->Begin, Type->End}).str() +
+                 "; } " + Local + " = {};" + Inner + "auto &";
   Written += Text(*Identifier) + (" = " + Local + "." + Named + ";");
-  Written += Text(Span{Whole.File, Before->End, Last->End}).indented(Step);
+  Written += std::move(Moved).indented(Step);
   Written +=
       Inner + "return " + Local + ";" + Outer + "}();" + Outer + "const auto &";
-  return Edit{Whole,
-              Written + *Identifier + (" = " + Shared + "." + Named + ";")};
+  Changes.push_back(
+      {Replaced, Written + *Identifier + (" = " + Shared + "." + Named + ";")});
+  return true;
 }
 
 std::optional<Remedy> TableFiller::run() {
@@ -196,15 +210,14 @@ std::optional<Remedy> TableFiller::run() {
     Why = findTie();
   if (!Why)
     Why = prepare(Run, Result);
-  std::optional<Edit> Change = wrap();
-  if (!Why && !Change)
+  if (!Why && !wrap(Result.Changes))
     Why = Found.reason("the preprocessor has a say in them");
   if (Why)
     return Reason{Why->Where,
                   "every thread fills it with the same values, but " +
                       Why->Text +
                       "; fill it once, in __constant__ or global memory"};
-  Result.Changes.push_back(*Change);
+
   Result.Message = "fill table '" + Table.getNameAsString() +
                    "' at compile time, so that threads share one copy";
   return Result;
@@ -215,7 +228,8 @@ std::optional<Remedy> TableFiller::run() {
 std::optional<Remedy> computeTable(const Suspect &Found) {
   const DeclStmt *Group = Found.Code.declaration(&Found.Variable);
   QualType Type = Found.Variable.getType();
-  if (!Group || !isa_and_nonnull<CompoundStmt>(Found.Code.parent(Group)) ||
+  if (!Group || !startsBlank(Found.Variable) ||
+      !isa_and_nonnull<CompoundStmt>(Found.Code.parent(Group)) ||
       !Type->isConstantArrayType() ||
       !Found.Code.Context.getBaseElementType(Type)->isArithmeticType() ||
       !holdsEverywhere(certaintyOf(Found.Code.Context.getBaseElementType(Type),

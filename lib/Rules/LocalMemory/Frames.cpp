@@ -26,72 +26,97 @@ local::FrameCauses causesIn(const KernelReport &Kernel,
   return All;
 }
 
-/// Whether the PTX shows the variable in the kernel's frame.
-bool isInFrame(const local::FrameVariable &Variable,
-               const KernelReport &Kernel) {
-  return Variable.Bytes <= Kernel.After.Stack && Kernel.Frame &&
-         (llvm::set_intersects(Variable.Uses.Accesses,
-                               Kernel.Frame->Accesses) ||
-          llvm::set_intersects(Variable.Uses.Calls, Kernel.Frame->Calls));
+enum class InFrame : uint8_t { No, Perhaps, Yes };
+
+InFrame isInFrame(const local::FrameVariable &Variable,
+                  const KernelReport &Kernel) {
+  if (Variable.Bytes > Kernel.After.Stack)
+    return InFrame::No;
+  if (!Kernel.Frame)
+    return InFrame::Perhaps;
+  const FrameUses &Uses = *Kernel.Frame;
+  if (llvm::set_intersects(Variable.Subscripts, Uses.Accesses) ||
+      llvm::set_intersects(Variable.Loans, Uses.Calls) ||
+      (llvm::set_intersects(Variable.Loans, Uses.Accesses) &&
+       llvm::set_intersects(Variable.InCallees, Uses.Accesses)))
+    return InFrame::Yes;
+  return Uses.Untraced ? InFrame::Perhaps : InFrame::No;
 }
 
 using Findings = std::map<Location, Candidate *>;
 
-/// Where the trouble is in a helper, the helper's reason is the variable's.
+/// Where the trouble is in a helper, the helper's fate is the variable's.
 void takePartnersReason(Candidate &Variable, const Findings &All) {
-  for (Location Where : Variable.Offer->Partners) {
-    auto Partner = All.find(Where);
-    if (Partner == All.end() || Partner->second->active() ||
-        !Partner->second->Offer->get<Draft>())
-      continue;
-    Reason Why = Partner->second->Cause;
-    Variable.leave(
-        Reason{Why.Where, "it is subscripted in '" +
-                              Partner->second->Offer->Function.str() +
-                              "', which stays as it is: " + Why.Text});
+  const Candidate *Helper = nullptr;
+  for (Location Where : Variable.Offer->Partners)
+    if (auto Partner = All.find(Where); Partner != All.end() &&
+                                        Partner->second->Offer->get<Draft>() &&
+                                        (!Helper || Helper->active()))
+      Helper = Partner->second;
+  if (!Helper)
     return;
-  }
+  std::string Subscripted =
+      "it is subscripted in '" + Helper->Offer->Function.str() + "', which ";
+  if (!Helper->active())
+    Variable.leave(
+        Reason{Helper->Cause.Where,
+               Subscripted + "stays as it is: " + Helper->Cause.Text});
+  else if (Variable.Cause.Text == local::SubscriptedInCallee)
+    Variable.leave(Subscripted + "gets the edit");
 }
 
 /// A variable that no frame holds needs no other reason to be left alone.
 void clearInnocent(const Findings &All, const Conclusion &Settled) {
-  std::set<Location> Examined, InFrame;
+  std::map<Location, bool> Innocent;
   for (const KernelReport &Kernel : Settled.Explained)
     for (const local::FrameVariable &Variable :
-         causesIn(Kernel, Settled).Variables) {
-      Examined.insert(Variable.Where);
-      if (isInFrame(Variable, Kernel) || (Kernel.After.Stack && !Kernel.Frame))
-        InFrame.insert(Variable.Where);
-    }
+         causesIn(Kernel, Settled).Variables)
+      Innocent.try_emplace(Variable.Where, true).first->second &=
+          isInFrame(Variable, Kernel) == InFrame::No;
   auto IsExplained = [&](const Entry *Runner) {
-    return !Runner->Code->Kernel ||
+    return Runner->Launched.UnseenOnlyOnHost ||
            llvm::any_of(Settled.Explained, [&](const KernelReport &Kernel) {
              return Kernel.Where == Runner->Code->Where;
            });
   };
   for (auto [Where, Variable] : All)
-    if (!Variable->active() && Examined.contains(Where) &&
-        !InFrame.contains(Where) &&
+    if (!Variable->active() && Innocent[Where] &&
         !Variable->Offer->Comments.Off.contains(Settled.Origin) &&
         llvm::all_of(Variable->Runners, IsExplained))
       Variable->leave("ptxas keeps it in registers already");
 }
 
+/// Those that the PTX shows, or failing any, those that it does not rule out.
 std::set<Reason> causesOf(const KernelReport &Kernel, const Findings &All,
                           const Conclusion &Settled) {
   local::FrameCauses Found = causesIn(Kernel, Settled);
   std::set<Reason> Causes(Found.Calls.begin(), Found.Calls.end());
-  for (const local::FrameVariable &Variable : Found.Variables)
-    if (auto Left = All.find(Variable.Where); Left != All.end() &&
-                                              !Left->second->active() &&
-                                              isInFrame(Variable, Kernel)) {
-      Reason Why = Left->second->Cause;
+  // Of a template's variable, the largest instance that fits is the likeliest.
+  llvm::sort(Found.Variables, [](const auto &Left, const auto &Right) {
+    return Left.Bytes > Right.Bytes;
+  });
+  std::set<Location> Blamed;
+  for (InFrame Needed : {InFrame::Yes, InFrame::Perhaps}) {
+    for (const local::FrameVariable &Variable : Found.Variables) {
+      auto Left = All.find(Variable.Where);
+      if ((Left != All.end() && Left->second->active()) ||
+          isInFrame(Variable, Kernel) != Needed ||
+          !Blamed.insert(Variable.Where).second)
+        continue;
+      Reason Why =
+          Left != All.end()
+              ? Left->second->Cause
+              : Reason{Variable.Where, "the rule was not asked to edit it"};
       Causes.insert(
           {Why.Where,
-           llvm::formatv("'{0}' ({1} bytes, declared on line {2}): {3}",
+           llvm::formatv("{0}'{1}' ({2} bytes, declared on line {3}): {4}",
+                         Needed == InFrame::Yes ? "" : "perhaps ",
                          Variable.Spelling.text(), Variable.Bytes,
                          Variable.Where.Line, Why.Text)});
     }
+    if (!Causes.empty() || Kernel.After.Spills)
+      break;
+  }
   return Causes;
 }
 

@@ -14,9 +14,10 @@ struct FrameVariable {
   Location Where;
   Name Spelling;
   int64_t Bytes = 0;
-  /// It is in the frame only if the kernel has one of these.
-  FrameUses Uses;
-  CUAHEAD_FIELDS(Where, Spelling, Bytes, Uses)
+  /// Where its function subscripts it, where that lends it, and where the
+  /// callees subscript it.
+  SourceLines Subscripts, Loans, InCallees;
+  CUAHEAD_FIELDS(Where, Spelling, Bytes, Subscripts, Loans, InCallees)
 };
 
 /// The rule's remark on a function.

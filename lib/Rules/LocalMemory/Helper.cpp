@@ -41,8 +41,9 @@ struct HelperDraft {
   /// checked.
   std::map<int, Reason> Objections;
   std::map<int, std::vector<CheckedCallee>> Callees;
-  /// With the arrays' own length, and with a template's parameter. Empty if no
-  /// variable of this unit needs the edit.
+  /// With the arrays' own length, and with a template's parameter. Empty if
+  /// this
+  /// unit lends it nothing.
   std::vector<HelperPlan> Plans;
   CUAHEAD_FIELDS(Objections, Callees, Plans)
 };
@@ -52,6 +53,12 @@ using Loans = llvm::MapVector<const ParmVarDecl *, Lenders>;
 Subscripted view(const ParmVarDecl *Parameter, const OwnMemory &Own,
                  const RuleContext &Context) {
   return {Context, Own, Parameter, flowOfLoan(Parameter, Own.Code)};
+}
+
+bool hasObstacles(const ParmVarDecl *Parameter, const RuleContext &Context,
+                  bool UsesArguments) {
+  OwnMemory Own{Context.Code, {{Parameter, {}}}, UsesArguments};
+  return !findObstacles(view(Parameter, Own, Context)).All.empty();
 }
 
 /// The parameters through which the function subscripts at run time.
@@ -67,16 +74,27 @@ subscriptedParameters(const RuleContext &Context) {
                   return Each->getType()->isPointerOrReferenceType();
                 });
   llvm::erase_if(Found, [&](const ParmVarDecl *Each) {
-    OwnMemory Own{Context.Code, {{Each, {}}}};
-    return findObstacles(view(Each, Own, Context)).All.empty();
+    return !hasObstacles(Each, Context, /*UsesArguments=*/false);
   });
   return Found;
+}
+
+/// The edit touches every kernel that calls the helper, so it must be worth it.
+std::optional<Reason> doubtSelects(const Subscripted &Found,
+                                   const Expressions &Accesses) {
+  constexpr int64_t MostPerAccess = 64;
+  const Body &Code = Found.Code;
+  if (Accesses.empty() || costOf(Code.Function.getBody(), Code).Instructions <=
+                              MostPerAccess * std::ssize(Accesses))
+    return std::nullopt;
+  return Found.reason(Accesses.front(), "the function " + HardlyShows);
 }
 
 class HelperPlanner {
 public:
   HelperPlanner(const RuleContext &Context, bool Generic)
-      : Context(Context), Own{Context.Code}, Generic(Generic) {}
+      : Context(Context), Own{Context.Code, {}, /*UsesArguments=*/false},
+        Generic(Generic) {}
 
   /// Leaves out each parameter that cannot be helped, and plans for the rest.
   HelperPlan run(Loans Given) {
@@ -121,17 +139,25 @@ private:
         (*llvm::max_element(Given.Arrays, [&](auto *Left, auto *Right) {
           return bytesOf(Left->getType()) < bytesOf(Right->getType());
         }))->getType();
-    if (Generic && Given.HandedOnBy.empty())
-      Loan.Length = Lengths.emplace_back(Context.unusedName(
-          Lengths.empty() ? "N" : "N" + Parameter->getName().upper()));
-    else if (std::optional<std::string> Length = spellLength(Given, Context))
-      Loan.Length = *Length;
-    else
+    std::optional<std::string> Spelled = spellLength(Given, Context);
+    if (!Generic && !Spelled)
       return because("its callers' arrays have no one length that it can name");
+    Loan.Generic = Generic;
+    auto Refer = [&](const ParmVarDecl *Each, Edits &Changes) {
+      const auto *Owner = cast<FunctionDecl>(Each->getDeclContext());
+      Loan.Length = Generic
+                        ? RuleContext{Context, Context.Code.Others.of(*Owner),
+                                      Context.Called}
+                              .unusedName(Each->getNameAsString() + "_length")
+                        : *Spelled;
+      if (Generic)
+        Lengths[Owner][Each->getFunctionScopeIndex()] = Loan.Length;
+      return referToArray(*Each, Loan.Length, Context, Changes);
+    };
     for (const ParmVarDecl *Each : Given.HandedOnBy)
-      if (auto Why = referToArray(*Each, Loan.Length, Context, Plan.ToCallers))
+      if (std::optional<Reason> Why = Refer(Each, Plan.ToCallers))
         return Why;
-    return referToArray(*Parameter, Loan.Length, Context, Plan.Ready.Changes);
+    return Refer(Parameter, Plan.Ready.Changes);
   }
 
   std::optional<Reason> subscript(const ParmVarDecl *Parameter,
@@ -145,13 +171,15 @@ private:
       Type = Parameter ? Parameter->getType()->getPointeeType()
                        : cast<CXXMethodDecl>(Context.Code.Function)
                              .getFunctionObjectParameterType();
+    const Obstacles Against = findObstacles(Found);
     Remedy Made =
-        keepInRegisters(Found, findObstacles(Found), bytesOf(Type),
+        keepInRegisters(Found, Against, bytesOf(Type),
                         Parameter ? "what callers lend as '" +
                                         Parameter->getNameAsString() + "'"
                                   : "the object");
     llvm::append_range(Plan.Ready.Changes, Made.Changes);
     keepFirst(Plan.Ready.Doubt, Made.Doubt);
+    keepFirst(Plan.Ready.Doubt, doubtSelects(Found, Against.Indexed));
     Plan.Ready.Message +=
         Plan.Parameters.empty()
             ? Made.Message
@@ -166,8 +194,11 @@ private:
       return {because("it is not inlined")};
     if (std::optional<Reason> Why = Code.findFragment(Code.Function.getBody()))
       return {Why};
-    if (!Lengths.empty())
-      if (auto Why = addLengthParameters(Lengths, Context, Plan.Ready.Changes))
+    for (const auto &[Owner, Names] : Lengths)
+      if (auto Why = addLengthParameters(
+              *Owner, llvm::to_vector(llvm::make_second_range(Names)),
+              Code.Source,
+              Owner == &Code.Function ? Plan.Ready.Changes : Plan.ToCallers))
         return {Why};
     Remedy All;
     static_cast<Rewrite &>(All) = Plan.Ready;
@@ -185,8 +216,10 @@ private:
   const RuleContext &Context;
   OwnMemory Own;
   const bool Generic;
-  /// The template parameters that it gains.
-  std::vector<std::string> Lengths;
+  /// The template parameters that each function gains, by their arrays'
+  /// position.
+  llvm::MapVector<const FunctionDecl *, std::map<unsigned, std::string>>
+      Lengths;
   HelperPlan Plan;
 };
 
@@ -197,20 +230,24 @@ void proposeHelper(RuleContext &Context) {
   if (Function.hasAttr<CUDAGlobalAttr>())
     return;
   HelperDraft Drafted;
-  Loans Wanted;
+  Loans Wanted, Others;
   for (const ParmVarDecl *Parameter : subscriptedParameters(Context)) {
     Lenders Given = findLenders(Parameter, Context);
     Drafted.Callees[keyOf(Parameter)] = Given.Callees;
     if (Given.Objection)
       Drafted.Objections[keyOf(Parameter)] = *Given.Objection;
-    if (Given.Wanted)
+    if (Given.Wanted &&
+        hasObstacles(Parameter, Context, /*UsesArguments=*/true))
       Wanted[Parameter] = std::move(Given);
+    else if (Given.Any)
+      Others[Parameter] = std::move(Given);
   }
   if (Drafted.Callees.empty())
     return;
-  if (!Wanted.empty())
+  // The edit must suit what this unit lends, even if it gains nothing here.
+  if (const Loans &Planned = Wanted.empty() ? Others : Wanted; !Planned.empty())
     for (bool Generic : {false, true})
-      Drafted.Plans.push_back(HelperPlanner(Context, Generic).run(Wanted));
+      Drafted.Plans.push_back(HelperPlanner(Context, Generic).run(Planned));
   SourceLocation Named = writtenFunction(Function).getLocation();
   Proposal &Offer = Context.propose(Named, Named, "lent arrays");
   Offer.Headline = "what callers lend it";
@@ -249,26 +286,36 @@ bool mergeHelpers(Draft &Into, const Draft &From) {
   return true;
 }
 
-void decideHelper(Candidate &Offered, const Circumstances &Given) {
-  auto Drafted = Offered.Offer->get<Draft>()->as<local::HelperDraft>();
-  // The second form is for when the first helps fewer parameters.
-  local::HelperPlan &Plan = *llvm::max_element(
-      Drafted.Plans, [](const auto &Left, const auto &Right) {
-        return (Left.Refusal ? 0 : Left.Parameters.size()) <
-               (Right.Refusal ? 0 : Right.Parameters.size());
-      });
-  if (Plan.Refusal) {
-    const Reason &Why = *Drafted.Plans.back().Refusal;
-    return Offered.leave(
-        Reason{Why.Where ? Why.Where : Offered.Report.Where, Why.Text});
-  }
+static void adoptPlan(Candidate &Offered, const local::HelperDraft &Drafted,
+                      local::HelperPlan Plan, const Circumstances &Given) {
   for (int Parameter : Plan.Parameters) {
     if (Drafted.Objections.contains(Parameter))
-      return Offered.leave(Drafted.Objections[Parameter]);
-    mergeCallees(Plan.Ready.Callees, Drafted.Callees[Parameter]);
+      return Offered.leave(Drafted.Objections.at(Parameter));
+    mergeCallees(Plan.Ready.Callees, Drafted.Callees.at(Parameter));
   }
   llvm::append_range(Plan.Ready.Changes, Plan.ToCallers);
   adopt(Offered, Plan.Ready, Given);
+}
+
+void decideHelper(Candidate &Offered, const Circumstances &Given) {
+  const auto Drafted = Offered.Offer->get<Draft>()->as<local::HelperDraft>();
+  const local::HelperPlan &Spelled = Drafted.Plans.front(),
+                          &Generic = Drafted.Plans.back();
+  if (Spelled.Refusal && Generic.Refusal) {
+    const Reason &Why = *Generic.Refusal;
+    return Offered.leave(
+        Reason{Why.Where ? Why.Where : Offered.Report.Where, Why.Text});
+  }
+  if (Spelled.Refusal || (!Generic.Refusal && Generic.Parameters.size() >
+                                                  Spelled.Parameters.size()))
+    return adoptPlan(Offered, Drafted, Generic, Given);
+  // Another unit that reads the helper may not know the length's name.
+  if (!Generic.Refusal && Generic.Ready.Changes != Spelled.Ready.Changes)
+    Offered.OnRejection = [Drafted, Given](Candidate &Rejected,
+                                           const Reason &) {
+      adoptPlan(Rejected, Drafted, Drafted.Plans.back(), Given);
+    };
+  adoptPlan(Offered, Drafted, Spelled, Given);
 }
 
 } // namespace cuahead

@@ -1,4 +1,5 @@
 #include "Rules/LocalMemory/Lenders.h"
+#include "Analysis/Namings.h"
 #include "Analysis/Pointer.h"
 #include "Rules/Merge.h"
 #include "clang/AST/ASTLambda.h"
@@ -16,10 +17,20 @@ bool pointsToOneObject(const ParmVarDecl &Pointer, const Body &Code) {
          });
 }
 
+bool isAlwaysTemporary(const Expr *Value, const Body &Code) {
+  return Value->isPRValue() &&
+         (isa<CXXTemporaryObjectExpr, CXXFunctionalCastExpr, InitListExpr>(
+              Value) ||
+          ((Code.InstancesKnown || !Code.Function.isTemplateInstantiation()) &&
+           !findFirst<CallExpr>(Value, [&](const CallExpr *Call) {
+             return Code.mayBindOtherwise(Call);
+           })));
+}
+
 CheckedCallee asChecked(const FunctionDecl &Definition,
                         const RuleContext &Context, bool ChangesSymbol) {
   const FunctionDecl &Written = writtenFunction(Definition);
-  auto [Compiled, Uncompiled] = Context.Called.spellingsOf(Definition);
+
   bool OnHost = runsOnHost(Definition);
   bool EachUnitDefines =
       !Definition.isExternallyVisible() || Written.isInlined() ||
@@ -28,9 +39,7 @@ CheckedCallee asChecked(const FunctionDecl &Definition,
           Context.Source.locate(Written.getLocation()),
           !EachUnitDefines &&
               (Context.Declared.Relocatable || (OnHost && ChangesSymbol)),
-          OnHost,
-          std::move(Compiled),
-          std::move(Uncompiled)};
+          OnHost, namingKeysOf(Definition, Context.Source)};
 }
 
 std::optional<Reason> findUncheckedUse(const Body &Callee,
@@ -94,7 +103,7 @@ private:
   bool lendsVariable(const VarDecl &Variable, const Body &Caller);
 
   const RuleContext &Context;
-  std::set<std::pair<Location, int>> Seen;
+  std::set<std::pair<SourceLocation, int>> Seen;
   /// The call that is being followed could gain from an edit to its callee.
   bool Wants = true;
 };
@@ -106,7 +115,9 @@ void Survey::checkCallers(const Body &Callee, const ParmVarDecl *Parameter,
   if (Parameter)
     Position = Parameter->getFunctionScopeIndex();
   CheckedCallee Checked = asChecked(Function, Context, AsElements);
-  if (!Seen.emplace(Checked.Where, Position.value_or(-1)).second)
+  if (!Seen.emplace(writtenFunction(Function).getLocation(),
+                    Position.value_or(-1))
+           .second)
     return;
   if (runsOnDevice(Function))
     mergeCallees(Found.Callees, Checked);
@@ -164,7 +175,14 @@ bool Survey::lendsElements(const Expr *Pointer, const Body &Caller) {
   return lendsObject(Array, Caller);
 }
 
+/// Whether it is converted to a base class, which is only a part of it.
+bool isBase(const Expr *Value) {
+  const auto *Cast = dyn_cast<ImplicitCastExpr>(Value->IgnoreParens());
+  return Cast && (!Cast->path_empty() || isBase(Cast->getSubExpr()));
+}
+
 bool Survey::lendsPointee(const Expr *Pointer, const Body &Caller) {
+  Found.Whole &= !isBase(Pointer);
   Pointer = Pointer->IgnoreParenImpCasts();
   if (PointerStep Step = stepBack(Pointer); Step.Is == PointerStep::Address)
     return lendsObject(Step.From, Caller);
@@ -177,6 +195,7 @@ bool Survey::lendsPointee(const Expr *Pointer, const Body &Caller) {
 }
 
 bool Survey::lendsObject(const Expr *Object, const Body &Caller) {
+  Found.Whole &= !isBase(Object);
   Object = Object->IgnoreParenImpCasts();
   // A helper may walk on from one row into the next.
   if (Object->getType()->isArrayType() && !isa<DeclRefExpr, MemberExpr>(Object))
@@ -190,8 +209,9 @@ bool Survey::lendsObject(const Expr *Object, const Body &Caller) {
     return false;
   Found.Whole &= Whole == Object;
   if (Whole->isPRValue()) {
+    Found.Any = true;
     Found.Wanted |= Wants && runsOnDevice(Caller.Function);
-    return true;
+    return isAlwaysTemporary(Whole, Caller);
   }
   if (const Expr *Pointer = accessedPointer(Whole))
     return !isa<ArraySubscriptExpr>(Whole) && lendsPointee(Pointer, Caller);
@@ -220,6 +240,7 @@ bool Survey::lendsVariable(const VarDecl &Variable, const Body &Caller) {
   if (Home.contested().contains(&Variable) || Home.findUnsettled())
     return false;
   if (!Variable.getType()->isReferenceType()) {
+    Found.Any = true;
     if (Wants && !Found.Wanted && runsOnDevice(*Owner) &&
         !isGridConstant(Variable) &&
         sizeOf(Variable.getType(), Home.Context) <= MaxRegisterBytes) {

@@ -9,6 +9,8 @@ namespace cuahead::local {
 struct Lenders {
   /// A call that may give it something other than its thread's own memory.
   std::optional<Reason> Objection;
+  /// Some call lends a variable or a temporary.
+  bool Any = false;
   /// A device function lends a variable that nothing else would take out of its
   /// frame.
   bool Wanted = false;
@@ -27,6 +29,9 @@ Lenders findLenders(const clang::ParmVarDecl *Parameter,
 
 /// Whether the function uses the pointer for one object, as `p->x` does.
 bool pointsToOneObject(const clang::ParmVarDecl &Pointer, const Body &Code);
+
+/// In every build and instance.
+bool isAlwaysTemporary(const clang::Expr *Value, const Body &Code);
 
 /// Why the calls that are in sight may not be all that it has in this unit, or
 /// may differ in another build.

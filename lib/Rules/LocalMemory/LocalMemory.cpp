@@ -176,21 +176,21 @@ std::optional<Remedy> Diagnosis::chooseRemedy() {
 }
 
 FrameVariable Diagnosis::describe(Location Where) const {
-  FrameVariable Described{
-      Where, Name(Found.Variable.getName()), Bytes, {Elsewhere.Lines}};
+  FrameVariable Described{Where, Name(Found.Variable.getName()), Bytes};
+  Described.InCallees = Elsewhere.Lines;
   const Body &Code = Found.Code;
   for (const Stmt *Node : Here.All)
-    addLines(Node, Code, Described.Uses.Accesses);
+    addLines(Node, Code, Described.Subscripts);
   for (const Loan &Each : Found.Uses.Loans)
-    addLines(Each.Call, Code, Described.Uses.Calls);
+    addLines(Each.Call, Code, Described.Loans);
   if (const Expr *Call = Found.Uses.OutOfLineCall)
-    addLines(Call, Code, Described.Uses.Calls);
+    addLines(Call, Code, Described.Loans);
   // Through a pointer that may be to other memory, no access shows as local.
   if (Found.Variable.getType().isVolatileQualified() ||
       (!Found.Uses.Pointers.empty() && !Here.Indexed.empty())) {
-    Described.Uses.Accesses.emplace(Where.File, Where.Line);
+    Described.Subscripts.emplace(Where.File, Where.Line);
     for (const Expr *Named : Code.references(&Found.Variable))
-      addLines(Named, Code, Described.Uses.Accesses);
+      addLines(Named, Code, Described.Subscripts);
   }
   return Described;
 }

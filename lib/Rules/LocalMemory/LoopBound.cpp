@@ -9,7 +9,13 @@
 // That form has no exit between iterations, so nvcc issues the loads together.
 // Where the old test cannot become a guard, the new one follows it, as in
 // `i != n && i < 8`, and the old one runs as often as before.
+//
+// A longer array may be far from full, so its loop must be able to end early.
+// One that loads ends only between groups of four, whose loads go together:
+//
+//   for (int i = 0; i < 17 && (i % 4 || i < n); ++i) if (i < n)
 
+#include "Analysis/Access.h"
 #include "Analysis/Callees.h"
 #include "Analysis/Constants.h"
 #include "Analysis/Control.h"
@@ -24,7 +30,7 @@ using namespace clang;
 
 namespace cuahead::local {
 
-static constexpr int64_t MaxGuardedTrips = 32;
+static constexpr int64_t MaxGuardedTrips = 32, ShortTrips = 8;
 
 /// A counter whose step no build or instance changes, and that is too wide to
 /// wrap within an array.
@@ -189,6 +195,56 @@ static bool testCanGuard(const Body &Code, const ForStmt *Loop,
   return isa<CompoundStmt>(Outer);
 }
 
+/// Through a pointer to what is not the thread's own.
+static bool loadsMemory(const Stmt *Block, const OwnMemory &Own) {
+  return findFirst<Expr>(Block, [&](const Expr *Access) {
+    const Expr *Pointer = accessedPointer(Access);
+    return Pointer &&
+           Pointer->IgnoreParenImpCasts()->getType()->isPointerType() &&
+           !isa<CXXThisExpr>(Pointer->IgnoreParenImpCasts()) &&
+           isRead(Own.Code.outermostPart(Access), Own.Code) &&
+           !addressIn(Own, Pointer);
+  });
+}
+
+/// Whether instances have other lengths, and so must share one form of loop.
+static bool lengthVaries(const Address &Place, const Body &Code) {
+  return Place.Borrowed ? Place.Borrowed->Generic
+                        : Code.Function.isTemplateInstantiation() &&
+                              certaintyOfType(Place.Object, Code.Source) !=
+                                  Certainty::Fixed;
+}
+
+std::optional<Reason> findOverrun(const OwnMemory &Own) {
+  const Body &Code = Own.Code;
+  std::optional<Reason> Found;
+  forEach<ArraySubscriptExpr>(Code.Function.getBody(), [&](const auto *Access) {
+    const VarDecl *Index = namedVariable(Access->getIdx());
+    std::optional<int64_t> Length = lengthOf(
+        Access->getBase()->IgnoreParenImpCasts()->getType(), Code.Source);
+    for (const Stmt *Loop = Access; Loop && Index && Length && !Found;
+         Loop = Code.parent(Loop)) {
+      std::optional<int64_t> Trips =
+          isa<ForStmt>(Loop) && Code.encloses(loopBody(Loop), Access)
+              ? constantTrips(Loop, Code)
+              : std::nullopt;
+      if (Trips <= Length || !counterOf(Code, Loop, Index) ||
+          !alwaysRuns(Code, Loop, Access) ||
+          operandsOf(loopCondition(Loop), BO_LAnd).size() != 1 ||
+          findFirst(Loop, llvm::IsaPred<BreakStmt, ReturnStmt, GotoStmt>))
+        continue;
+      if (std::optional<Address> Place = addressOfAccess(Own, Access);
+          Place && Place->count() < Trips)
+        Found = Code.Source.reason(
+            Access->getBeginLoc(),
+            "'" + Code.Source.quote(Access) + "' takes " + Twine(*Trips) +
+                " elements of an array that has " + Twine(Place->count()) +
+                ", and an edit could change what that overruns");
+    }
+  });
+  return Found;
+}
+
 std::optional<LoopBound> boundLoop(const OwnMemory &Own, const Stmt *Loop) {
   const Body &Code = Own.Code;
   const SourceText &Source = Code.Source;
@@ -213,7 +269,8 @@ std::optional<LoopBound> boundLoop(const OwnMemory &Own, const Stmt *Loop) {
 
   // The shortest array decides, so that all variables agree on one edit.
   std::optional<LoopBound> Best;
-  bool Guards = false;
+  const Counter *Guarded = nullptr;
+  bool Varies = false;
   int64_t Shortest = MaxGuardedTrips + 1;
   forEach<Expr>(loopBody(Loop), [&](const Expr *Access) {
     std::optional<Address> Place = addressOfAccess(Own, Access);
@@ -231,23 +288,38 @@ std::optional<LoopBound> boundLoop(const OwnMemory &Own, const Stmt *Loop) {
       return;
     for (const Counter &Count : Counters)
       if (auto Found = testFor(Source, Code, Loop, *Place, Count)) {
-        Guards = For && !Found->Inputs.empty() &&
-                 namedVariable(Found->Inputs[0]) == Count.Variable &&
-                 testCanGuard(Code, For, Count);
+        bool Guards = For && !Found->Inputs.empty() &&
+                      namedVariable(Found->Inputs[0]) == Count.Variable &&
+                      testCanGuard(Code, For, Count);
+        Guarded = Guards ? &Count : nullptr;
+        Varies = lengthVaries(*Place, Code);
         Found->Inputs.push_back(Count.Start);
         Best = std::move(Found);
-        Best->Trips = Shortest = Place->count();
+        Shortest = Place->count();
         return;
       }
   });
   if (!Best)
     return std::nullopt;
-  if (auto Close = Guards ? Source.span(For->getRParenLoc()) : std::nullopt) {
+  const bool Loads = loadsMemory(loopBody(Loop), Own),
+             Long = Varies ? Loads : Shortest > ShortTrips;
+  if (auto Close = Guarded && (Loads || !Long)
+                       ? Source.span(For->getRParenLoc())
+                       : std::nullopt) {
+    if (Long)
+      Best->Change.Replacement +=
+          " && (" + Guarded->Variable->getNameAsString() + " % " +
+          std::to_string(4 * Guarded->Step) + " || " + Text(*Written) + ")";
     Span Rest{Written->File, Written->End, Close->End};
     Best->Change = {{Written->File, Written->Begin, Close->End},
                     Best->Change.Replacement + Rest + " if (" + *Written + ")"};
     return Best;
   }
+  if (Loads && Shortest > ShortTrips)
+    Best->Doubt = Source.reason(
+        Loop->getBeginLoc(),
+        "unrolled, this loop could end after any iteration, so each load would "
+        "wait for the one before; 'cuahead tune' can measure it");
   Best->Change = {*Written, *spellOperand(Condition, prec::LogicalAnd, Source) +
                                 " && " + Best->Change.Replacement};
   return Best;

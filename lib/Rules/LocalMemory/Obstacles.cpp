@@ -29,7 +29,10 @@ Obstacles findObstacles(const Subscripted &Found) {
   for (const Stmt *Loop : Found.Uses.RangeLoops)
     Resolve(Loop);
   for (const Loan &Each : Found.Uses.Loans)
-    if (Each.Argument->getType()->isPointerType() && !Resolve(Each.Argument))
+    if (Each.Argument->isPRValue() &&
+        Each.Argument->getType()->isPointerType() &&
+        !isa<CallExpr>(Each.Argument->IgnoreParenImpCasts()) &&
+        !Resolve(Each.Argument))
       Against.Passed = Each.Argument;
   return Against;
 }
@@ -44,6 +47,8 @@ Remedy keepInRegisters(const Subscripted &Found, const Obstacles &Against,
                      Found.Code.contested().contains(Found.Root)))
     return Found.Source.reason(Found.Root->getLocation(),
                                "another build may declare it otherwise");
+  if (std::optional<Reason> Why = findOverrun(Found.Own))
+    return *Why;
   Remedy Result;
   if (!Against.Indexed.empty())
     Result = selectElements(Found, Against.Indexed);

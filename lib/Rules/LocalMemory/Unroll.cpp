@@ -10,8 +10,7 @@
 #include "Rules/LocalMemory/Unroll.h"
 #include "Analysis/Access.h"
 #include "Analysis/Control.h"
-#include "Analysis/Sameness.h"
-#include "Analysis/Use.h"
+#include "Rules/Merge.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
@@ -24,24 +23,6 @@ namespace {
 /// In instructions. nvcc 13 unrolled every loop that was tried up to twice
 /// this.
 constexpr int64_t UnrolledUnasked = 600;
-
-/// With more, ptxas has saved registers by waiting for each in turn.
-constexpr int64_t MaxGuardedLoads = 32;
-
-/// Of memory that is not the thread's own.
-int64_t loadsIn(const Stmt *Block, const OwnMemory &Own) {
-  Expressions Distinct;
-  forEach<ArraySubscriptExpr>(Block, [&](const ArraySubscriptExpr *Access) {
-    const Expr *Pointer = Access->getBase()->IgnoreParenImpCasts();
-    if (Pointer->getType()->isPointerType() && isRead(Access, Own.Code) &&
-        !addressIn(Own, Pointer) &&
-        llvm::none_of(Distinct, [&](const Expr *Other) {
-          return areSame(Access, Other, Own.Code.Source);
-        }))
-      Distinct.push_back(Access);
-  });
-  return Distinct.size();
-}
 
 /// Then what it counted is not known after it, even when it is unrolled.
 bool mayEndEarly(const Body &Code, const Stmt *Loop) {
@@ -108,7 +89,8 @@ bool Unroller::variable(const VarDecl *Variable, const Expr *Use) {
 
   if (const auto *Parameter = dyn_cast<ParmVarDecl>(Variable))
     return Code.neverChanges(Parameter) &&
-           (Own.Borrowed.contains(Parameter) || isGivenConstants(*Parameter));
+           (Own.Borrowed.contains(Parameter) ||
+            (Own.UsesArguments && isGivenConstants(*Parameter)));
   const DeclStmt *Declared = Code.declaration(Variable);
   if (!Declared || !Code.isPlain(Variable))
     return false;
@@ -210,8 +192,14 @@ bool Unroller::unroll(const Stmt *Loop) {
   };
   if (Trips ? Hint || *Trips <= MaxUnrolledTrips
             : llvm::any_of(operandsOf(loopCondition(Loop), BO_LAnd),
-                           HasConstantTest))
-    return Hint || Weight <= UnrolledUnasked || addPragma(Loop);
+                           HasConstantTest)) {
+    if (Hint || Weight <= UnrolledUnasked)
+      return true;
+    if (costOf(loopBody(Loop), Code).Instructions > UnrolledUnasked)
+      Doubt =
+          Source.reason(Loop->getBeginLoc(), "each iteration " + HardlyShows);
+    return addPragma(Loop);
+  }
 
   std::optional<LoopBound> Bound = boundLoop(Own, Loop);
   if (!Bound || !llvm::all_of(Bound->Inputs, [&](const Expr *Input) {
@@ -219,13 +207,7 @@ bool Unroller::unroll(const Stmt *Loop) {
       }))
     return false;
   Changes.push_back(Bound->Change);
-  if (int64_t Loads = Bound->Trips * loadsIn(loopBody(Loop), Own);
-      Loads > MaxGuardedLoads)
-    Doubt = Source.reason(
-        Loop->getBeginLoc(),
-        "unrolled, this loop would make " + Twine(Loads) +
-            " loads that each depend on its test, and ptxas may then issue "
-            "them one at a time; 'cuahead tune' can measure it");
+  keepFirst(Doubt, Bound->Doubt);
   return Hint || addPragma(Loop);
 }
 

@@ -14,8 +14,17 @@ struct LoopBound {
   Edit Change;
   /// Once these are constant, so is the test.
   Expressions Inputs;
-  int64_t Trips = 0;
+  /// As `Rewrite::Doubt`.
+  std::optional<Reason> Doubt;
 };
+
+/// Ends a doubt about a loop or a function.
+inline constexpr llvm::StringLiteral HardlyShows =
+    "does so much else that its local memory hardly shows, and ptxas may "
+    "schedule the edit worse; 'cuahead tune' can measure it";
+
+/// An access to one of the function's arrays that is certain to pass its end.
+std::optional<Reason> findOverrun(const OwnMemory &Own);
 
 std::optional<LoopBound> boundLoop(const OwnMemory &Own,
                                    const clang::Stmt *Loop);

@@ -18,7 +18,7 @@ static constexpr int64_t SmallStructBytes = 32;
 static bool staysDuringCall(const Expr *Object, const Body &Caller) {
   const Expr *Whole = wholeObject(Object);
   if (Whole->isPRValue())
-    return true;
+    return isAlwaysTemporary(Whole, Caller);
   const VarDecl *Variable = namedVariable(Whole);
   if (!Variable || Caller.Source.hasAlternative(*Variable) ||
       Caller.contested().contains(Variable))
@@ -43,11 +43,12 @@ static std::optional<Reason> checkArgument(const CallSite &Site,
     return Caller.Source.reason(Site.Call->getBeginLoc(), Text);
   };
   const auto *Copy = dyn_cast<CXXConstructExpr>(bare(Given));
-  // Anything else is a temporary already.
   if (!Copy || !Copy->getConstructor()->isCopyOrMoveConstructor())
-    return isa<CXXDefaultArgExpr>(Given)
-               ? std::optional(Because("this call takes its default argument"))
-               : std::nullopt;
+    return !isa<CXXDefaultArgExpr>(Given) &&
+                   isAlwaysTemporary(Given->IgnoreParenImpCasts(), Caller)
+               ? std::nullopt
+               : std::optional(Because("this call may pass another object in "
+                                       "another build or instance"));
   const Expr *Object = Copy->getArg(0)->IgnoreParenImpCasts();
   if (!Copy->getConstructor()->isTrivial() || Caller.mayBePacked(Object) ||
       Object->getType().isVolatileQualified() ||

@@ -36,7 +36,7 @@ __global__ void shades(int *io) { *io = shade(io[0], io[1]); }
 // CHECK-NEXT: const int t = threadIdx.x;
 // CHECK-NEXT: static constexpr auto crc_table = [] {
 __global__ void checksum(unsigned *io) {
-  unsigned crc[256];
+  unsigned crc[256] = {0};
   const int t = threadIdx.x;
   for (unsigned n = 0; n < 256; ++n) {
     unsigned c = n;

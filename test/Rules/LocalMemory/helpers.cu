@@ -9,7 +9,7 @@ const int MOST = 12;
 __device__ void powers(double *, double *, double, int);
 // CHECK:      void powers(double (&up)[MOST], double (&down)[MOST], double x, int n) {
 // CHECK:      #pragma unroll
-// CHECK-NEXT: for (int i = 1; i < MOST; ++i) if (i < n) {
+// CHECK-NEXT: for (int i = 1; i < n && i < MOST; ++i) {
 __device__ void powers(double* up, double *__restrict__ down, double x, int n) {
   up[0] = down[0] = 1;
   for (int i = 1; i < n; ++i) {
@@ -22,7 +22,7 @@ __device__ void powers(double* up, double *__restrict__ down, double x, int n) {
 __global__ void series(const double *in, double *out, int n) {
   double up[MOST], down[MOST], sum = 0;
   powers(up, down, in[threadIdx.x], n);
-  // CHECK: for (int i = 0; i < MOST; ++i) if (i < n)
+  // CHECK: for (int i = 0; i < MOST && (i % 4 || i < n); ++i) if (i < n)
   for (int i = 0; i < n; ++i)
     sum += up[i] * in[i] + down[i];
   *out = sum;
@@ -46,8 +46,8 @@ __global__ void handed_on(const double *in, const int *order, double *out) {
 }
 
 // Lengths that differ make it a template.
-// CHECK:      template <int N>
-// CHECK-NEXT: __device__ void count(long (&bins)[N], int at) { ++cuahead::at(bins, at); }
+// CHECK:      template <int bins_length>
+// CHECK-NEXT: __device__ void count(long (&bins)[bins_length], int at) { ++cuahead::at(bins, at); }
 __device__ void count(long *bins, int at) { ++bins[at]; }
 
 __global__ void two_lengths(const int *in, long *out) {
@@ -58,8 +58,8 @@ __global__ void two_lengths(const int *in, long *out) {
 }
 
 // CHECK:      template <int Order> struct Spread {
-// CHECK-NEXT: template <int N>
-// CHECK-NEXT: void operator()(double (&w)[N], double x, int shift) const {
+// CHECK-NEXT: template <int w_length>
+// CHECK-NEXT: void operator()(double (&w)[w_length], double x, int shift) const {
 // CHECK-NEXT: cuahead::at(w, shift) = x;
 template <int Order> struct Spread {
   __device__ void operator()(double *w, double x, int shift) const {
@@ -100,7 +100,7 @@ struct Stack {
   __device__ void push(double x) { items[size++] = x; }
   __device__ double total() const {
     double sum = 0;
-    // CHECK: for (int i = 0; i < MOST; ++i) if (i < count)
+    // CHECK: for (int i = 0; i < count && i < MOST; ++i)
     const int count = size;
     for (int i = 0; i < count; ++i)
       sum += items[i];

@@ -1,0 +1,182 @@
+// Finds the kernels that may be given a budget.
+#include "Analysis/Constants.h"
+#include "Rules/Context.h"
+#include "Rules/RegisterBudget/Budget.h"
+#include "Rules/RegisterBudget/RegisterBudget.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
+
+using namespace clang;
+
+namespace cuahead {
+namespace {
+
+/// As Parse/nvcc-dialect.cuh spells `__maxnreg__`.
+bool isLimit(const Attr *Given) {
+  const auto *Note = dyn_cast<AnnotateAttr>(Given);
+  return isa<CUDALaunchBoundsAttr>(Given) ||
+         (Note && Note->getAnnotation() == "maxnreg");
+}
+
+std::optional<Reason> findOwnLimit(const FunctionDecl &Written,
+                                   const SourceText &Source) {
+  auto Limits = [](const Word &Token) {
+    return llvm::is_contained({"maxnreg", "launch_bounds"},
+                              Token.Spelling.trim('_'));
+  };
+  for (const FunctionDecl *Each : Written.redecls()) {
+    Location Where = Source.locate(Each->getLocation());
+    if (llvm::any_of(Each->attrs(), isLimit))
+      return Reason{Where, "it has bounds of its own"};
+    // An attribute may follow the parameters too.
+    Words Head = Source.Inactive.codeIn({Where.File, Where.Offset, ~0U})
+                     .take_until(isDelimiter);
+    for (Words Part : {Source.Inactive.wordsUpTo(Where, false), Head})
+      if (llvm::any_of(Part, [&](const Word &Token) {
+            return Limits(Token) ||
+                   Source.Inactive.macros().mayExpandTo(Token.Spelling, Limits);
+          }))
+        return Reason{Where, "it may have bounds of its own in another build"};
+  }
+  if (Source.Inactive.mayDeclare(Written.getNameAsString()))
+    return Source.reason(Written.getLocation(),
+                         "another build may declare it with bounds of its own");
+  return std::nullopt;
+}
+
+/// Tells it from the overloads and specialisations before it in its file.
+std::string subjectOf(const FunctionDecl &Written, const UnitContext &Context) {
+  Location Own = Context.Source.locate(Written.getLocation());
+  size_t Earlier =
+      llvm::count_if(Context.Declared.Kernels, [&](const FunctionDecl *Other) {
+        if (Other->getDeclName() != Written.getDeclName() ||
+            !Other->doesThisDeclarationHaveABody() ||
+            plainName(*Other) != plainName(Written))
+          return false;
+        Location Where = Context.Source.locate(Other->getLocation());
+        return Where.File == Own.File && Where < Own;
+      });
+  return Earlier ? "registers " + std::to_string(Earlier + 1) : "registers";
+}
+
+/// Why the edit could not be written, or would reach another kernel too.
+std::optional<Reason> findObstacle(const FunctionDecl &Written,
+                                   const SourceText &Source) {
+  auto Because = [&](const Twine &Text) {
+    return Source.reason(Written.getLocation(), Text);
+  };
+  if (std::optional<Reason> Why = findOwnLimit(Written, Source))
+    return Why;
+  Location Where = Source.locate(Written.getLocation());
+  if (Written.getLocation().isMacroID())
+    return Because("a macro writes its declaration");
+  if (Words Next = Source.Inactive.codeIn({Where.File, Where.Offset + 1, ~0U});
+      isKind(Next, 0, tok::r_paren))
+    return Because("its name is in parentheses");
+  if (Source.Inactive.specifiersMayDiffer(
+          Where, /*IsParameter=*/false,
+          [](const Word &Token) { return Token.Spelling == "__global__"; }))
+    return Because("it may be no kernel in another build");
+  if (const FunctionTemplateDecl *Template =
+          Written.getDescribedFunctionTemplate())
+    for (const FunctionDecl *Each : Template->specializations())
+      if (Each->getTemplateSpecializationKind() == TSK_ExplicitSpecialization ||
+          llvm::any_of(Each->attrs(), isLimit))
+        return Source.reason(Each->getLocation(),
+                             "this specialisation would inherit it");
+  return std::nullopt;
+}
+
+/// The user's code that a kernel runs.
+struct Reached {
+  explicit Reached(const Body &Kernel);
+
+  bool MayDiffer = false;
+  /// A call of what the linker supplies.
+  std::optional<Reason> Linked;
+};
+
+Reached::Reached(const Body &Kernel) {
+  const SourceText &Source = Kernel.Source;
+  llvm::SetVector<const FunctionDecl *> Functions;
+  Functions.insert(&Kernel.Function);
+  for (size_t Next = 0; Next < Functions.size(); ++Next) {
+    const Body &Code = Kernel.Others.of(*Functions[Next]);
+    Span Text = Source.extent(writtenFunction(Code.Function).getSourceRange());
+    MayDiffer |= Source.mayDiffer(Text) || Source.holdsDirective(Text) ||
+                 Code.findUnsettled();
+    forEach<Expr>(Code.Function.getBody(), [&](const Expr *Value) {
+      if (const auto *Named = dyn_cast<DeclRefExpr>(Value))
+        MayDiffer |= hasTypeOfBuild(Named, Source) ||
+                     (Named->isNonOdrUse() &&
+                      certaintyOf(Named, Source) == Certainty::PerBuild);
+      const auto *Call = dyn_cast<CallExpr>(Value);
+      const auto *Made = dyn_cast<CXXConstructExpr>(Value);
+      const FunctionDecl *Callee = Call   ? Call->getDirectCallee()
+                                   : Made ? Made->getConstructor()
+                                          : nullptr;
+      if (Callee ? Source.isSystem(*Callee) || Callee->isImplicit() ||
+                       Callee->isTrivial() || Callee->hasAttr<CUDAGlobalAttr>()
+                 : !Call)
+        return;
+      const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+      MayDiffer |= Code.mayBindOtherwise(Value);
+      if (Callee && Callee->getBody() && !(Method && Method->isVirtual()))
+        Functions.insert(Callee->getDefinition());
+      else if (!Linked)
+        Linked =
+            Source.reason(Value->getBeginLoc(),
+                          "this call may reach a function that is compiled "
+                          "apart, and may need more registers");
+    });
+  }
+}
+
+} // namespace
+
+void proposeBudget(RuleContext &Context) {
+  if (!Context.Code.Function.hasAttr<CUDAGlobalAttr>())
+    return;
+  const SourceText &Source = Context.Source;
+  const FunctionDecl &Written = writtenFunction(Context.Code.Function);
+  Proposal &Offer =
+      Context.propose(Written.getLocation(), Written.getLocation(),
+                      subjectOf(Written, Context));
+  Offer.Headline = "no register budget";
+  const Reached Runs(Context.Code);
+  std::optional<Reason> Why = findObstacle(Written, Source);
+  if (!Why && Context.Declared.Relocatable)
+    Why = Runs.Linked;
+  if (Why) {
+    // The budget that `fix` wrote must not make its own choice stale.
+    Offer.Fingerprint.clear();
+    Offer.Content = Refusal{*Why};
+    return;
+  }
+  BudgetDraft Drafted{
+      .Identifier = Source.extent({Written.getQualifierLoc()
+                                       ? Written.getQualifierLoc().getBeginLoc()
+                                       : Written.getLocation(),
+                                   Written.getLocation()}),
+      .Unqualified = Name(Written.getNameAsString()),
+      .HasMaxnreg =
+          Source.Context.Idents.get("__maxnreg__").hasMacroDefinition(),
+      .IsTemplate = Written.isTemplated(),
+      .CodeMayDiffer = Runs.MayDiffer || Runs.Linked};
+  if (llvm::none_of(Written.parameters(),
+                    std::mem_fn(&ParmVarDecl::isParameterPack)))
+    Drafted.Parameters = Written.getNumParams();
+  Offer.Fingerprint =
+      fingerprint(Source, Source.extent(Written.getSourceRange()));
+  Offer.Content = Draft::of(Drafted);
+}
+
+bool mergeBudgets(Draft &Into, const Draft &From) {
+  auto Kept = Into.as<BudgetDraft>(), Other = From.as<BudgetDraft>();
+  Kept.HasMaxnreg &= Other.HasMaxnreg;
+  Kept.CodeMayDiffer |= Other.CodeMayDiffer;
+  Into = Draft::of(Kept);
+  return true;
+}
+
+} // namespace cuahead
