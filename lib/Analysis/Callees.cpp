@@ -3,6 +3,7 @@
 #include "Analysis/Use.h"
 #include "Analysis/Wrappers.h"
 #include "clang/AST/Attr.h"
+#include "clang/Analysis/AnyCall.h"
 
 using namespace clang;
 
@@ -136,6 +137,21 @@ static bool mayStop(const Stmt *Node, const Body &Code,
 bool mayStop(const Stmt *Node, const Body &Code) {
   llvm::DenseSet<const Decl *> Seen;
   return mayStop(Node, Code, Seen);
+}
+
+std::vector<const Body *> bodiesReachedFrom(const Body &Code) {
+  llvm::SetVector<const Body *, std::vector<const Body *>> Reached;
+  Reached.insert(&Code);
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    forEach<Expr>(Reached[Next]->Function.getBody(), [&](const Expr *Node) {
+      std::optional<AnyCall> Call = AnyCall::forExpr(Node);
+      const auto *Callee =
+          Call ? dyn_cast_or_null<FunctionDecl>(Call->getDecl()) : nullptr;
+      if (Callee && Callee->getBody() && !Code.Source.isSystem(*Callee) &&
+          !SourceText::isHelper(*Callee) && !Callee->isImplicit())
+        Reached.insert(&Code.Others.of(*Callee->getDefinition()));
+    });
+  return Reached.takeVector();
 }
 
 bool interfere(const Expr *Element, const Expr *Other, const Body &Code) {

@@ -21,6 +21,10 @@ bool mayChangeMemory(const clang::Stmt *Root, const Body &Code);
 /// Whether the node itself may end the thread, as a failed assertion does.
 bool mayStop(const clang::Stmt *Node, const Body &Code);
 
+/// The function, and those of the user's that it calls by name, directly or
+/// not.
+std::vector<const Body *> bodiesReachedFrom(const Body &Code);
+
 /// Whether the order in which the two are evaluated could matter.
 bool interfere(const clang::Expr *Element, const clang::Expr *Other,
                const Body &Code);

@@ -88,14 +88,18 @@ std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
       Before.Registers, After.Registers);
 }
 
-bool shows(Benefit Needed, const Resources &Before, const Resources &After) {
+bool shows(const Candidate &Edit, const Resources &Before,
+           const Resources &After) {
   // One more among dozens is not worth wrapping them all, and has been slower.
   constexpr unsigned SmallestShare = 16;
-  return Needed == Benefit::MoreReadOnlyLoads
-             ? After.ReadOnlyLoads >
-                   Before.ReadOnlyLoads + Before.ReadOnlyLoads / SmallestShare
-             : Before.Stack > 0 && (After.Stack < Before.Stack ||
-                                    After.LocalAccesses < Before.LocalAccesses);
+  if (Edit.MustShow == Benefit::MoreReadOnlyLoads)
+    return After.ReadOnlyLoads >
+           Before.ReadOnlyLoads + Before.ReadOnlyLoads / SmallestShare;
+  // An edit that spans functions reaches kernels that gain nothing.
+  bool Alone = Edit.Offer->Partners.empty() && Edit.Offer->get<Rewrite>();
+  return After.Stack < Before.Stack ||
+         (Alone && Before.Stack > 0 &&
+          After.LocalAccesses < Before.LocalAccesses);
 }
 
 } // namespace cuahead

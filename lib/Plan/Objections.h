@@ -21,7 +21,8 @@ std::optional<std::string> overrun(const Candidate &Budget,
 std::optional<std::string> cost(const Candidate &Edit, const Resources &Before,
                                 const Resources &After, const LaunchSize &Size);
 /// Whether the edit brought what it was made for.
-bool shows(Benefit Needed, const Resources &Before, const Resources &After);
+bool shows(const Candidate &Edit, const Resources &Before,
+           const Resources &After);
 
 } // namespace cuahead
 

@@ -266,7 +266,7 @@ private:
             Why = cost(*Each, Before->Uses, Kernel.Uses, Size);
           if (Why && (IsTwin || weightOf(Each) == Heaviest))
             Objections[Each] = formatv("in '{0}' {1}", Key.second.text(), *Why);
-          if (shows(Each->MustShow, Before->Uses, Kernel.Uses))
+          if (shows(*Each, Before->Uses, Kernel.Uses))
             Useful.insert(Each);
         }
       }

@@ -380,6 +380,9 @@ bool Interpreter::isRunning(const Function &Callee) const {
 }
 
 bool Interpreter::shouldFollow(const Function &Callee) const {
+  // It costs little, and a launch's size is lost without it.
+  if (Callee.System && Callee.Identifier.text() == "dim3")
+    return true;
   return Steps < FollowedSteps && Stack.size() < MaxCallDepth &&
          !isRunning(Callee) &&
          (Spent.lookup(&Callee) < CalleeSteps || isEssential(Callee));

@@ -194,6 +194,8 @@ private:
       return {because("it is not inlined")};
     if (std::optional<Reason> Why = Code.findFragment(Code.Function.getBody()))
       return {Why};
+    if (std::optional<Reason> Why = findOverrun(Code))
+      return {Why};
     for (const auto &[Owner, Names] : Lengths)
       if (auto Why = addLengthParameters(
               *Owner, llvm::to_vector(llvm::make_second_range(Names)),

@@ -234,6 +234,8 @@ void cuahead::proposeLocalMemory(RuleContext &Context) {
                         Subject, Code.declaration(Variable));
     Causes.Variables.push_back(Found.describe(Offer.Where));
     Offer.Partners = Found.Partners;
+    if (!Chosen->Refusal)
+      Chosen->Refusal = findOverrun(Code);
     if (Chosen->Refusal)
       Offer.Content = Refusal{*Chosen->Refusal};
     else

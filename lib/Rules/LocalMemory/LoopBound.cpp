@@ -15,7 +15,6 @@
 //
 //   for (int i = 0; i < 17 && (i % 4 || i < n); ++i) if (i < n)
 
-#include "Analysis/Access.h"
 #include "Analysis/Callees.h"
 #include "Analysis/Constants.h"
 #include "Analysis/Control.h"
@@ -59,8 +58,7 @@ static bool bodyRuns(const Body &Code, const Stmt *Loop) {
   return Start >= 0 && Start < Code.fixedConstant(Test->Bound);
 }
 
-/// Whether every iteration of `Loop` that starts also runs `Target`.
-static bool alwaysRuns(const Body &Code, const Stmt *Loop, const Expr *Target) {
+bool alwaysRuns(const Body &Code, const Stmt *Loop, const Expr *Target) {
   const Stmt *Whole = Target;
   for (const Stmt *Node = Target; Node != bare(loopBody(Loop));
        Node = Code.parent(Node)) {
@@ -213,36 +211,6 @@ static bool lengthVaries(const Address &Place, const Body &Code) {
                         : Code.Function.isTemplateInstantiation() &&
                               certaintyOfType(Place.Object, Code.Source) !=
                                   Certainty::Fixed;
-}
-
-std::optional<Reason> findOverrun(const OwnMemory &Own) {
-  const Body &Code = Own.Code;
-  std::optional<Reason> Found;
-  forEach<ArraySubscriptExpr>(Code.Function.getBody(), [&](const auto *Access) {
-    const VarDecl *Index = namedVariable(Access->getIdx());
-    std::optional<int64_t> Length = lengthOf(
-        Access->getBase()->IgnoreParenImpCasts()->getType(), Code.Source);
-    for (const Stmt *Loop = Access; Loop && Index && Length && !Found;
-         Loop = Code.parent(Loop)) {
-      std::optional<int64_t> Trips =
-          isa<ForStmt>(Loop) && Code.encloses(loopBody(Loop), Access)
-              ? constantTrips(Loop, Code)
-              : std::nullopt;
-      if (Trips <= Length || !counterOf(Code, Loop, Index) ||
-          !alwaysRuns(Code, Loop, Access) ||
-          operandsOf(loopCondition(Loop), BO_LAnd).size() != 1 ||
-          findFirst(Loop, llvm::IsaPred<BreakStmt, ReturnStmt, GotoStmt>))
-        continue;
-      if (std::optional<Address> Place = addressOfAccess(Own, Access);
-          Place && Place->count() < Trips)
-        Found = Code.Source.reason(
-            Access->getBeginLoc(),
-            "'" + Code.Source.quote(Access) + "' takes " + Twine(*Trips) +
-                " elements of an array that has " + Twine(Place->count()) +
-                ", and an edit could change what that overruns");
-    }
-  });
-  return Found;
 }
 
 std::optional<LoopBound> boundLoop(const OwnMemory &Own, const Stmt *Loop) {

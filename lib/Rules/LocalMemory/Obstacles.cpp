@@ -47,8 +47,7 @@ Remedy keepInRegisters(const Subscripted &Found, const Obstacles &Against,
                      Found.Code.contested().contains(Found.Root)))
     return Found.Source.reason(Found.Root->getLocation(),
                                "another build may declare it otherwise");
-  if (std::optional<Reason> Why = findOverrun(Found.Own))
-    return *Why;
+
   Remedy Result;
   if (!Against.Indexed.empty())
     Result = selectElements(Found, Against.Indexed);

@@ -87,6 +87,9 @@ std::optional<Remedy> computeTable(const Suspect &Found);
 /// Adds the proposal for what the function's callers lend it, if it needs one.
 void proposeHelper(RuleContext &Context);
 
+/// An access that is certain to pass the end of a local array, in the function
+/// or in one that it calls.
+std::optional<Reason> findOverrun(const Body &Code);
 /// The function's own calls that need a stack frame, such as `printf`.
 std::vector<Reason> findFrameCalls(const RuleContext &Context);
 

@@ -23,8 +23,9 @@ inline constexpr llvm::StringLiteral HardlyShows =
     "does so much else that its local memory hardly shows, and ptxas may "
     "schedule the edit worse; 'cuahead tune' can measure it";
 
-/// An access to one of the function's arrays that is certain to pass its end.
-std::optional<Reason> findOverrun(const OwnMemory &Own);
+/// Whether every iteration of `Loop` that starts also runs `Target`.
+bool alwaysRuns(const Body &Code, const clang::Stmt *Loop,
+                const clang::Expr *Target);
 
 std::optional<LoopBound> boundLoop(const OwnMemory &Own,
                                    const clang::Stmt *Loop);

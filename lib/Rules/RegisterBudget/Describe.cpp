@@ -1,4 +1,5 @@
 // Finds the kernels that may be given a budget.
+#include "Analysis/Callees.h"
 #include "Analysis/Constants.h"
 #include "Rules/Context.h"
 #include "Rules/RegisterBudget/Budget.h"
@@ -87,49 +88,34 @@ std::optional<Reason> findObstacle(const FunctionDecl &Written,
   return std::nullopt;
 }
 
-/// The user's code that a kernel runs.
-struct Reached {
-  explicit Reached(const Body &Kernel);
+/// Whether another build may compile other code for the function itself.
+bool mayDiffer(const Body &Code) {
+  const SourceText &Source = Code.Source;
+  Span Text = Source.extent(writtenFunction(Code.Function).getSourceRange());
+  return Source.mayDiffer(Text) || Source.holdsDirective(Text) ||
+         Code.findUnsettled() ||
+         findFirst<Expr>(Code.Function.getBody(), [&](const Expr *Value) {
+           if (isa<CallExpr, CXXConstructExpr>(Value))
+             return Code.mayBindOtherwise(Value);
+           const auto *Named = dyn_cast<DeclRefExpr>(Value);
+           return Named &&
+                  (hasTypeOfBuild(Named, Source) ||
+                   (Named->isNonOdrUse() &&
+                    certaintyOf(Named, Source) == Certainty::PerBuild));
+         });
+}
 
-  bool MayDiffer = false;
-  /// A call of what the linker supplies.
-  std::optional<Reason> Linked;
-};
-
-Reached::Reached(const Body &Kernel) {
-  const SourceText &Source = Kernel.Source;
-  llvm::SetVector<const FunctionDecl *> Functions;
-  Functions.insert(&Kernel.Function);
-  for (size_t Next = 0; Next < Functions.size(); ++Next) {
-    const Body &Code = Kernel.Others.of(*Functions[Next]);
-    Span Text = Source.extent(writtenFunction(Code.Function).getSourceRange());
-    MayDiffer |= Source.mayDiffer(Text) || Source.holdsDirective(Text) ||
-                 Code.findUnsettled();
-    forEach<Expr>(Code.Function.getBody(), [&](const Expr *Value) {
-      if (const auto *Named = dyn_cast<DeclRefExpr>(Value))
-        MayDiffer |= hasTypeOfBuild(Named, Source) ||
-                     (Named->isNonOdrUse() &&
-                      certaintyOf(Named, Source) == Certainty::PerBuild);
-      const auto *Call = dyn_cast<CallExpr>(Value);
-      const auto *Made = dyn_cast<CXXConstructExpr>(Value);
-      const FunctionDecl *Callee = Call   ? Call->getDirectCallee()
-                                   : Made ? Made->getConstructor()
-                                          : nullptr;
-      if (Callee ? Source.isSystem(*Callee) || Callee->isImplicit() ||
-                       Callee->isTrivial() || Callee->hasAttr<CUDAGlobalAttr>()
-                 : !Call)
-        return;
-      const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
-      MayDiffer |= Code.mayBindOtherwise(Value);
-      if (Callee && Callee->getBody() && !(Method && Method->isVirtual()))
-        Functions.insert(Callee->getDefinition());
-      else if (!Linked)
-        Linked =
-            Source.reason(Value->getBeginLoc(),
-                          "this call may reach a function that is compiled "
-                          "apart, and may need more registers");
-    });
-  }
+/// A call of what the linker may supply.
+const CallExpr *findLinkedCall(const Body &Code) {
+  return findFirst<CallExpr>(
+      Code.Function.getBody(), [&](const CallExpr *Call) {
+        const FunctionDecl *Callee = Call->getDirectCallee();
+        const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+        return !Callee || (Method && Method->isVirtual()) ||
+               !(Callee->isDefined() || Callee->isImplicit() ||
+                 Code.Source.isPlatform(*Callee) ||
+                 Callee->hasAttr<CUDAGlobalAttr>());
+      });
 }
 
 } // namespace
@@ -143,10 +129,16 @@ void proposeBudget(RuleContext &Context) {
       Context.propose(Written.getLocation(), Written.getLocation(),
                       subjectOf(Written, Context));
   Offer.Headline = "no register budget";
-  const Reached Runs(Context.Code);
   std::optional<Reason> Why = findObstacle(Written, Source);
-  if (!Why && Context.Declared.Relocatable)
-    Why = Runs.Linked;
+  bool CodeMayDiffer = false;
+  for (const Body *Each : bodiesReachedFrom(Context.Code)) {
+    const CallExpr *Linked = findLinkedCall(*Each);
+    CodeMayDiffer = CodeMayDiffer || Linked || mayDiffer(*Each);
+    if (Linked && !Why && Context.Declared.Relocatable)
+      Why = Source.reason(Linked->getBeginLoc(),
+                          "this call may reach a function that is compiled "
+                          "apart, with more registers");
+  }
   if (Why) {
     // The budget that `fix` wrote must not make its own choice stale.
     Offer.Fingerprint.clear();
@@ -162,7 +154,7 @@ void proposeBudget(RuleContext &Context) {
       .HasMaxnreg =
           Source.Context.Idents.get("__maxnreg__").hasMacroDefinition(),
       .IsTemplate = Written.isTemplated(),
-      .CodeMayDiffer = Runs.MayDiffer || Runs.Linked};
+      .CodeMayDiffer = CodeMayDiffer};
   if (llvm::none_of(Written.parameters(),
                     std::mem_fn(&ParmVarDecl::isParameterPack)))
     Drafted.Parameters = Written.getNumParams();

@@ -54,9 +54,9 @@ __global__ void blamed(Taps taps, int *io, int j) {
   io[3] = taps.tap[j];
 }
 
-// CHECK-DAG: math routine 'sincosf' keeps a small array
-__global__ void angles(float *io) {
-  float sine, cosine;
-  sincosf(*io, &sine, &cosine);
+// CHECK-DAG: math routine 'sincos' keeps a small array
+__global__ void angles(double *io) {
+  double sine, cosine;
+  sincos(*io, &sine, &cosine);
   *io = sine * cosine;
 }
