@@ -177,9 +177,12 @@ static bool testCanGuard(const Body &Code, const ForStmt *Loop,
   const Expr *Smaller = Test->getLHS(), *Larger = Test->getRHS();
   if (Test->getOpcode() == BO_GT || Test->getOpcode() == BO_GE)
     std::swap(Smaller, Larger);
+  // A bound in memory is read once only if the loop stores nothing.
+  bool Stays = isInvariant(Code, Loop, Larger) ||
+               (LoopValues(Code, Loop, nullptr).ofValue(Larger).invariant() &&
+                !mayChangeMemory(Loop, Code));
   // Under a guard, a second counter would no longer be a constant.
-  if (namedVariable(Smaller) != Count.Variable ||
-      !isInvariant(Code, Loop, Larger) ||
+  if (namedVariable(Smaller) != Count.Variable || !Stays ||
       llvm::any_of(namedVariables(Loop), [&](const VarDecl *Named) {
         return Named != Count.Variable &&
                !Code.encloses(Loop, Code.declaration(Named)) &&

@@ -98,6 +98,14 @@ PATTERNS = [
         False,
         helper("int sized$k(const $E *from, int j)", "return int(from[j]) + sizeof(from);"),
     ),
+    Pattern(
+        "long array, summed in groups",
+        "$E a[19] = {};\nint count = n % 20;\nfill$k(a, count);\n"
+        "for (int k = 0; k < count; k += 1 + $N % 2)\n  sum += a[k] * in[k];\n"
+        "for (int k = 1; k <= in[t] % 19; ++k)\n  sum += a[k] * in[k];",
+        True,
+        FILL,
+    ),
     Pattern("wrapper", "Cells w{};\n" + each("w[$j] $op;") + USE_WRAPPER, True, WRAPPER),
     Pattern(
         "wrapper that is returned",

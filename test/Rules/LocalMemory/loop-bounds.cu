@@ -148,3 +148,15 @@ __global__ void empty_stack(const float *in, float *out, int n) {
   }
   *out = a[0] + a[1] + a[2] + a[3];
 }
+
+// A long array may be far from full. Its bound is in memory that the loop does not write.
+// CHECK-LABEL: void ends_early(
+__global__ void ends_early(const double *in, const int *count, double *out) {
+  double a[17];
+  // CHECK: for (int i = 0; i < 17 && (i % 4 || i < *count); ++i) if (i < *count)
+  for (int i = 0; i < *count; ++i)
+    a[i] = in[32 * i];
+  // CHECK: for (int i = 0; i < *count && i < 17; ++i)
+  for (int i = 0; i < *count; ++i)
+    out[32 * i] = a[i];
+}
