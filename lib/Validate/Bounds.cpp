@@ -1,7 +1,7 @@
 //   for (...; i != n; ...)             for (...; i != n && i < 8; ...)
 //   for (...; i < n; ++i)              for (...; i < 8; ++i) if (i < n)
-//   or, to end earlier:    for (...; i < 17 && (i % 4 || i < n); ++i) if (i <
-//   n)
+//   or, to end earlier:
+//                     for (...; i < 17 && (i % 4 || i < n); ++i) if (i < n)
 //
 // That the new test never ends the loop early is the rule's argument: another
 // iteration would reach past the array.
