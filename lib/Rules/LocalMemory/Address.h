@@ -3,7 +3,6 @@
 #define CUAHEAD_RULES_LOCALMEMORY_ADDRESS_H
 
 #include "Analysis/Wrappers.h"
-#include "clang/Basic/OperatorPrecedence.h"
 
 namespace cuahead::local {
 
@@ -79,22 +78,12 @@ bool hasFixedLayout(const clang::Expr *Object, const Body &Code);
 bool sameElements(const Address &First, const Address &Second,
                   const SourceText &Source);
 
-/// The text of the sum of `First` and the terms. `Wanted` is at most additive.
-std::optional<Text>
-spellIndex(const SourceText &Source, const Address &Place,
-           clang::prec::Level Wanted = clang::prec::Assignment);
-/// Text for `Element` that holds in every instance of a template.
-std::optional<Text> spellElement(const SourceText &Source,
-                                 const Address &Place);
-/// Turns the text of a wrapper into that of its elements, if they are public.
-bool spellWrapped(const Address &Place, Text &Object);
-/// Whether a constant's words could mean something else within the function.
-bool mayMeanOtherwise(const clang::Expr *Bound, const Body &Code);
-/// The bound in the declaration of `Array`: a variable, a member, or a row.
-const clang::Expr *declaredBound(const clang::Expr *Array);
-/// Text for `count()` that holds in every instance.
-std::optional<Text> spellCount(const SourceText &Source, const Body &Code,
-                               const Address &Place);
+/// The array that `Node` subscripts, if it subscripts one by name.
+const clang::Expr *subscriptedArray(const clang::Expr *Node);
+const clang::FieldDecl *selectedField(const clang::Expr *Node);
+/// Whether `Object` is a variable declared as `float4` or the like, in those
+/// words, so that no configuration changes its lanes.
+bool isPlainVector(const clang::Expr *Object);
 
 } // namespace cuahead::local
 

@@ -8,6 +8,7 @@
 #include "Analysis/Overloads.h"
 #include "Analysis/Precedence.h"
 #include "Analysis/Sameness.h"
+#include "Rules/LocalMemory/Spelling.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/TypeLoc.h"

@@ -6,6 +6,7 @@
 //     sum += *p++;                       sum += cuahead::get(a, p++);
 
 #include "Rules/LocalMemory/Rewrites.h"
+#include "Rules/LocalMemory/Spelling.h"
 
 using namespace clang;
 

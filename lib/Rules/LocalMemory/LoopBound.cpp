@@ -21,6 +21,7 @@
 #include "Analysis/Dependence.h"
 #include "Analysis/Precedence.h"
 #include "Analysis/Use.h"
+#include "Rules/LocalMemory/Spelling.h"
 #include "Rules/LocalMemory/Unroll.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"

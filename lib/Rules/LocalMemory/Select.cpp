@@ -8,6 +8,7 @@
 #include "Analysis/Callees.h"
 #include "Analysis/Use.h"
 #include "Rules/LocalMemory/Rewrites.h"
+#include "Rules/LocalMemory/Spelling.h"
 #include "clang/AST/TypeLoc.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/Support/FormatVariadic.h"
