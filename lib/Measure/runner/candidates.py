@@ -143,7 +143,9 @@ class Bundle:
         self.helper_text = base64.b64decode(data["helper_text"])
         self.sites: list[Site] = []
         for item in data["sites"]:
-            site = Site(item["rule"], item["label"], item["kernels"], item["entries"], item["parameters"])
+            site = Site(
+                item["rule"], item["label"], item["kernels"], item["entries"], item["parameters"]
+            )
             site.options = [
                 Option(
                     option["number"],
