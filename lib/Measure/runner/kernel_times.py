@@ -108,8 +108,8 @@ def read_times(folder: Path) -> Run:
                     name = kernel_name(symbol)
                     run.registers[name] = max(run.registers.get(name, 0), int(registers))
                     counts = run.parameters.setdefault(name, [])
-                    if count_parameters(symbol) not in counts:
-                        counts.append(count_parameters(symbol))
+                    if (parameters := count_parameters(symbol)) not in counts:
+                        counts.append(parameters)
                 case ["error", *words]:
                     raise TuneError(f"CUPTI cannot time the kernels: {' '.join(words)}")
     return run

@@ -117,9 +117,8 @@ class Search:
 
     def interleave(
         self, trials: list[Trial], stage: str, repeats: int
-    ) -> tuple[list[Run], list[tuple[Trial, list[Run]]]]:
-        """Runs the original and the trials in turn. Returns the runs of each."""
-        trials = [{}, *trials]
+    ) -> list[tuple[Trial, list[Run]]]:
+        """Runs the trials in turn. Returns what passes of each, and its runs."""
         while True:
             trials = [self.passing_part({}, trial, f"{stage}, run 1") for trial in trials]
             runs: list[list[Run]] = [[] for _ in trials]
@@ -129,7 +128,7 @@ class Search:
                     if run := self.run(trial, f"{stage}, run {repeat + 1}"):
                         own.append(run)
             if all(len(own) == repeats for own in runs):
-                return runs[0], list(zip(trials[1:], runs[1:], strict=True))
+                return list(zip(trials, runs, strict=True))
 
     def explore(self, builds: int) -> None:
         self.explore_rewrites(builds)
@@ -151,26 +150,20 @@ class Search:
             rounds += 1
             self.report(f"round {rounds}: builds {done + 1} to {done + len(trials)} of {builds}")
             done += len(trials)
-            originals, results = self.interleave(trials, f"round {rounds}", self.repeats)
+            (_, originals), *results = self.interleave(
+                [{}, *trials], f"round {rounds}", self.repeats
+            )
             for trial, runs in results:
                 for group, selection in trial.items():
                     kernels = self.launched(group)
                     before = median_low(self.times(originals, kernels))
                     group.scores[selection] = median_low(self.times(runs, kernels)) / before
 
-    def repeated(self, trial: Trial, stage: str) -> tuple[Trial, list[Run]]:
-        """What passes of the trial, and its runs."""
-        while True:
-            trial = self.passing_part({}, trial, f"{stage}, run 1")
-            runs = [self.run(trial, f"{stage}, run {n + 1}") for n in range(self.repeats)]
-            if all(runs):
-                return trial, [run for run in runs if run]
-
     def explore_budgets(self, builds: int) -> None:
         """Each build tries one more budget for every kernel, on top of the rewrites that gain."""
         self.report(f"register budgets: up to {builds} builds")
         gains = {g: best for g, best in self.best.items() if g.scores[best] * (1 + LEAST_GAIN) < 1}
-        base, unlimited = self.repeated(gains, "no budgets")
+        [(base, unlimited)] = self.interleave([gains], "no budgets", self.repeats)
         ladders = {group: find_ladders(group.budgets, unlimited[0]) for group in self.groups}
 
         def with_budgets(budgets: dict[Ladder, int | None]) -> Trial:
@@ -184,7 +177,9 @@ class Search:
             budgets = {ladder: ladder.propose() for own in ladders.values() for ladder in own}
             if not any(budgets.values()):
                 break
-            trial, runs = self.repeated(with_budgets(budgets), f"budgets {build + 1}")
+            [(trial, runs)] = self.interleave(
+                [with_budgets(budgets)], f"budgets {build + 1}", self.repeats
+            )
             for ladder in (ladder for group in trial for ladder in ladders[group]):
                 if budget := budgets[ladder]:
                     before = median_low(self.times(unlimited, [ladder.kernel]))
@@ -195,8 +190,8 @@ class Search:
     def confirm(self) -> list[Verdict]:
         """Judges each group's best on fresh runs: the best of many scores is partly luck."""
         self.report("measuring the best candidates again")
-        originals, [(best, runs)] = self.interleave(
-            [self.best], "final", max(FINAL_REPEATS, self.repeats)
+        (_, originals), (best, runs) = self.interleave(
+            [{}, self.best], "final", max(FINAL_REPEATS, self.repeats)
         )
 
         def compare(kernels: list[str]) -> Comparison:
