@@ -278,8 +278,7 @@ Dependence LoopValues::ofRead(const Expr *Object) const {
   const Expr *Pointer = isa<CallExpr>(Whole) && isElement(Whole, Code)
                             ? Whole
                             : accessedPointer(Whole);
-  All.MayFault |= Pointer || findFirst<ArraySubscriptExpr>(
-                                 Object, [](auto *) { return true; });
+  All.MayFault |= Pointer || findFirst<ArraySubscriptExpr>(Object);
   if (const auto *Named = dyn_cast<DeclRefExpr>(Whole))
     return All |= ofVariable(Named);
   if (!Pointer ||

@@ -56,6 +56,10 @@ const Node *findFirst(const clang::Stmt *Root, Test &&Accepts) {
   return Found;
 }
 
+template <class Node> const Node *findFirst(const clang::Stmt *Root) {
+  return findFirst<Node>(Root, [](const Node *) { return true; });
+}
+
 /// `Node` without parentheses and full-expression wrappers.
 const clang::Stmt *bare(const clang::Stmt *Node);
 /// The statements of a block, or else `Node` alone.

@@ -381,7 +381,7 @@ private:
           if (hasFrame(*Each))
             Runners.insert(Each->Runners.begin(), Each->Runners.end());
           else
-            Each->leave("ptxas keeps it in registers already");
+            Each->leave(AlreadyInRegisters.str());
         if (any_of(Runners, [&](const Entry *Kernel) {
               return Busy.contains(Kernel);
             })) {

@@ -13,6 +13,8 @@ enum class Priority : uint8_t { Low, Middle, High, Asked };
 
 inline constexpr llvm::StringLiteral RemovesNoLocalMemory =
     "the edit removes no local memory";
+inline constexpr llvm::StringLiteral AlreadyInRegisters =
+    "ptxas keeps it in registers already";
 
 struct Candidate {
   const Proposal *Offer = nullptr;

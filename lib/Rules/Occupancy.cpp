@@ -5,7 +5,7 @@ using namespace llvm;
 
 namespace cuahead {
 
-static constexpr int64_t LargestBlock = 1024, RegisterFile = 65536, Warp = 32;
+static constexpr int64_t RegisterFile = 65536;
 
 /// The limits are those of the CUDA Programming Guide's table of compute
 /// capabilities. One that is missing is taken to be like the one before it.

@@ -7,6 +7,9 @@
 
 namespace cuahead {
 
+/// In threads, on every GPU.
+inline constexpr int64_t LargestBlock = 1024, Warp = 32;
+
 /// The largest GPU of an architecture. All but the count are of one
 /// multiprocessor.
 struct Gpu {

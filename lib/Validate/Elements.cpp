@@ -132,8 +132,7 @@ bool Comparison::sameElement(const Expr *Before, const Place &Spelled,
   QualType Element = Object->getType();
   for (const Expr *Argument : drop_begin(After.arguments())) {
     if (Argument->getType()->isMemberDataPointerType()) {
-      const auto *Field =
-          findFirst<DeclRefExpr>(Argument, [](auto *) { return true; });
+      const auto *Field = findFirst<DeclRefExpr>(Argument);
       Selected.Offset +=
           New.Context
               .toCharUnitsFromBits(New.Context.getFieldOffset(Field->getDecl()))

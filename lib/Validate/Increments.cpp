@@ -47,7 +47,7 @@ bool Comparison::catchUpOnSteps(const Stmt *Before, Statements &Following) {
     const Body &Code = oldCode();
     if (!isa<Expr, DeclStmt>(Before) || !Code.isDiscarded(Before) ||
         !Code.isPlain(Pointer) || Code.changesOf(Pointer).Captured ||
-        findFirst<StmtExpr>(Before, [](auto *) { return true; }))
+        findFirst<StmtExpr>(Before))
       return differ(Steps.front(), "would move its pointer too late");
     for (const Stmt *Step : Steps)
       for (const Stmt *Node = Step; Node != bare(Before);

@@ -18,10 +18,12 @@ bool Comparison::becomesArray(const ParmVarDecl &Before,
       Is->isLValueReferenceType()
           ? New.Context.getAsArrayType(Is->getPointeeType())
           : nullptr;
-  return Array && Was->isPointerType() &&
-         Old.identify(Was->getPointeeType()) ==
-             New.identify(Array->getElementType()) &&
-         (ArrayParameters.insert(&Before), true);
+  if (!Array || !Was->isPointerType() ||
+      Old.identify(Was->getPointeeType()) !=
+          New.identify(Array->getElementType()))
+    return false;
+  ArrayParameters.insert(&Before);
+  return true;
 }
 
 static bool isArgument(const Expr *Value, const Body &Code) {

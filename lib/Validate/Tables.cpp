@@ -64,9 +64,8 @@ void Comparison::unfoldTables(std::vector<const Stmt *> &Before,
     for (const Stmt *Each : ArrayRef(Filler).drop_front(2).drop_back())
       append_range(Fill, isa<CompoundStmt>(Each) ? std::vector{Each}
                                                  : listOf(Each, New));
-    if (any_of(Fill, [](const Stmt *Each) {
-          return findFirst<ReturnStmt>(Each, [](auto *) { return true; });
-        }))
+    if (any_of(Fill,
+               [](const Stmt *Each) { return findFirst<ReturnStmt>(Each); }))
       continue;
     Before.erase(Declaration);
     After.insert(After.erase(After.begin() + Index, After.begin() + Index + 2),

@@ -20,7 +20,6 @@ std::optional<int64_t> largestLaunch(const Candidate &Offered) {
     if (Kernel->Launched.Shapes.empty())
       return std::nullopt;
     for (const LaunchShape &Shape : Kernel->Launched.Shapes) {
-      constexpr int64_t LargestBlock = 1024;
       if (!Shape.blocks() || !isUInt<40>(*Shape.blocks()))
         return std::nullopt;
       Largest = std::max(

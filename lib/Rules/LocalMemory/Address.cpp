@@ -184,7 +184,7 @@ std::optional<Address> Resolver::variable(const VarDecl *Alias,
     Known &= Start && (!Place || sameElements(*Place, *Start, Code.Source)) &&
              Code.Context.hasSameUnqualifiedType(
                  Start->Element, Alias->getType()->getPointeeType()) &&
-             !findFirst<CallExpr>(Start->Object, [](auto *) { return true; }) &&
+             !findFirst<CallExpr>(Start->Object) &&
              !findFirst<ArraySubscriptExpr>(Start->Object, [&](auto *Part) {
                return !constantValue(Part->getIdx(), Code.Context);
              });

@@ -172,8 +172,7 @@ std::optional<Reason> addLengthParameters(const FunctionDecl &Function,
       Written.getPreviousDecl() || Written.getMostRecentDecl() != &Written ||
       Written.isOutOfLine() || isOverloaded(Function) ||
       Written.getTemplateSpecializationKind() == TSK_ExplicitSpecialization ||
-      findFirst<PredefinedExpr>(Function.getBody(),
-                                [](auto *) { return true; }))
+      findFirst<PredefinedExpr>(Function.getBody()))
     return Impossible;
   std::string List = "int " + llvm::join(Names, ", int ");
   if (const FunctionTemplateDecl *Template =

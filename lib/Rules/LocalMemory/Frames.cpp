@@ -83,7 +83,7 @@ void clearInnocent(const Findings &All, const Conclusion &Settled) {
     if (!Variable->active() && Innocent[Where] &&
         !Variable->Offer->Comments.Off.contains(Settled.Origin) &&
         llvm::all_of(Variable->Runners, IsExplained))
-      Variable->leave("ptxas keeps it in registers already");
+      Variable->leave(AlreadyInRegisters.str());
 }
 
 /// Those that the PTX shows, or failing any, those that it does not rule out.

@@ -42,8 +42,7 @@ struct HelperDraft {
   std::map<int, Reason> Objections;
   std::map<int, std::vector<CheckedCallee>> Callees;
   /// With the arrays' own length, and with a template's parameter. Empty if
-  /// this
-  /// unit lends it nothing.
+  /// this unit lends it nothing.
   std::vector<HelperPlan> Plans;
   CUAHEAD_FIELDS(Objections, Callees, Plans)
 };
@@ -202,9 +201,7 @@ private:
               Code.Source,
               Owner == &Code.Function ? Plan.Ready.Changes : Plan.ToCallers))
         return {Why};
-    Remedy All;
-    static_cast<Rewrite &>(All) = Plan.Ready;
-    Plan.Ready = All.finished();
+    Plan.Ready = finished(std::move(Plan.Ready));
     return Plan;
   }
 

@@ -114,13 +114,12 @@ void Survey::checkCallers(const Body &Callee, const ParmVarDecl *Parameter,
   std::optional<unsigned> Position;
   if (Parameter)
     Position = Parameter->getFunctionScopeIndex();
-  CheckedCallee Checked = asChecked(Function, Context, AsElements);
   if (!Seen.emplace(writtenFunction(Function).getLocation(),
                     Position.value_or(-1))
            .second)
     return;
   if (runsOnDevice(Function))
-    mergeCallees(Found.Callees, Checked);
+    mergeCallees(Found.Callees, asChecked(Function, Context, AsElements));
   keepFirst(Found.Objection, findUncheckedUse(Callee, Context));
   for (const CallSite &Site : Context.Called.of(Function).Sites) {
     const Body &Caller = Callee.Others.of(*Site.Within);

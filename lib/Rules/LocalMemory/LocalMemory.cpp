@@ -60,12 +60,11 @@ std::optional<Reason> whyNotConst(const Suspect &Found) {
   return unseenMention(Found, Found.Variable);
 }
 
-Rewrite Remedy::finished() const {
-  Rewrite Ready = *this;
-  std::set<Edit> Distinct(Changes.begin(), Changes.end());
+Rewrite finished(Rewrite Ready) {
+  std::set<Edit> Distinct(Ready.Changes.begin(), Ready.Changes.end());
   Ready.Changes = {Distinct.begin(), Distinct.end()};
   Ready.MustShow = Benefit::LessLocalMemory;
-  Ready.Title = "Remove this local memory: " + Message;
+  Ready.Title = "Remove this local memory: " + Ready.Message;
   return Ready;
 }
 
@@ -234,13 +233,18 @@ void cuahead::proposeLocalMemory(RuleContext &Context) {
                         Subject, Code.declaration(Variable));
     Causes.Variables.push_back(Found.describe(Offer.Where));
     Offer.Partners = Found.Partners;
-    if (!Chosen->Refusal)
-      Chosen->Refusal = findOverrun(Code);
     if (Chosen->Refusal)
       Offer.Content = Refusal{*Chosen->Refusal};
     else
-      Offer.Content = Chosen->finished();
+      Offer.Content = finished(std::move(*Chosen));
   }
+  auto Edited =
+      llvm::make_filter_range(Context.Proposals, [](const Proposal &Each) {
+        return Each.get<Rewrite>();
+      });
+  if (auto Overrun = Edited.empty() ? std::nullopt : findOverrun(Code))
+    for (Proposal &Each : Edited)
+      Each.Content = Refusal{*Overrun};
   proposeHelper(Context);
   if (Code.Others.InstancesKnown &&
       !(Causes.Calls.empty() && Causes.Variables.empty()))

@@ -55,11 +55,11 @@ struct Remedy : Rewrite {
   Remedy() = default;
   Remedy(Reason Why) : Refusal(std::move(Why)) {}
 
-  /// With each edit once, and what nvcc must show for them.
-  Rewrite finished() const;
-
   std::optional<Reason> Refusal;
 };
+
+/// With each edit once, and what nvcc must show for them.
+Rewrite finished(Rewrite Ready);
 
 /// Where the function names the variable in text that the AST does not show:
 /// an inactive `#if` branch or macro, or `decltype`.

@@ -29,7 +29,7 @@ bool mayEndEarly(const Body &Code, const Stmt *Loop) {
   return (!isa<CXXForRangeStmt>(Loop) &&
           (operandsOf(loopCondition(Loop), BO_LAnd).size() != 1 ||
            !constantTrips(Loop, Code))) ||
-         findFirst<BreakStmt>(Loop, [](auto *) { return true; });
+         findFirst<BreakStmt>(Loop);
 }
 
 /// Collects what makes values constant.

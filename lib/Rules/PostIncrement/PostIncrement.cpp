@@ -80,8 +80,7 @@ std::optional<Reason> Splitter::check(const Stmt *Statement,
     if (Named.Acts || Named.Identifier.text() == Pointer->getName())
       return Reason{Named.Where, "another definition of a macro in the "
                                  "statement may use the pointer, or jump"};
-  if (const Stmt *Block =
-          findFirst<StmtExpr>(Statement, [](auto *) { return true; }))
+  if (const Stmt *Block = findFirst<StmtExpr>(Statement))
     return Refuse(Block, "the statement holds statements, which may jump");
   for (const Expr *Use : Code.references(Pointer))
     if (Context.Guarded && Code.encloses(Statement, Use) &&

@@ -38,7 +38,6 @@ public:
                      [&](const Stmt *Each) { return meetsEveryTime(Each); });
     Drafted.Uniform = isUniform(Counted, Code);
     Drafted.Irregular = costOf(Counted.Body, Code).Irregular;
-    constexpr int64_t Warp = 32;
     Drafted.Strided =
         (coordinatesOf(Counted.Counter.Start, Code) & AnyThread) &&
         Counted.Counter.Amount &&

@@ -13,8 +13,6 @@
 namespace cuahead {
 namespace {
 
-constexpr int64_t LargestBlock = 1024, Warp = 32;
-
 /// The lowest `-maxrregcount` of the units that compile it, given to nvcc or to
 /// ptxas. 0 if a file of ptxas's options may hold one.
 unsigned limitOfBuild(const Candidate &Offered, const Evidence &Known) {
@@ -100,12 +98,11 @@ void decideBudget(Candidate &Offered, const Circumstances &Given) {
   });
   const Location Loose = Given.Known.looseNaming(
       Drafted.Unqualified, External ? Name() : Offered.Offer->Where.File);
-  for (const Entry *Kernel : Offered.Runners)
-    if (std::optional<Reason> Named =
-            Given.Known.Prover.links().mentionOf(*Kernel->Code);
-        Named && Loose && Drafted.IsTemplate)
-      return Offered.leave(
-          Reason{Loose, "another build may specialise it here"});
+  if (Loose && Drafted.IsTemplate &&
+      llvm::any_of(Offered.Runners, [&](const Entry *Kernel) {
+        return Given.Known.Prover.links().mentionOf(*Kernel->Code).has_value();
+      }))
+    return Offered.leave(Reason{Loose, "another build may specialise it here"});
 
   Needs Launches = needsOf(Offered);
   if (Loose)

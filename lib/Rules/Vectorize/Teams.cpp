@@ -143,8 +143,7 @@ std::optional<Reason> findTieToThread(const LoopContext &Context, Team Shares) {
     return Because("its bound or its step may differ from thread to thread");
   if (coordinatesToReach(Counted.Node, Code) & Within)
     return Because("some threads may not reach it");
-  if (const auto *Asm = findFirst<AsmStmt>(Code.Function.getBody(),
-                                           [](auto *) { return true; }))
+  if (const auto *Asm = findFirst<AsmStmt>(Code.Function.getBody()))
     return Code.Source.reason(
         Asm->getBeginLoc(),
         "asm may give the kernel's threads different roles");
