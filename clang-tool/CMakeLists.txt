@@ -1,6 +1,7 @@
-file(GLOB tool_sources CONFIGURE_DEPENDS *.cpp lsp/*.cpp)
+file(GLOB tool_sources CONFIGURE_DEPENDS *.cpp kernels/*.cpp lsp/*.cpp)
 add_executable(cuahead ${tool_sources})
 target_include_directories(cuahead PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+cuahead_embed(cuahead reportStyle "${CMAKE_CURRENT_SOURCE_DIR}/kernels/report.css")
 target_link_libraries(cuahead PRIVATE cuaheadBuild)
 target_precompile_headers(cuahead REUSE_FROM cuaheadSupport)
 set_target_properties(cuahead PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

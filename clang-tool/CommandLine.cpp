@@ -39,6 +39,17 @@ static Error checkSpelling(ArrayRef<const char *> Words,
   return Error::success();
 }
 
+Error CommandLine::parseDeclared(ArrayRef<const char *> Own) {
+  if (Error Failure = checkSpelling(Own.drop_front(2), Subcommand))
+    return Failure;
+  std::string Problem;
+  raw_string_ostream Problems(Problem);
+  if (!cl::ParseCommandLineOptions(Own.size(), Own.data(), "", &Problems))
+    return createStringError(Problem.empty() ? "the options are not valid"
+                                             : StringRef(Problem).trim());
+  return Error::success();
+}
+
 Expected<Options> CommandLine::parseOptions(ArrayRef<const char *> Own) {
   cl::list<std::string> Paths(cl::Positional,
                               cl::desc("[PATH...] [-- NVCC_FLAGS...]"), own());
@@ -73,22 +84,21 @@ Expected<Options> CommandLine::parseOptions(ArrayRef<const char *> Own) {
   cl::opt<bool> NoVerify("no-verify",
                          cl::desc("Skip the check of edits with nvcc"), own());
 
+  cl::opt<bool> NoProfile(
+      "no-profile", cl::desc("Ignore what 'cuahead profile' stored"), own());
+
   cl::opt<bool> Unguarded(
       "unguarded",
       cl::desc("For tests: leave the rules' own checks to the validator"),
       cl::Hidden, own());
 
-  if (Error Failure = checkSpelling(Own.drop_front(2), Subcommand))
+  if (Error Failure = parseDeclared(Own))
     return Failure;
-  std::string Problem;
-  raw_string_ostream Problems(Problem);
-  if (!cl::ParseCommandLineOptions(Own.size(), Own.data(), "", &Problems))
-    return createStringError(Problem.empty() ? "the options are not valid"
-                                             : StringRef(Problem).trim());
 
   Options Given{.Paths = Paths,
                 .Database = Database,
                 .Jobs = Jobs,
+                .UsesProfile = !NoProfile,
                 .Guarded = !Unguarded};
   for (const auto *Setting : {&Rules, &Distance, &Into, &Loops})
     if (Setting->getNumOccurrences())

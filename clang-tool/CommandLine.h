@@ -26,8 +26,11 @@ public:
   llvm::Expected<Options> parse();
   /// For `[options] PROGRAM ARGS...`, which it leaves in `Program`.
   llvm::Expected<Options> parseBefore(std::vector<std::string> &Program);
+  /// For a subcommand that takes none of the shared options.
+  llvm::Error parseOwn() { return parseDeclared(Words); }
 
 private:
+  llvm::Error parseDeclared(llvm::ArrayRef<const char *> Own);
   llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> Own);
 
   llvm::ArrayRef<const char *> Words;

@@ -5,6 +5,7 @@
 #include "Edit/Diff.h"
 #include "Edit/Helpers.h"
 #include "Edit/Write.h"
+#include "Measure/Observe.h"
 #include "Report.h"
 #include "Subcommands.h"
 #include "Support/Disk.h"
@@ -55,6 +56,7 @@ std::set<Name> spareReadOnlyFiles(Plan &Planned) {
         Protected.insert(File);
         Each.Result = Outcome::LeftAlone;
         Each.Message = displayPath(File.text()) + " is read-only";
+        Each.Cause = {Each.Where, Each.Message};
       }
     if (Each.Result == Outcome::Rewrite)
       continue;
@@ -140,6 +142,9 @@ Expected<int> runFix(CommandLine &Line) {
     if (Error Failure =
             writeInPlace(Found->Request.Originals, *Changed, Selected.base()))
       return Failure;
+    if (Error Failure = keepProfilesCurrent(Found->Request, *Changed))
+      WithColor::warning(errs(), "cuahead")
+          << toString(std::move(Failure)) << '\n';
     Ending += "; review them, then build and run your tests";
   } else {
     if (Error Failure = writeCopy(*Given, Found->Units, *Changed))

@@ -102,7 +102,7 @@ std::string validUtf8(StringRef Text) {
 }
 
 Error printJson(const Report &Found, ShownFindings Shown, raw_ostream &Out) {
-  json::Array Findings, Kernels, Failures;
+  json::Array Findings, Kernels, Advised, Failures;
   for (const Finding *Each : Shown) {
     json::Object Entry = toJson(*Each);
     if (Each->Result == Outcome::Rewrite)
@@ -118,6 +118,11 @@ Error printJson(const Report &Found, ShownFindings Shown, raw_ostream &Out) {
                                    {"location", toJson(Each.Where)},
                                    {"before", toJson(Each.Before)},
                                    {"after", toJson(Each.After)}});
+  for (const Advice &Each : Found.Advised)
+    Advised.push_back(json::Object{{"kind", spelling(Each.About)},
+                                   {"location", toJson(Each.Where)},
+                                   {"message", validUtf8(Each.Text)},
+                                   {"remedy", validUtf8(Each.Remedy)}});
   for (const UnitFailure &Each : Found.Failures)
     Failures.push_back(
         json::Object{{"file", validUtf8(Each.File.text())},
@@ -133,6 +138,7 @@ Error printJson(const Report &Found, ShownFindings Shown, raw_ostream &Out) {
                                           {"units", Found.Units.size()},
                                           {"findings", std::move(Findings)},
                                           {"kernels", std::move(Kernels)},
+                                          {"advice", std::move(Advised)},
                                           {"failures", std::move(Failures)},
                                           {"fix", std::move(*Everything)}}));
   return Error::success();

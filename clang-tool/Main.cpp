@@ -19,6 +19,8 @@ struct Subcommand {
 };
 
 const Subcommand Subcommands[] = {
+    {"profile", "Run a program once, and store which kernels matter",
+     runProfile},
     {"check", "Report what can be made faster, and change nothing", runCheck},
     {"fix", "Rewrite in place, print a patch, or write a copy", runFix},
     {"tune", "Measure on a GPU, and store what wins", runTune},

@@ -3,6 +3,7 @@
 #include "Driver/Settings.h"
 #include "ProgressLine.h"
 #include "Support/Path.h"
+#include "kernels/Account.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -56,10 +57,18 @@ Error plan(Report &Found, const Options &Given, const Progress &Observer,
   Request->Observer = Observer;
   Request->KeepSymbols = KeepSymbols;
   Request->ExplainFrames = Explain;
+  Request->ChecksWholeProgram = !Given.EditsEverything;
   Found.Planned = makePlan(*Request);
   Request->Observer = nullptr;
   if (Found.Planned.Breakdown)
     return createStringError("nvcc could not run: " + *Found.Planned.Breakdown);
+  // A template's instances have the same advice in other figures.
+  std::map<std::pair<Location, Advice::Kind>, Advice> Advised;
+  for (const Summary &Unit : Found.Units)
+    for (const Advice &Each : Unit.Advised)
+      if (Request->Editable(Each.Where.File))
+        Advised.try_emplace({Each.Where, Each.About}, Each);
+  append_range(Found.Advised, make_second_range(Advised));
   Found.Request = std::move(*Request);
   return Error::success();
 }
@@ -84,11 +93,12 @@ Expected<Report> analyze(const Options &Given, bool Explain) {
 Reporter::Reporter(CommandLine &Line)
     : Explain("explain", cl::desc("Also report what was left alone, and why"),
               Line.own()),
-      FormatName("format", cl::desc("text, json or sarif"),
+      FormatName("format", cl::desc("text, kernels, html, json or sarif"),
                  cl::value_desc("FORM"), cl::init("text"), Line.own()) {}
 
 Error Reporter::validate() {
-  auto Index = chooseFrom({"text", "json", "sarif"}, FormatName, "format");
+  auto Index = chooseFrom({"text", "json", "sarif", "kernels", "html"},
+                          FormatName, "format");
   if (Index)
     Chosen = static_cast<Format>(*Index);
   return Index.takeError();
@@ -97,12 +107,25 @@ Error Reporter::validate() {
 Error Reporter::print(const Report &Found, raw_ostream &Out) const {
   std::vector<const Finding *> Shown;
   for (const Finding &Each : Found.Planned.Findings)
-    if (Explain || Each.Result != Outcome::LeftAlone)
+    if (isByKernel()
+            ? Each.Result == Outcome::Warning || Each.Result == Outcome::Fault
+            : Explain || Each.Result != Outcome::LeftAlone)
       Shown.push_back(&Each);
   if (Chosen == Format::Json)
     return printJson(Found, Shown, Out);
   if (Chosen == Format::Sarif)
     return printSarif(Found, Shown, Out);
+  if (isByKernel()) {
+    if (Chosen == Format::Kernels)
+      printKernels(Found, Explain, Out);
+    else if (Error Failure = printHtml(Found, Out))
+      return Failure;
+    Out.flush();
+    printProblems(Found, Shown, Chosen == Format::Kernels ? Out : errs());
+    return Error::success();
+  }
+  if (Explain)
+    printAdvice(Found, Out);
   printText(Found, Shown, Out);
   return Error::success();
 }
@@ -121,16 +144,28 @@ void Reporter::conclude(const Report &Found, const Twine &Outcome) const {
     errs() << formatv("cuahead: {0} of {1} could not be read\n",
                       Found.Failures.size(),
                       counted(Found.Units.size(), "file"));
-  if (size_t Left = Found.count(Outcome::LeftAlone); Left && !Explain)
+  if (size_t Left = Found.count(Outcome::LeftAlone); Left && !explains())
     errs() << "cuahead: " << counted(Left, "place")
            << " left alone; --explain says why\n";
-  size_t Unseen = count_if(Found.Planned.Findings, [](const Finding &Each) {
-    return Each.Result == Outcome::LeftAlone && Each.WantsPromise;
+  if (!Found.Advised.empty() && !explains())
+    errs() << "cuahead: --format=kernels has advice on "
+           << counted(Found.Advised.size(), "place")
+           << " that it will not change\n";
+  auto Unseen =
+      make_filter_range(Found.Planned.Findings, [](const Finding &Each) {
+        return Each.Result == Outcome::LeftAlone && Each.WantsPromise;
+      });
+  if (Unseen.empty())
+    return;
+  bool WholeHelps = any_of(Unseen, [](const Finding &Each) {
+    return StringRef(Each.Message).contains(WholeProgramAdvice);
   });
-  if (Unseen)
-    errs() << "cuahead: " << Unseen
-           << " of those left alone depend on code that was not seen; pass "
-              "--whole-program or --assume-no-alias if either is true\n";
+  errs() << "cuahead: " << range_size(Unseen) << " of those left alone "
+         << (WholeHelps
+                 ? "depend on code that was not seen; pass "
+                   "--whole-program or --assume-no-alias if either is true\n"
+                 : "need buffers that are not proved to be apart; pass "
+                   "--assume-no-alias for their kernels if they are\n");
 }
 
 } // namespace cuahead

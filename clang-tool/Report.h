@@ -24,6 +24,8 @@ struct Report {
   std::vector<UnitFailure> Failures;
   PlanRequest Request;
   Plan Planned;
+  /// On the files that were asked about, in source order.
+  std::vector<Advice> Advised;
 
   size_t count(Outcome Result) const;
   bool failed() const;
@@ -36,14 +38,14 @@ llvm::Expected<Report> analyze(const Options &Given, bool Explain = false);
 llvm::Error plan(Report &Found, const Options &Given, const Progress &Observer,
                  bool KeepSymbols, bool Explain = false);
 
-enum class Format : uint8_t { Text, Json, Sarif };
+enum class Format : uint8_t { Text, Json, Sarif, Kernels, Html };
 
 /// The options that say how a report is printed.
 class Reporter {
 public:
   explicit Reporter(CommandLine &Line);
   llvm::Error validate();
-  bool explains() const { return Explain; }
+  bool explains() const { return Explain || isByKernel(); }
   bool wasAskedFor() const { return Explain || FormatName.getNumOccurrences(); }
   /// Text reports send errors to standard error.
   llvm::Error print(const Report &Found, llvm::raw_ostream &Out) const;
@@ -51,6 +53,10 @@ public:
   void conclude(const Report &Found, const llvm::Twine &Outcome) const;
 
 private:
+  bool isByKernel() const {
+    return Chosen == Format::Kernels || Chosen == Format::Html;
+  }
+
   llvm::cl::opt<bool> Explain;
   llvm::cl::opt<std::string> FormatName;
   Format Chosen = Format::Text;
@@ -60,6 +66,10 @@ using ShownFindings = llvm::ArrayRef<const Finding *>;
 
 void printText(const Report &Found, ShownFindings Shown,
                llvm::raw_ostream &Out);
+/// As `printText`, without nvcc's figures.
+void printProblems(const Report &Found, ShownFindings Shown,
+                   llvm::raw_ostream &Out);
+void printAdvice(const Report &Found, llvm::raw_ostream &Out);
 llvm::Error printJson(const Report &Found, ShownFindings Shown,
                       llvm::raw_ostream &Out);
 llvm::Error printSarif(const Report &Found, ShownFindings Shown,

@@ -9,6 +9,7 @@ namespace cuahead {
 
 llvm::Expected<int> runCheck(CommandLine &Line);
 llvm::Expected<int> runFix(CommandLine &Line);
+llvm::Expected<int> runProfile(CommandLine &Line);
 llvm::Expected<int> runTune(CommandLine &Line);
 llvm::Expected<int> runLaunch(CommandLine &Line);
 llvm::Expected<int> runLsp(CommandLine &Line);

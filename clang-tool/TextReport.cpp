@@ -81,9 +81,23 @@ void printText(const Report &Found, ShownFindings Shown, raw_ostream &Out) {
     printFinding(*Each, Out);
   for (const KernelReport &Kernel : Found.Planned.Kernels)
     printKernel(Kernel, Out);
+  printProblems(Found, {}, Out);
+}
+
+void printProblems(const Report &Found, ShownFindings Shown, raw_ostream &Out) {
+  for (const Finding *Each : Shown)
+    printFinding(*Each, Out);
   Out.flush();
   for (const UnitFailure &Failure : Found.Failures)
     printFailure(Failure, errs());
+}
+
+void printAdvice(const Report &Found, raw_ostream &Out) {
+  for (const Advice &Each : Found.Advised) {
+    begin(Out, Each.Where, "advice", raw_ostream::YELLOW)
+        << Each.Text << " [" << spelling(Each.About) << "]\n";
+    note(Out, Each.Where) << Each.Remedy << '\n';
+  }
 }
 
 } // namespace cuahead

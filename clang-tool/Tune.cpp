@@ -1,13 +1,10 @@
 // `cuahead tune`: exports the candidates, then hands over to their runner.
+#include "Handover.h"
 #include "Measure/Bundle.h"
 #include "ProgressLine.h"
 #include "Report.h"
 #include "Subcommands.h"
-#include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/Errno.h"
-#include "llvm/Support/Path.h"
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -37,6 +34,8 @@ public:
         SameOutput("same-output",
                    cl::desc("Each run must print what the original does"),
                    Line.own()),
+        AnyOutput("any-output", cl::desc("Do not compare what the runs print"),
+                  Line.own()),
         Restart("restart",
                 cl::desc("Discard an interrupted run's measurements"),
                 Line.own()) {}
@@ -44,6 +43,8 @@ public:
   Expected<std::vector<std::string>> arguments(bool NeedsCommands) const {
     if (NeedsCommands && (Build.empty() || Run.empty()))
       return createStringError("tune needs --build CMD and --run CMD");
+    if (SameOutput && AnyOutput)
+      return createStringError("give --same-output or --any-output, not both");
     std::vector<std::string> Words;
     for (const auto *Text : {&Build, &Run, &Check, &Out})
       if (!Text->empty())
@@ -55,7 +56,7 @@ public:
         return createStringError("--" + Count->ArgStr + " must be at least 1");
       Words.push_back(("--" + Count->ArgStr + "=" + Twine(*Count)).str());
     }
-    for (const auto *Flag : {&SameOutput, &Restart})
+    for (const auto *Flag : {&SameOutput, &AnyOutput, &Restart})
       if (*Flag)
         Words.push_back(("--" + Flag->ArgStr).str());
     return Words;
@@ -64,50 +65,24 @@ public:
 private:
   cl::opt<std::string> Build, Run, Check, Out;
   cl::opt<unsigned> Timeout, Builds, Repeats;
-  cl::opt<bool> SameOutput, Restart;
+  cl::opt<bool> SameOutput, AnyOutput, Restart;
 };
-
-/// The same for each run in `Root`, so that an interrupted one is found.
-Expected<std::string> defaultWorkFolder(Name Root) {
-  SmallString<128> Cache;
-  if (!sys::path::cache_directory(Cache))
-    return createStringError("there is no cache folder: pass --work DIR");
-  return joinPath(Cache, "cuahead/tune-" + digest(Root.text()));
-}
-
-/// Replaces this process, so that signals and the exit status are the runner's.
-Error becomeRunner(const std::string &Folder) {
-  outs().flush();
-  execlp("python3", "python3", "-I", "-B", Folder.c_str(), nullptr);
-  return createStringError("tune needs python3 on PATH: " + sys::StrError());
-}
 
 } // namespace
 
 Expected<int> runTune(CommandLine &Line) {
   RunnerOptions Runner(Line);
-  cl::opt<std::string> Export(
-      "export", cl::desc("Only write a folder that measures without cuahead"),
-      cl::value_desc("DIR"), Line.own());
-  cl::opt<std::string> Work(
-      "work", cl::desc("Where the copies go (default: the cache folder)"),
-      cl::value_desc("DIR"), Line.own());
+  Handover Next(Line, Job::Tuning);
   auto Given = Line.parse();
   if (!Given)
     return Given.takeError();
-  if (!Export.empty() && !Work.empty())
-    return createStringError("give --export or --work, not both");
-
-  BundleRequest Bundle{Export.empty() ? Work : Export, realPath(".")};
-  if (Error Failure =
-          Runner.arguments(Export.empty()).moveInto(Bundle.Arguments))
-    return Failure;
-  if (Bundle.Folder.empty())
-    if (Error Failure = defaultWorkFolder(Bundle.Root).moveInto(Bundle.Folder))
-      return Failure;
-  if (Error Failure = checkBundleFolder(Bundle.Folder))
-    return Failure;
-  Given->OutputFolder = Bundle.Folder;
+  auto Arguments = Runner.arguments(!Next.exports());
+  if (!Arguments)
+    return Arguments.takeError();
+  auto Bundle = Next.prepare(std::move(*Arguments));
+  if (!Bundle)
+    return Bundle.takeError();
+  Given->OutputFolder = Bundle->Folder;
 
   auto Found = analyze(*Given);
   if (!Found)
@@ -129,13 +104,9 @@ Expected<int> runTune(CommandLine &Line) {
     errs() << "cuahead: nothing to tune; 'cuahead check --explain' says why\n";
     return Done;
   }
-  if (Error Failure = writeBundle(Bundle, Found->Request, Sites))
+  if (Error Failure = writeBundle(*Bundle, Found->Request, Sites))
     return Failure;
-  if (Export.empty())
-    return becomeRunner(absolutePath(Bundle.Folder));
-  errs() << "cuahead: to measure, run 'python3 " << Export
-         << "' in this folder, on the machine with the GPU\n";
-  return Done;
+  return Next.finish(*Bundle);
 }
 
 } // namespace cuahead

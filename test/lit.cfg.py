@@ -54,7 +54,25 @@ config.environment["CUAHEAD_PROGRESS"] = "86400"
 cuda = Path(shutil.which("nvcc", path=path)).resolve().parents[1]
 if (cuda / "lib64" / "libnvrtc.so").exists():
     config.available_features.add("nvrtc")
+if shutil.which("chromium", path=path):
+    config.available_features.add("chromium")
 
+config.substitutions.append(
+    ("%pretend", "%python -S " + shlex.quote(str(tests / "Profile" / "Inputs" / "pretend.py")))
+)
+# Enters a fresh copy of a small program, with its profile.
+config.substitutions.insert(
+    0,
+    (
+        "%profiled",
+        "rm -rf %t %t.*; cp -r %source/test/Profile/Inputs/solver %t; cd %t; "
+        'cuahead profile --run "%pretend solver.times" > %t.table',
+    ),
+)
+# Gives each "the cause is here" the reason that it locates.
+config.substitutions.append(
+    ("%causes", "awk '/ left alone: /{why=$0} /the cause is here/{$0=$0 \" \" why} 1'")
+)
 config.substitutions += [
     (name, shlex.quote(str(value)))
     for name, value in {

@@ -1,8 +1,11 @@
 #include "Analysis/Functions.h"
+#include "Analysis/Words.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/Expr.h"
+#include "clang/Basic/CharInfo.h"
 #include "clang/Index/USRGeneration.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -125,6 +128,39 @@ Name linkageSymbol(const NamedDecl &Declaration) {
 }
 
 Name symbolInC(StringRef Function) { return Name("c:@F@" + Function.str()); }
+
+Name signatureOf(const FunctionDecl &Written) {
+  PrintingPolicy Policy = Written.getASTContext().getPrintingPolicy();
+  Policy.SuppressDefaultTemplateArgs = Policy.AnonymousTagLocations = false;
+  Policy.SuppressUnwrittenScope = true;
+  std::vector<std::string> Types;
+  for (const ParmVarDecl *Each : Written.parameters()) {
+    QualType Type = Each->getType();
+    // A template's parameters have no names in a canonical type.
+    const std::string Printed =
+        (Written.isTemplated() ? Type : Type.getCanonicalType())
+            .getAsString(Policy);
+    std::string &Plain = Types.emplace_back();
+    for (const Word &Token : lex({}, Printed))
+      if (Token.Spelling != "const" && Token.Spelling != "__restrict")
+        Plain += (!Plain.empty() && isAsciiIdentifierContinue(Plain.back()) &&
+                          isAsciiIdentifierContinue(Token.Spelling.front())
+                      ? " "
+                      : "") +
+                 Token.Spelling.str();
+  }
+  return Name("(" + llvm::join(Types, ", ") + ")");
+}
+
+std::string instanceName(const FunctionDecl &Function) {
+  PrintingPolicy Policy = Function.getASTContext().getPrintingPolicy();
+  Policy.AnonymousTagLocations = false;
+  Policy.SuppressUnwrittenScope = true;
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  Function.getNameForDiagnostic(Out, Policy, /*Qualified=*/true);
+  return Text;
+}
 
 Reach reachOf(const Decl &Declaration, const SourceText &Source) {
   const auto &Named = cast<NamedDecl>(Declaration);

@@ -34,6 +34,10 @@ Name linkageSymbol(const clang::NamedDecl &Declaration);
 /// The `linkageSymbol` of an `extern "C"` function.
 Name symbolInC(llvm::StringRef Function);
 Reach reachOf(const clang::Decl &Declaration, const SourceText &Source);
+/// As `DeviceFunction::Signature`.
+Name signatureOf(const clang::FunctionDecl &Written);
+/// With the arguments of its templates, and of those around it.
+std::string instanceName(const clang::FunctionDecl &Function);
 /// The function as written: itself, or the template that it comes from.
 const clang::FunctionDecl &writtenFunction(const clang::FunctionDecl &Function);
 

@@ -4,6 +4,7 @@
 #include "Driver/Database.h"
 #include "Driver/Pipeline.h"
 #include "Driver/Selection.h"
+#include "Measure/ProfileFile.h"
 #include "Measure/TuningFile.h"
 #include "Support/Disk.h"
 #include "Support/Path.h"
@@ -52,7 +53,8 @@ std::vector<std::string> inputsOf(const Summary &Unit) {
   for (Name Header : Unit.SystemHeaders)
     Inputs.push_back(Header.str());
   for (StringRef Folder : Folders)
-    for (StringRef Settings : {ConfigurationName, TuningFileName})
+    for (StringRef Settings :
+         {ConfigurationName, TuningFileName, ProfileFileName})
       Inputs.push_back(joinPath(Folder, Settings));
   erase_if(Inputs, [](StringRef Path) { return !sys::fs::exists(Path); });
   return Inputs;

@@ -26,6 +26,7 @@ struct Options {
   /// 0 for all cores.
   unsigned Jobs = 0;
   std::optional<bool> WholeProgram, Verify;
+  bool UsesProfile = true;
   /// As `UnitContext::Guarded`.
   bool Guarded = true;
   PolicySettings Settings;

@@ -3,6 +3,7 @@
 #include "Driver/Editable.h"
 #include "Driver/Selection.h"
 #include "Driver/SummaryCache.h"
+#include "Measure/Observe.h"
 #include "Measure/TuningFile.h"
 #include "Support/Disk.h"
 #include "Support/Path.h"
@@ -101,9 +102,6 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
   PlanRequest Request{.Verify = Settings->Verify, .Jobs = Settings->Jobs};
   if (Error Failure = readOriginals(Request, Units, Unsaved))
     return Failure;
-  if (Error Failure = loadTuning(Units).moveInto(Request.Chosen))
-    return Failure;
-
   if (Error Failure =
           findUnmatchedSettings(Units, Given).moveInto(Request.Warnings))
     return Failure;
@@ -131,6 +129,11 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
   Request.Known = std::make_shared<Evidence>(
       std::move(Units), Settings->WholeProgram ? Outsiders::None : Beyond,
       Request.PolicyFor, Request.Jobs);
+  Request.WholeProgram = Settings->WholeProgram;
+  if (Error Failure = loadTuning(Request))
+    return Failure;
+  if (Error Failure = Given.UsesProfile ? observe(Request) : Error::success())
+    return Failure;
   return Request;
 }
 

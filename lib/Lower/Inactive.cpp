@@ -279,13 +279,13 @@ void Lowering::perhapsUnless(Certainty Holds,
 }
 
 void Lowering::lowerOpenCall(const Call &Made, Certainty Closed) {
-  StringRef Where =
+  const std::string Where =
       Closed == Certainty::PerBuild
           ? "a build that binds it to another function"
       : InstancesVary
           ? "an instance of the template that another build may make"
-          : "an instance of the template that another file may make; pass "
-            "--whole-program if none does";
+          : "an instance of the template that other files may make" +
+                WholeProgramAdvice.str();
   perhapsUnless(Closed, [&] {
     for (Register Value : Made.Values)
       escape(Value);
@@ -296,7 +296,7 @@ void Lowering::lowerOpenCall(const Call &Made, Certainty Closed) {
           Written->isLValue() && !Written->getType().isConstQualified())
         for (const VarDecl *Variable : namedVariables(Written))
           distrustVariable(*Variable);
-    cause(Event::Unrecognised, "this call in " + Where.str());
+    cause(Event::Unrecognised, "this call in " + Where);
   });
 }
 

@@ -4,26 +4,17 @@
 #include "Measure/TuningFile.h"
 #include "Nvcc/Toolkit.h"
 #include "Rules/Rules.h"
-#include "Support/Disk.h"
 #include "Support/Path.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/SHA256.h"
-#include <filesystem>
 
 using namespace llvm;
 
 namespace cuahead {
 
-/// The files of Tune/runner, by name.
-std::map<std::string_view, std::string_view> tuneRunnerFiles();
-
 namespace {
-
-constexpr StringLiteral CandidatesFile = "candidates.json";
 
 /// What a file gains with its first edit that calls the helpers.
 struct HelperAdditions {
@@ -98,6 +89,14 @@ public:
       if (Request.Editable(File))
         Editable.push_back(path(File));
     }
+    json::Array Kernels;
+    for (const KernelIndex Index(*Request.Known);
+         const auto &[Where, Each] : Index.all()) {
+      KernelNumbers[Where] = Kernels.size();
+      Kernels.push_back(json::Object{{"name", Each->Spelling.text()},
+                                     {"signature", Each->Signature.text()},
+                                     {"parameters", Each->Parameters}});
+    }
     for (const Site &Owner : Sites)
       Described.push_back(describe(Owner));
     return json::Object{
@@ -108,6 +107,7 @@ public:
         {"includers", includers()},
         {"proposals", proposals()},
         {"helper_text", encodeBase64(helperHeaderText())},
+        {"kernels", std::move(Kernels)},
         {"sites", std::move(Described)}};
   }
 
@@ -182,6 +182,7 @@ private:
                         const std::string &Fingerprint) const {
     return json::Object{{"file", path(Key.File)},
                         {"function", Key.Function.text()},
+                        {"signature", Key.Signature.text()},
                         {"rule", spelling(Key.Origin)},
                         {"subject", Key.Subject},
                         {"fingerprint", Fingerprint}};
@@ -189,8 +190,9 @@ private:
 
   json::Object describe(const Site &Owner) {
     json::Array Kernels, Entries, Options;
-    for (Name Kernel : Owner.Kernels)
-      Kernels.push_back(Kernel.text());
+    for (Location Kernel : Owner.Kernels)
+      if (auto Known = KernelNumbers.find(Kernel); Known != KernelNumbers.end())
+        Kernels.push_back(Known->second);
     for (const auto &[Key, Fingerprint] : Owner.Proposals)
       Entries.push_back(describe(Key, Fingerprint));
     for (const auto &[Strategy, Option] : Owner.Options) {
@@ -207,10 +209,11 @@ private:
         Described["budget"] = How->Registers;
       Options.push_back(std::move(Described));
     }
-    return json::Object{
-        {"rule", spelling(Owner.Origin)}, {"parameters", Owner.Parameters},
-        {"label", Owner.Label},           {"kernels", std::move(Kernels)},
-        {"entries", std::move(Entries)},  {"options", std::move(Options)}};
+    return json::Object{{"rule", spelling(Owner.Origin)},
+                        {"label", Owner.Label},
+                        {"kernels", std::move(Kernels)},
+                        {"entries", std::move(Entries)},
+                        {"options", std::move(Options)}};
   }
 
   /// The translation units that read each edited file.
@@ -234,8 +237,7 @@ private:
     for (const Summary *Unit : Request.Known->Units)
       for (const Proposal &One : Unit->Proposals)
         if (isInside(One.Where.File))
-          Found[{One.Where.File, One.Function, One.Origin, One.Subject}] =
-              One.Fingerprint;
+          Found[keyOf(One)] = One.Fingerprint;
     json::Array Described;
     for (const auto &[Key, Fingerprint] : Found)
       Described.push_back(describe(Key, Fingerprint));
@@ -246,21 +248,13 @@ private:
   const PlanRequest &Request;
   ArrayRef<Site> Sites;
   std::map<const SiteOption *, unsigned> Numbers;
+  std::map<Location, size_t> KernelNumbers;
   std::map<const SiteOption *, std::set<unsigned>> Conflicts;
   std::map<Name, std::vector<Use>> EditsByFile;
   std::map<Name, HelperAdditions> Inclusions;
 };
 
 } // namespace
-
-Error checkBundleFolder(StringRef Folder) {
-  std::error_code Ignored;
-  if (!sys::fs::exists(Folder) ||
-      std::filesystem::is_empty(Folder.str(), Ignored) ||
-      sys::fs::exists(joinPath(Folder, CandidatesFile)))
-    return Error::success();
-  return createStringError(Folder + " holds other files: name a new folder");
-}
 
 Error writeBundle(const BundleRequest &Bundle, const PlanRequest &Request,
                   ArrayRef<Site> Sites) {
@@ -275,17 +269,7 @@ Error writeBundle(const BundleRequest &Bundle, const PlanRequest &Request,
       Exporter(Bundle.Root, Request, Settled).run();
   if (!Candidates)
     return Candidates.takeError();
-  auto Write = [&](StringRef Entry, StringRef Contents) {
-    return writeFile(joinPath(Bundle.Folder, Entry), Contents);
-  };
-  if (Error Failure =
-          Write(CandidatesFile,
-                formatv("{0}", json::Value(std::move(*Candidates))).str()))
-    return Failure;
-  for (auto [Entry, Contents] : tuneRunnerFiles())
-    if (Error Failure = Write(Entry, Contents))
-      return Failure;
-  return Write("arguments", join(Bundle.Arguments, StringRef("\0", 1)));
+  return writeRunner(Bundle, Job::Tuning, std::move(*Candidates));
 }
 
 } // namespace cuahead

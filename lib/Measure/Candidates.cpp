@@ -11,7 +11,7 @@ namespace cuahead {
 namespace {
 
 bool isTunableLoop(const Finding &Found) {
-  return Found.Tunable && !Found.Kernels.empty();
+  return Found.Tunable && !Found.Kernels.empty() && !Found.Negligible;
 }
 
 /// A rule's loops of one depth never contain each other, so one plan can try
@@ -19,9 +19,10 @@ bool isTunableLoop(const Finding &Found) {
 std::map<std::pair<RuleId, unsigned>, std::vector<const Finding *>>
 loopsByDepth(const Plan &Planned) {
   std::map<std::pair<RuleId, unsigned>, std::vector<const Finding *>> Layers;
-  std::vector<Span> Open;
+  std::map<RuleId, std::vector<Span>> OpenByRule;
   for (const Finding &Loop :
        make_filter_range(Planned.Findings, isTunableLoop)) {
+    std::vector<Span> &Open = OpenByRule[Loop.Key.Origin];
     while (!Open.empty() && !Open.back().contains(Loop.Range))
       Open.pop_back();
     Layers[{Loop.Key.Origin, Open.size()}].push_back(&Loop);
@@ -75,7 +76,8 @@ public:
   void add(const Plan &Planned, bool Default) {
     std::set<const SiteOption *> New;
     for (const Finding &Found : Planned.Findings) {
-      if (Found.Result != Outcome::Rewrite || Found.Kernels.empty())
+      if (Found.Result != Outcome::Rewrite || Found.Kernels.empty() ||
+          Found.Negligible)
         continue;
       Site &Owner = siteOf(Found);
       auto [Entry, Added] = Owner.Options.try_emplace(Found.Strategy);
@@ -83,11 +85,11 @@ public:
         New.insert(&Entry->second);
       if (!New.contains(&Entry->second))
         continue;
-      if (rule(Owner.Origin).When == Stage::Loops && Found.Strategy)
+      if (rule(Owner.Origin).When == Stage::Loops)
         Owner.Extent = extentOf(Found);
-      Owner.Parameters = Found.Parameters;
       Owner.Proposals[Found.Key] = Found.Fingerprint;
-      Owner.Kernels.insert(Found.Kernels.begin(), Found.Kernels.end());
+      Owner.Kernels.insert(Found.KernelPlaces.begin(),
+                           Found.KernelPlaces.end());
       Entry->second.Default = Default;
       append_range(Entry->second.Changes, Found.Changes);
     }
@@ -103,12 +105,12 @@ public:
 private:
   Site &siteOf(const Finding &Found) {
     ProposalKey Key = Found.Key;
-    std::string Label = Key.Subject;
+    std::string Label = labelOf(Key.Subject, Found.Where);
     if (Found.TunedTogether) {
       Key.Subject.clear();
       Label = spelling(Key.Origin);
     } else if (!Found.Strategy) {
-      Label = (spelling(Key.Origin) + " on " + Key.Subject).str();
+      Label = (spelling(Key.Origin) + " on " + Label).str();
     }
     if (!Found.Kernels.contains(Key.Function))
       Label += " in " + Key.Function.str();

@@ -17,15 +17,13 @@ struct SiteOption {
 /// What one decision is about: a loop, a variable or a kernel's parameters.
 struct Site {
   RuleId Origin{};
-  /// For progress and results: `restrict`, `loop 2`.
+  /// For progress and results: `restrict`, `loop at line 12`.
   std::string Label;
   /// For a loop or a whole kernel. Of two that nest, a plan rewrites only one.
   std::optional<Span> Extent;
   /// The proposals that it decides, with their fingerprints.
   std::map<ProposalKey, std::string> Proposals;
-  std::set<Name> Kernels;
-  /// As `Finding::Parameters`.
-  std::optional<unsigned> Parameters;
+  std::set<Location> Kernels;
   /// By strategy for a loop, a launch or a budget. Any other site has one,
   /// without a strategy.
   std::map<std::optional<Tactic>, SiteOption> Options;

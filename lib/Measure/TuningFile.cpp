@@ -1,11 +1,11 @@
 #include "Measure/TuningFile.h"
+#include "Measure/StoredChoices.h"
+#include "Measure/StoredFile.h"
 #include "Nvcc/Flags.h"
 #include "Rules/Rules.h"
-#include "Support/Disk.h"
 #include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
@@ -18,17 +18,11 @@ constexpr int FormatVersion = 1;
 
 using Architectures = std::set<std::string>;
 
-struct StoredChoice {
-  std::string File, Function, Subject;
-  /// Empty for a rule of a later release.
-  std::optional<RuleId> Origin;
-  Choice Chosen;
-};
-
 /// What was measured on one architecture.
 struct Results {
   std::vector<std::string> BuiltFor;
   std::vector<StoredChoice> Entries;
+  std::vector<Gain> Gains;
 };
 
 using TuningFile = std::map<std::string, Results>;
@@ -94,12 +88,24 @@ bool readStrategy(const json::Value &Value, RegisterBudget &Strategy,
   return true;
 }
 
-bool fromJSON(const json::Value &Value, StoredChoice &Entry, json::Path Where) {
+} // namespace
+
+static bool fromJSON(const json::Value &Value, Gain &Measured,
+                     json::Path Where) {
+  json::ObjectMapper Fields(Value, Where);
+  return readLaunchedName(Fields, Measured) &&
+         Fields.map("before", Measured.Before) &&
+         Fields.map("after", Measured.After);
+}
+
+static bool fromJSON(const json::Value &Value, StoredChoice &Entry,
+                     json::Path Where) {
   json::ObjectMapper Fields(Value, Where);
   std::string RuleName;
   if (!Fields || !Fields.map("file", Entry.File) ||
       !Fields.map("function", Entry.Function) ||
       !Fields.map("rule", RuleName) || !Fields.map("subject", Entry.Subject) ||
+      !Fields.mapOptional("signature", Entry.Signature) ||
       !Fields.map("apply", Entry.Chosen.Apply) ||
       !Fields.mapOptional("fingerprint", Entry.Chosen.Fingerprint))
     return false;
@@ -117,44 +123,13 @@ bool fromJSON(const json::Value &Value, StoredChoice &Entry, json::Path Where) {
   return true;
 }
 
+namespace {
+
 bool fromJSON(const json::Value &Value, Results &Measured, json::Path Where) {
   json::ObjectMapper Fields(Value, Where);
   return Fields && Fields.mapOptional("built_for", Measured.BuiltFor) &&
+         Fields.mapOptional("gains", Measured.Gains) &&
          Fields.map("choices", Measured.Entries);
-}
-
-Expected<TuningFile> parseTuningFile(StringRef Contents) {
-  Contents.consume_front("\xEF\xBB\xBF");
-  Expected<json::Value> Value = json::parse(Contents);
-  if (!Value)
-    return Value.takeError();
-  json::Path::Root Root("tuning");
-  json::ObjectMapper Fields(*Value, Root);
-  int Version = 0;
-  if (!Fields || !Fields.map("version", Version))
-    return Root.getError();
-  if (Version != FormatVersion)
-    return createStringError(
-        formatv("it has version {0}, and this cuahead reads version {1}",
-                Version, FormatVersion));
-  TuningFile File;
-  if (!Fields.map("architectures", File))
-    return Root.getError();
-  return File;
-}
-
-/// Empty if the folder has none.
-Expected<TuningFile> readTuningFile(StringRef Folder) {
-  std::string Path = joinPath(Folder, TuningFileName);
-  if (!sys::fs::exists(Path))
-    return TuningFile();
-  Expected<std::string> Contents = readFile(Path);
-  if (!Contents)
-    return Contents.takeError();
-  Expected<TuningFile> File = parseTuningFile(*Contents);
-  if (!File)
-    return createFileError(displayPath(Path), File.takeError());
-  return File;
 }
 
 /// The results that apply to code compiled for `Targets`, best first: from a
@@ -182,38 +157,66 @@ Architectures targetArchitectures(ArrayRef<const Summary *> Units) {
   return Targets;
 }
 
-Expected<Choices> loadTuning(ArrayRef<const Summary *> Units) {
+Error loadTuning(PlanRequest &Request) {
+  using FunctionKey = std::pair<Name, Name>;
+  const Evidence &Known = *Request.Known;
   std::map<Name, Architectures> TargetsOf;
-  for (const Summary *Unit : Units) {
+  std::map<FunctionKey, std::set<StringRef>> Signatures;
+  for (const Summary *Unit : Known.Units) {
     Architectures Targets = targetArchitectures(Unit);
     for (const Dependency &Read : Unit->Dependencies)
       TargetsOf[Read.File].insert(Targets.begin(), Targets.end());
+    for (const DeviceFunction &Each : Unit->DeviceFunctions)
+      Signatures[{Each.Where.File, Each.Spelling}].insert(
+          Each.Signature.text());
   }
 
   std::map<StringRef, TuningFile> ByFolder;
-  Choices Chosen;
-  for (const auto &[Source, Targets] : TargetsOf) {
-    // A function's choices were measured together, so they have one origin.
-    std::map<StringRef, const Results *> Origins;
+  // A function's choices were measured together, so they have one origin.
+  std::map<FunctionKey, const Results *> Origins;
+  std::map<FunctionKey, std::vector<const StoredChoice *>> Stored;
+  for (const auto &[Source, Targets] : TargetsOf)
     for (StringRef Folder = sys::path::parent_path(Source.text());
          !Folder.empty(); Folder = sys::path::parent_path(Folder)) {
       auto [File, New] = ByFolder.try_emplace(Folder);
       if (New)
-        if (Error Failure = readTuningFile(Folder).moveInto(File->second))
+        if (Error Failure = readStoredFile(
+                joinPath(Folder, TuningFileName), "tuning", FormatVersion,
+                [&Read = File->second](json::ObjectMapper &Fields, json::Path) {
+                  return Fields.map("architectures", Read);
+                }))
           return Failure;
       if (File->second.empty())
         continue;
       std::string Path = relativePath(Source.text(), Folder);
       for (const Results *Measured : applicable(File->second, Targets))
         for (const StoredChoice &Entry : Measured->Entries)
-          if (Entry.File == Path && Entry.Origin &&
-              Origins.emplace(Entry.Function, Measured).first->second ==
-                  Measured)
-            Chosen[{Source, Name(Entry.Function), *Entry.Origin,
-                    Entry.Subject}] = Entry.Chosen;
+          if (FunctionKey Key{Source, Name(Entry.Function)};
+              Entry.File == Path && Entry.Origin &&
+              Origins.emplace(Key, Measured).first->second == Measured)
+            Stored[Key].push_back(&Entry);
     }
-  }
-  return Chosen;
+  if (Stored.empty())
+    return Error::success();
+
+  std::map<FunctionKey, std::vector<const Proposal *>> Current;
+  for (const Proposal &Offer : Known.Proposals)
+    if (!Offer.get<Fault>())
+      Current[{Offer.Where.File, Offer.Function}].push_back(&Offer);
+  for (const auto &[Key, Entries] : Stored)
+    matchChoices(Entries, Current[Key], Signatures[Key], Request.Chosen);
+
+  const KernelIndex Index(Known);
+  for (const Results *Measured :
+       SetVector<const Results *>(from_range, make_second_range(Origins)))
+    for (const Gain &Each : Measured->Gains)
+      for (const DeviceFunction *Kernel : Index.definitionsOf(Each))
+        if (Each.Before > 0 && Each.After > 0 &&
+            Origins.try_emplace({Kernel->Where.File, Kernel->Spelling},
+                                Measured)
+                    .first->second == Measured)
+          Request.Gains[Kernel->Where].push_back(Each);
+  return Error::success();
 }
 
 } // namespace cuahead

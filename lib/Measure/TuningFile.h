@@ -3,8 +3,7 @@
 #ifndef CUAHEAD_MEASURE_TUNINGFILE_H
 #define CUAHEAD_MEASURE_TUNINGFILE_H
 
-#include "Model/Finding.h"
-#include "Model/Summary.h"
+#include "Plan/Plan.h"
 #include "llvm/Support/Error.h"
 
 namespace cuahead {
@@ -15,9 +14,10 @@ inline constexpr llvm::StringLiteral TuningFileName = ".cuahead-tuning.json";
 std::set<std::string>
 targetArchitectures(llvm::ArrayRef<const Summary *> Units);
 
-/// The choices for the files that the units read, from the tuning files in the
-/// folders above them, and for the architectures that each is compiled for.
-llvm::Expected<Choices> loadTuning(llvm::ArrayRef<const Summary *> Units);
+/// Adds the choices and the gains for the files that the units read, from the
+/// tuning files in the folders above them, and for the architectures that each
+/// is compiled for.
+llvm::Error loadTuning(PlanRequest &Request);
 
 } // namespace cuahead
 

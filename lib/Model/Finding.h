@@ -66,8 +66,15 @@ struct ProposalKey {
   Name File, Function;
   RuleId Origin{};
   std::string Subject;
+  /// As `DeviceFunction::Signature`.
+  Name Signature;
   auto operator<=>(const ProposalKey &) const = default;
 };
+
+inline ProposalKey keyOf(const Proposal &Offer) {
+  return {Offer.Where.File, Offer.Function, Offer.Origin, Offer.Subject,
+          Offer.Signature};
+}
 
 /// A decision taken outside the pipeline, by the tuner or in an editor. It
 /// replaces the guess at what pays, never a proof or a check by nvcc.
@@ -89,6 +96,16 @@ enum class Outcome : uint8_t {
   Warning,   ///< About the set-up, such as a stale tuning result.
 };
 
+/// The kind of reason for which code is left alone.
+enum class Ground : uint8_t {
+  Obstacle,
+  NoGain, ///< None is expected, was measured or is wanted.
+  Rival,  ///< Another rewrite has its text.
+};
+
+/// Of the finding that explains a kernel's stack frame.
+inline constexpr llvm::StringLiteral FrameSubject = "frame";
+
 struct Finding {
   ProposalKey Key;
   Outcome Result = Outcome::LeftAlone;
@@ -104,6 +121,9 @@ struct Finding {
   std::vector<Reason> Notes;
   /// The kernels that run this code.
   std::set<Name> Kernels;
+  std::set<Location> KernelPlaces;
+  /// Why it was last left alone.
+  Reason Cause;
   Edits Changes;
   /// What an editor calls the rewrite, where the message will not do.
   std::string Title;
@@ -112,12 +132,15 @@ struct Finding {
   /// A Choice could ask for one of them, or for an edit that is not expected to
   /// pay.
   bool Tunable = false;
-  /// Of a whole kernel: tells its launches from those of its overloads.
-  std::optional<unsigned> Parameters;
+  /// One has.
+  bool Tuned = false;
+  /// A profile shows that its kernels take next to no time.
+  bool Negligible = false;
   /// It affects the function's other such findings, so they are tuned as one.
   bool TunedTogether = false;
   /// It is left alone only until nvcc has shown that it helps.
   bool AwaitsNvcc = false;
+  Ground LeftFor = Ground::Obstacle;
 };
 
 /// What nvcc made of one instance of a kernel, for one architecture.

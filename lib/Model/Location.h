@@ -35,12 +35,18 @@ struct Span {
   CUAHEAD_FIELDS(File, Begin, End)
 };
 
+/// Ends a reason that would go if the user said that no file is unseen.
+inline constexpr llvm::StringLiteral WholeProgramAdvice =
+    " (pass --whole-program if there are none)";
+
 struct Reason {
   Location Where;
   std::string Text;
+  /// It is no fact, but says what the user can do.
+  bool IsRemedy = false;
 
   auto operator<=>(const Reason &) const = default;
-  CUAHEAD_FIELDS(Where, Text)
+  CUAHEAD_FIELDS(Where, Text, IsRemedy)
 };
 
 } // namespace cuahead

@@ -74,10 +74,11 @@ struct Proposal {
   /// The parameter, loop or variable, for an editor to mark.
   Span Range;
   /// The enclosing function, and where its definition starts.
-  Name Function;
+  Name Function, Signature;
   Location FunctionWhere, FunctionStart;
-  /// Tells it from the function's other proposals, and survives edits
-  /// elsewhere: `parameter in`, `loop 2`.
+  /// The instance of the function that was read, for messages.
+  Name Instance;
+  /// Tells it from the function's other proposals: `parameter in`, `loop 2`.
   std::string Subject;
   /// Comes before the reason, if it is left alone.
   std::string Headline;
@@ -90,6 +91,10 @@ struct Proposal {
   bool ForUnseenInstances = false;
   /// It is made only so that this reading has a say in another's.
   bool Silent = false;
+  /// It is silent until a profile or the tuner has timed its kernel.
+  bool NeedsTiming = false;
+  /// Its function has a loop that a rule wrote.
+  bool BesideRewrite = false;
   /// The rule's proposals, by their `Where`, that it may need in order to gain.
   /// nvcc judges them together.
   std::set<Location> Partners;
@@ -98,10 +103,41 @@ struct Proposal {
   template <class Kind> const Kind *get() const {
     return std::get_if<Kind>(&Content);
   }
-  CUAHEAD_FIELDS(Origin, Where, Range, Function, FunctionWhere, FunctionStart,
-                 Subject, Headline, Fingerprint, Comments, ForUnseenInstances,
-                 Silent, Partners, Content)
+  CUAHEAD_FIELDS(Origin, Where, Range, Function, Signature, FunctionWhere,
+                 FunctionStart, Instance, Subject, Headline, Fingerprint,
+                 Comments, ForUnseenInstances, Silent, NeedsTiming,
+                 BesideRewrite, Partners, Content)
 };
+
+/// A subject without the number that tells it from its like.
+inline llvm::StringRef unnumbered(llvm::StringRef Subject) {
+  auto [Start, Last] = Subject.rsplit(' ');
+  return !Last.empty() && Last.ltrim("0123456789").empty() ? Start : Subject;
+}
+
+/// A subject for people: `loop at line 12`.
+inline std::string labelOf(llvm::StringRef Subject, Location Where) {
+  return unnumbered(Subject).str() +
+         (unnumbered(Subject) == Subject
+              ? ""
+              : " at line " + std::to_string(Where.Line));
+}
+
+/// What slows a function, and is for its author to change.
+struct Advice {
+  enum class Kind : uint8_t { Uncoalesced, SplitPack, DoubleArithmetic };
+  Location Where, Function;
+  Kind About{};
+  std::string Text, Remedy;
+  auto operator<=>(const Advice &) const = default;
+  CUAHEAD_FIELDS(Where, Function, About, Text, Remedy)
+};
+
+inline llvm::StringRef spelling(Advice::Kind About) {
+  static constexpr std::array Names = {"uncoalesced", "split-pack",
+                                       "double-arithmetic"};
+  return Names[static_cast<size_t>(About)];
+}
 
 /// What a rule notes of a function, for decisions that are made elsewhere.
 struct Remark {

@@ -41,7 +41,13 @@ struct DeviceFunction {
   Directives Comments;
   /// Who could make more instances of it.
   Reach Instantiators = Reach::Internal;
-  CUAHEAD_FIELDS(Spelling, Symbol, Where, Comments, Instantiators)
+  /// Tells overloads apart, whatever a rewrite does to the qualifiers:
+  /// `(float*, int)`.
+  Name Signature;
+  /// Unset if a pack lets its instances differ in that.
+  std::optional<unsigned> Parameters;
+  CUAHEAD_FIELDS(Spelling, Symbol, Where, Comments, Instantiators, Signature,
+                 Parameters)
 };
 
 /// Where a unit names device functions, for the edits that must know each call.
@@ -74,6 +80,7 @@ struct Summary {
   std::map<Name, Location> OtherIncludes;
   std::vector<Proposal> Proposals;
   std::vector<Remark> Remarks;
+  std::set<Advice> Advised;
   std::vector<DeviceFunction> DeviceFunctions;
   /// Expressions for the addresses of the kernel instances that it launches.
   /// Unset if only its host code can bring about some device code.
@@ -93,8 +100,8 @@ struct Summary {
   }
   CUAHEAD_FIELDS(Compile, Errors, ErrorNotes, Dependencies, SystemHeaders,
                  Tried, Modules, Mentions, Names, OtherIncludes, Proposals,
-                 Remarks, DeviceFunctions, KernelAddresses, Relocatable,
-                 DependsOnPass, Warnings, HelperClash)
+                 Remarks, Advised, DeviceFunctions, KernelAddresses,
+                 Relocatable, DependsOnPass, Warnings, HelperClash)
 };
 
 } // namespace cuahead

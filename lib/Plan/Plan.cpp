@@ -1,6 +1,7 @@
 #include "Plan/Plan.h"
 #include "Edit/Apply.h"
 #include "Nvcc/Flags.h"
+#include "Plan/Remedies.h"
 #include "Plan/Screen.h"
 #include "Plan/Verify.h"
 #include "Rules/Rules.h"
@@ -11,6 +12,16 @@ using namespace llvm;
 namespace cuahead {
 
 namespace {
+
+void dropRepeatedNotes(Finding &Found) {
+  std::set<Reason> Told;
+  for (Reason &Note : Found.Notes)
+    if (StringRef(Found.Message).ends_with(Note.Text))
+      Note.Text = Note.Where == Found.Cause.Where ? "" : "and here";
+  erase_if(Found.Notes, [&](const Reason &Note) {
+    return Note.Text.empty() || !Told.insert(Note).second;
+  });
+}
 
 class Planner {
 public:
@@ -30,8 +41,10 @@ public:
     reportChangedKernels(Kernels);
     warnOfCompiles();
     conclude(std::move(Kernels));
-    for (Candidate &Each : Candidates)
+    for (Candidate &Each : Candidates) {
+      dropRepeatedNotes(Each.Report);
       Result.Findings.push_back(std::move(Each.Report));
+    }
     reportWarnings();
     sort(Result.Findings, [](const Finding &Left, const Finding &Right) {
       return std::tie(Left.Where, Left.Key, Left.Message) <
@@ -60,31 +73,37 @@ private:
         (Wrong && Offer.Comments.Off.contains(Offer.Origin)))
       return;
     Each.Report = {
-        {Offer.Where.File, Offer.Function, Offer.Origin, Offer.Subject},
-        Wrong ? Outcome::Fault : Outcome::LeftAlone,
-        Offer.Where,
-        Offer.Range,
-        Offer.FunctionStart,
-        Wrong ? Wrong->Message : "",
+        keyOf(Offer),        Wrong ? Outcome::Fault : Outcome::LeftAlone,
+        Offer.Where,         Offer.Range,
+        Offer.FunctionStart, Wrong ? Wrong->Message : "",
         Offer.Fingerprint};
     for (const Entry *Runner : Each.Runners)
-      if (Runner->Code->Kernel)
+      if (Runner->Code->Kernel) {
         Each.Report.Kernels.insert(Runner->Code->Spelling);
+        Each.Report.KernelPlaces.insert(Runner->Code->Where);
+      }
+    Each.Expected = outlookFor(Each.Runners, Request.Observed);
+    Each.Report.Negligible = Each.Expected.Negligible.has_value();
     auto Chosen = Request.Chosen.find(Each.Report.Key);
     if (rule(Offer.Origin).OnlyMeasured && Chosen == Request.Chosen.end() &&
         !Request.ForTuning && !Each.Asked.Rules)
+      return;
+    if (Offer.NeedsTiming && Chosen == Request.Chosen.end() &&
+        !Each.Expected.Source)
       return;
     if (Chosen != Request.Chosen.end() && !Wrong) {
       if (Chosen->second.Fingerprint.empty() || Offer.Fingerprint.empty() ||
           Chosen->second.Fingerprint == Offer.Fingerprint)
         Each.Chosen = Chosen->second;
       else
-        warn({Offer.Where, "the tuned choice for " + Offer.Subject + " of '" +
+        warn({Offer.Where, "the tuned choice for " +
+                               labelOf(Offer.Subject, Offer.Where) + " of '" +
                                Offer.Function.str() +
                                "' is stale, since its code has changed; run "
                                "'cuahead tune' again"},
              Each.Report.Key);
     }
+    Each.Report.Tuned = Each.Chosen.has_value();
     Candidates.push_back(std::move(Each));
   }
 
@@ -93,7 +112,7 @@ private:
     const Proposal &Offer = *Each.Offer;
     if (Offer.Comments.Off.contains(Offer.Origin) ||
         isTurnedOff(Offer.Origin, Offer.FunctionWhere))
-      Each.leave("a comment turns the rule off");
+      Each.forgo("a comment turns the rule off");
     else if (const Summary *Failed = Known.failedReaderOf(Offer.Where.File))
       Each.leave({{Offer.Where, displayPath(Failed->Compile.File) +
                                     " includes this file, and did not parse"},
@@ -106,9 +125,12 @@ private:
   }
 
   void decide(Candidate &Each) {
-    Circumstances Given{Known, [this](Name File) { return mayChange(File); },
-                        Taken[Each.Offer->Where.File], Request.KeepSymbols,
-                        Request.Verify};
+    Circumstances Given{Known,
+                        [this](Name File) { return mayChange(File); },
+                        Taken[Each.Offer->Where.File],
+                        Request.KeepSymbols,
+                        Request.Verify,
+                        Declined[Each.Offer->Where.File]};
     if (const auto *Ready = Each.Offer->get<Rewrite>())
       adopt(Each, *Ready, Given);
     else
@@ -121,10 +143,19 @@ private:
     });
   }
 
+  static bool isAskedFor(const Candidate &Each) {
+    return Each.Chosen || Each.Asked.AllLoops ||
+           (Each.Report.Strategy && Each.Offer->Comments.Distance);
+  }
+
   /// Where two rewrites want the same text, the one decided first has it.
   void claimText(Candidate &Each) {
-    if (Each.Chosen && !Each.Chosen->Apply && Each.active())
-      return Each.leave("tuning found no gain in it");
+    if (Each.Chosen && !Each.Chosen->Apply && Each.active()) {
+      append_range(Declined[Each.Offer->Where.File], Each.Report.Changes);
+      return Each.forgo("tuning found no gain in it");
+    }
+    if (Each.Expected.Negligible && Each.active() && !isAskedFor(Each))
+      return Each.forgo(Each.Expected.Negligible->Text);
     if (any_of(Each.Report.Changes, std::mem_fn(&Edit::UsesHelpers)))
       for (const Summary *Unit : Known.Units)
         if (Unit->HelperClash && Unit->reads(Each.Offer->Where.File))
@@ -139,7 +170,9 @@ private:
       for (auto [Position, Holder] : enumerate(Candidates))
         if (&Holder != &Each && is_contained(Holder.Report.Changes, *InTheWay))
           Winners.insert(Position);
-      return Each.leave("another rewrite changes the same text");
+      return Each.forgo(
+          {Each.Report.Where, "another rewrite changes the same text"},
+          Ground::Rival);
     }
     clearWayFor(Each);
     append_range(Others, Each.Report.Changes);
@@ -175,9 +208,10 @@ private:
       if (Other.active() && Other.MustShow == Benefit::MoreReadOnlyLoads &&
           std::erase_if(Other.Report.Changes, IsReplaced) &&
           Other.Report.Changes.empty())
-        Other.leave(Reason{Loop.Offer->Where,
+        Other.forgo(Reason{Loop.Offer->Where,
                            "the " + spelling(Loop.Offer->Origin).str() +
-                               " rule rewrites them"});
+                               " rule rewrites them"},
+                    Ground::Rival);
   }
 
   /// The latest of `Kept` that lies within what `Each` rewrites.
@@ -218,11 +252,12 @@ private:
         bool Same = Each->Offer->Range == Last->Offer->Range;
         std::string Rewrites =
             "the " + spelling(Last->Offer->Origin).str() + " rule rewrites ";
-        Each->leave(Reason{Last->Offer->Where,
-                           Same ? Rewrites + "it"
-                           : Last->BetweenLoops
-                               ? Rewrites + "a part of it"
-                               : "the loop inside it is rewritten"});
+        Each->forgo(
+            Reason{Last->Offer->Where, Same ? Rewrites + "it"
+                                       : Last->BetweenLoops
+                                           ? Rewrites + "a part of it"
+                                           : "the loop inside it is rewritten"},
+            Ground::Rival);
         Winners.insert(Last - Candidates.data());
         continue;
       }
@@ -302,6 +337,7 @@ private:
           Settled.Candidates.push_back(&Each);
       Row.Conclude(Settled);
     }
+    Result.Explained = std::move(Explained);
   }
 
   void warn(const Reason &What, ProposalKey Key = {}) {
@@ -350,7 +386,7 @@ private:
   /// The positions of the rewrites that keep a loop's out.
   std::set<size_t> Winners;
   /// The edits so far, by the file of their proposal.
-  std::map<Name, Edits> Taken;
+  std::map<Name, Edits> Taken, Declined;
   Plan Result;
 };
 
@@ -363,6 +399,12 @@ Edits Plan::changes() const {
   return All;
 }
 
-Plan makePlan(const PlanRequest &Request) { return Planner(Request).run(); }
+Plan makePlan(const PlanRequest &Request) {
+  Plan Made = Planner(Request).run();
+  checkRemedies(Request, Made.Findings, [](const PlanRequest &Supposed) {
+    return Planner(Supposed).run().Findings;
+  });
+  return Made;
+}
 
 } // namespace cuahead

@@ -3,7 +3,7 @@
 #ifndef CUAHEAD_PLAN_PLAN_H
 #define CUAHEAD_PLAN_PLAN_H
 
-#include "Rules/Evidence.h"
+#include "Rules/Observed.h"
 #include <functional>
 
 namespace cuahead {
@@ -24,6 +24,12 @@ struct PlanRequest {
   /// Those of them that differ from the disk.
   Files Unsaved;
   Choices Chosen;
+  Observations Observed;
+  /// By kernel, for reports.
+  std::map<Location, std::vector<Gain>> Gains;
+  bool WholeProgram = false;
+  /// Advises `--whole-program` only where it helps, which takes a second proof.
+  bool ChecksWholeProgram = false;
   /// Adds no `const` to a parameter, so that no symbol changes its name.
   bool KeepSymbols = false;
 
@@ -56,6 +62,8 @@ struct Plan {
   std::vector<Finding> Findings;
   /// The kernels that change, if nvcc was asked.
   std::vector<KernelReport> Kernels;
+  /// All whose frames were explained, changed or not.
+  std::vector<KernelReport> Explained;
   /// Why nvcc could not do its work, if it could not. The edits that it did not
   /// check are left out.
   std::optional<std::string> Breakdown;

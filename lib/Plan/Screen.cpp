@@ -47,7 +47,8 @@ private:
     Edits Changes = editsHere(All);
     Differences Found = validate(
         Unit, {Request.Originals, Request.Unsaved, Changes, Request.Reused});
-    if (!Found.empty() || !Request.Verify)
+    // The tuner builds what it tries, and `fix` checks what it keeps.
+    if (!Found.empty() || !Request.Verify || Request.ForTuning)
       return Found;
     Compiled After = Compiler.compile(Unit, Changes, {Depth::Host});
     if (After.Errors.empty() && After.Warnings.empty())

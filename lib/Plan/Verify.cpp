@@ -152,7 +152,8 @@ private:
     std::set<const Summary *> Units = Compiler.unitsReading(editsOf(Waiting));
     if (Request.ExplainFrames)
       for (const auto &[Key, Entries] : Kernels)
-        if (Request.Editable(Entries.front()->Code->Where.File))
+        if (Request.Editable(Entries.front()->Code->Where.File) &&
+            !outlookFor(Entries, Request.Observed).Negligible)
           Units.insert(Key.first);
     Current = Original = Compiler.measure(
         Units, {}, Request.ExplainFrames ? TrialScope() : scopeOf(Waiting));
@@ -252,7 +253,9 @@ private:
                                           : nullptr;
         if (!Before)
           continue;
-        LaunchSize Size = sizeOf(Kernels[Key], Kernel.Architecture);
+        LaunchSize Size = sizeOf(Kernels[Key], Kernel.Architecture),
+                   Expected =
+                       outlookFor(Kernels[Key], Request.Observed).size(Size);
         for (Candidate *Each : Own) {
           if (IsTwin ? !Each->AddsTwin : !runs(Kernel, Kernels[Key], *Each))
             continue;
@@ -263,7 +266,7 @@ private:
                   ? overrun(*Each, find(Original[Key.first], Kernel)->Uses)
                   : harm(Before->Uses, Kernel.Uses, Size);
           if (!Why)
-            Why = cost(*Each, Before->Uses, Kernel.Uses, Size);
+            Why = cost(*Each, Before->Uses, Kernel.Uses, Expected);
           if (Why && (IsTwin || weightOf(Each) == Heaviest))
             Objections[Each] = formatv("in '{0}' {1}", Key.second.text(), *Why);
           if (shows(*Each, Before->Uses, Kernel.Uses))
@@ -381,7 +384,7 @@ private:
           if (hasFrame(*Each))
             Runners.insert(Each->Runners.begin(), Each->Runners.end());
           else
-            Each->leave(AlreadyInRegisters.str());
+            Each->forgo(AlreadyInRegisters.str());
         if (any_of(Runners, [&](const Entry *Kernel) {
               return Busy.contains(Kernel);
             })) {

@@ -309,10 +309,10 @@ std::optional<Reason> Linker::exposure(const Function &Code) const {
   if (IsPrivate || !isVisible(Code.Visibility, Unit))
     return std::nullopt;
   return Reason{Code.Where,
-                formatv("'{0}' may be {1} from files that were not given (pass "
-                        "--whole-program if there are none)",
+                formatv("'{0}' may be {1} from files that were not given{2}",
                         Code.Spelling.text(),
-                        Code.Kernel ? "launched" : "called")};
+                        Code.Kernel ? "launched" : "called",
+                        WholeProgramAdvice)};
 }
 
 bool Linker::isOpen(const Variable &Global, const Summary &Unit) const {

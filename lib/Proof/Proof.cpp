@@ -21,7 +21,9 @@ lookup(const std::map<Location, std::vector<const Entry *>> &Index,
 
 Proof::Proof(ArrayRef<const Summary *> Units, Outsiders Beyond,
              function_ref<bool(const Function &)> IsPromised, unsigned Jobs)
-    : Links(Units, Beyond), Kernels(Links, Units, Jobs) {
+    : OwnLinks(std::make_shared<Linker>(Units, Beyond)),
+      OwnKernels(std::make_shared<Entries>(*OwnLinks, Units, Jobs)),
+      Links(*OwnLinks), Kernels(*OwnKernels) {
   for (const Program &Linked : Links.programs())
     findLaunches(Linked, Links, Kernels);
   addDeviceEntries(Units);
@@ -35,6 +37,12 @@ Proof::Proof(ArrayRef<const Summary *> Units, Outsiders Beyond,
     for (Location Where : make_first_range(Kernel.Touches.Sites))
       BySite[Where].push_back(&Kernel);
   }
+}
+
+void Proof::promiseAll() {
+  for (const Entry &Kernel : Kernels.All)
+    if (Kernel.Code->Kernel)
+      Promised.insert(&Kernel);
 }
 
 /// The device functions that `Reached` call or take the address of, directly or
@@ -164,7 +172,8 @@ Answer Proof::disjoint(const Entry &Kernel, Region First, Region Second) const {
       {Kernel.Code->Where,
        formatv("if {0}, say so with --assume-no-alias={1} or '// cuahead: "
                "assume-no-alias' above the kernel",
-               Promise, Kernel.Code->Spelling.text())});
+               Promise, Kernel.Code->Spelling.text()),
+       /*IsRemedy=*/true});
   return Result;
 }
 

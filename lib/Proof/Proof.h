@@ -39,6 +39,8 @@ public:
   Proof(llvm::ArrayRef<const Summary *> Units, Outsiders Beyond,
         llvm::function_ref<bool(const Function &)> IsPromised, unsigned Jobs);
 
+  void promiseAll();
+
   Answer decide(const Claim &Asked) const;
   ParameterUse useOf(Location Kernel, Location Parameter) const;
   /// The existing `__restrict__` parameters that the program contradicts.
@@ -78,8 +80,11 @@ private:
   Answer unaliased(const Entry &Kernel, Region Parameter) const;
   Answer decideSite(const Entry &Kernel, const Claim &Asked) const;
 
-  Linker Links;
-  Entries Kernels;
+  /// Copies share what is slow to build.
+  std::shared_ptr<Linker> OwnLinks;
+  std::shared_ptr<Entries> OwnKernels;
+  Linker &Links;
+  Entries &Kernels;
   std::set<const Entry *> Promised;
   /// By each function, loop and access that they reach.
   std::map<Location, std::vector<const Entry *>> ByFunction, ByLoop, BySite;

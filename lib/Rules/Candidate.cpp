@@ -10,14 +10,21 @@ void Candidate::rewrite(std::string Message, Edits Changes) {
 }
 
 void Candidate::leave(llvm::ArrayRef<Reason> Reasons) {
-  Cause = Reasons.front();
+  Report.Cause = Reasons.front();
+  Report.LeftFor = Ground::Obstacle;
   Report.Result = Outcome::LeftAlone;
   Report.Message = Offer->Headline + ": " + Reasons.front().Text;
   Report.Changes.clear();
   Report.Strategy.reset();
-  std::vector<Reason> Notes =
-      Reasons.drop_front(Reasons.front().Where == Report.Where);
+  std::vector<Reason> Notes = Reasons.drop_front();
+  if (Report.Cause.Where && Report.Cause.Where != Report.Where)
+    Notes.insert(Notes.begin(), {Report.Cause.Where, "the cause is here"});
   Report.Notes = std::move(Notes);
+}
+
+void Candidate::forgo(const Reason &Why, Ground Kind) {
+  leave(Why);
+  Report.LeftFor = Kind;
 }
 
 void Candidate::giveWay(Retreat Candidate::*How, const Reason &Why) {
@@ -84,7 +91,7 @@ void adopt(Candidate &Offered, const Rewrite &Ready,
     return Offered.leave(*Why);
   Offered.Report.Tunable = Ready.Doubt.has_value();
   if (Ready.Doubt && !Offered.Chosen && !Offered.Asked.AllLoops)
-    return Offered.leave(*Ready.Doubt);
+    return Offered.forgo(*Ready.Doubt);
   bool Named = Offered.Asked.Rules.has_value();
   Offered.Report.AwaitsNvcc =
       Ready.MustShow == Benefit::LessLocalMemory && !Given.Verified && !Named;

@@ -3,8 +3,7 @@
 #ifndef CUAHEAD_RULES_CANDIDATE_H
 #define CUAHEAD_RULES_CANDIDATE_H
 
-#include "Rules/Evidence.h"
-#include "Rules/Occupancy.h"
+#include "Rules/Outlook.h"
 
 namespace cuahead {
 
@@ -23,8 +22,7 @@ struct Candidate {
   /// The kernels, and the device functions with unknown callers, that run it.
   llvm::ArrayRef<const Entry *> Runners;
   Finding Report;
-  /// Why it was last left alone.
-  Reason Cause;
+  Outlook Expected;
 
   /// Stays only if nvcc shows this.
   Benefit MustShow = Benefit::None;
@@ -56,6 +54,9 @@ struct Candidate {
   /// The first reason is the cause.
   void leave(llvm::ArrayRef<Reason> Reasons);
   void leave(std::string Why) { leave(Reason{Report.Where, std::move(Why)}); }
+  /// Leaves the code alone, though the edit could be made.
+  void forgo(const Reason &Why, Ground Kind = Ground::NoGain);
+  void forgo(std::string Why) { forgo(Reason{Report.Where, std::move(Why)}); }
   /// Uses up the retreat, or leaves the code alone if there is none.
   void giveWay(Retreat Candidate::*How, const Reason &Why);
   /// Records the proof's answer, and leaves the code alone unless it holds.
@@ -74,6 +75,8 @@ struct Circumstances {
   bool KeepSymbols;
   /// nvcc will check the edit.
   bool Verified;
+  /// As `Others`, of the rewrites that tuning turned down.
+  const Edits &Declined;
 };
 
 /// Makes the edits the candidate's, if all that they rest on holds.

@@ -44,7 +44,8 @@ Proposal &RuleContext::propose(SourceLocation Where, SourceRange Range,
   Offer.Function = Name(plainName(Function));
   Offer.FunctionWhere = Source.locate(Written.getLocation());
   Offer.FunctionStart = definitionStart(Source, Written);
-  Offer.Subject = Offer.Headline = std::move(Subject);
+  Offer.Headline = unnumbered(Subject);
+  Offer.Subject = std::move(Subject);
   Offer.ForUnseenInstances = !Code.Others.InstancesKnown;
   Offer.Fingerprint = fingerprint(Source, Offer.Range);
 

@@ -1,6 +1,7 @@
 #include "Rules/Evidence.h"
 #include "Analysis/Api.h"
 #include "Rules/Merge.h"
+#include "Support/Path.h"
 
 using namespace llvm;
 
@@ -49,8 +50,9 @@ Evidence::Evidence(std::vector<const Summary *> Given, Outsiders Beyond,
   ProposalMerger Merger;
   for (const Summary *Unit : Units) {
     std::set<Location> Open = MadeForHost;
+    const Name Build("in " + displayPath(Unit->Compile.File));
     for (const DeviceFunction &Function : Unit->DeviceFunctions) {
-      Merger.addReading(Function.Where);
+      Merger.addReading(Function.Where, {.Build = Build});
       auto HasUnseenInstances = [&](const Entry *Runner) {
         return Runner->Code->Where == Function.Where &&
                !Prover.links().knowsInstances(*Runner->Code);
@@ -69,6 +71,12 @@ Evidence::Evidence(std::vector<const Summary *> Given, Outsiders Beyond,
         FailedReaders.emplace(Read.File, Unit);
   }
   Proposals = Merger.take();
+}
+
+Evidence Evidence::withEveryPromise() const {
+  Evidence Supposed = *this;
+  Supposed.Prover.promiseAll();
+  return Supposed;
 }
 
 const DeviceFunction *Evidence::functionAt(Location Where) const {

@@ -18,6 +18,9 @@ public:
   Evidence(std::vector<const Summary *> Units, Outsiders Beyond,
            const Policies &PolicyFor, unsigned Jobs);
 
+  /// As if the user vouched for every kernel. The proof is not built again.
+  Evidence withEveryPromise() const;
+
   struct Remarked {
     const Summary *Unit;
     const Remark *Made;
@@ -42,7 +45,7 @@ private:
   std::map<Name, const Summary *> FailedReaders;
 
 public:
-  const Proof Prover;
+  Proof Prover;
   /// Merged over the units, in source order.
   std::vector<Proposal> Proposals;
 };

@@ -39,39 +39,60 @@ static bool merge(Proposal &Kept, const Proposal &Other) {
   return Mine.Changes == Other.get<Rewrite>()->Changes;
 }
 
-static Refusal disagreement(const Proposal &Offer) {
-  return {{Offer.Where, "the edit would not suit every instance of the "
-                        "template or every way that the file is compiled"}};
+static std::string describe(Name Instance, Name Build, bool SameBuild) {
+  return "'" + Instance.str() + "'" +
+         (SameBuild ? "" : " as compiled " + Build.str());
+}
+
+static Refusal disagreement(const Proposal &Kept,
+                            const ProposalMerger::Reading &First,
+                            const ProposalMerger::Reading &Other,
+                            Name Instance) {
+  bool SameBuild = First.Build == Other.Build;
+  if (SameBuild && Instance == Kept.Instance)
+    return {{Kept.Where, "the edit would not suit every way that " +
+                             describe(Instance, {}, true) + " is compiled"}};
+  return {{Kept.Where, "the edit for " +
+                           describe(Kept.Instance, First.Build, SameBuild) +
+                           " would not suit " +
+                           describe(Instance, Other.Build, SameBuild)}};
 }
 
 void ProposalMerger::add(const Proposal &Offer) {
   auto [Entry, New] = Merged.try_emplace(
-      {Offer.Where, Offer.Origin, Offer.get<Fault>()}, Offer, 0);
-  auto &[Kept, Count] = Entry->second;
-  ++Count;
+      {Offer.Where, Offer.Origin, Offer.get<Fault>()}, Agreement{Offer});
+  auto &[Kept, Proposers] = Entry->second;
+  const std::vector<Reading> &All = Readings.at(Offer.FunctionWhere);
+  Proposers.insert(All.size() - 1);
   Kept.Silent &= Offer.Silent;
+  Kept.NeedsTiming |= Offer.NeedsTiming;
   Kept.Partners.insert(Offer.Partners.begin(), Offer.Partners.end());
   if (New || isSettled(Kept))
     return;
   if (Offer.get<Refusal>())
     Kept.Content = Offer.Content;
   else if (!merge(Kept, Offer))
-    Kept.Content = disagreement(Kept);
+    Kept.Content =
+        disagreement(Kept, Readings.at(Kept.FunctionWhere)[*Proposers.begin()],
+                     All.back(), Offer.Instance);
 }
 
 std::vector<Proposal> ProposalMerger::take() {
   std::vector<Proposal> All;
-  for (auto &[Offer, Count] : llvm::make_second_range(Merged)) {
+  for (auto &[Offer, Proposers] : llvm::make_second_range(Merged)) {
     // A loop's edits stay within it.
-    auto HasSay = [&, &Offer = Offer](const std::vector<Span> &Discarded) {
+    auto HasSay = [&, &Offer = Offer](const Reading &Each) {
       return rule(Offer.Origin).When != Stage::Loops ||
-             llvm::none_of(Discarded, [&](const Span &Branch) {
+             llvm::none_of(Each.Discarded, [&](const Span &Branch) {
                return Branch.contains(Offer.Range);
              });
     };
-    if (Count < llvm::count_if(Readings[Offer.FunctionWhere], HasSay) &&
-        !isSettled(Offer))
-      Offer.Content = disagreement(Offer);
+    const std::vector<Reading> &Made = Readings.at(Offer.FunctionWhere);
+    for (auto [Position, Each] : llvm::enumerate(Made))
+      if (!isSettled(Offer) && !Proposers.contains(Position) && HasSay(Each))
+        Offer.Content =
+            disagreement(Offer, Made[*Proposers.begin()], Each,
+                         Each.Instance ? Each.Instance : Offer.Function);
     All.push_back(std::move(Offer));
   }
   return All;

@@ -34,10 +34,18 @@ void mergeCallees(std::vector<CheckedCallee> &Kept,
 
 class ProposalMerger {
 public:
-  /// Notes one more reading of the function defined at `Function`. It need not
-  /// agree to an edit within the `Discarded` branches of `if constexpr`.
-  void addReading(Location Function, std::vector<Span> Discarded = {}) {
-    Readings[Function].push_back(std::move(Discarded));
+  struct Reading {
+    /// Empty if it stands for all the instances of a unit.
+    Name Instance;
+    /// How it is compiled, where that varies: `for sm_80`, `in main.cu`.
+    Name Build;
+    /// It need not agree to an edit within these branches of `if constexpr`.
+    std::vector<Span> Discarded;
+  };
+
+  /// Notes one more reading of the function defined at `Function`.
+  void addReading(Location Function, Reading Next) {
+    Readings[Function].push_back(std::move(Next));
   }
   /// Adds what that reading proposes.
   void add(const Proposal &Offer);
@@ -45,9 +53,14 @@ public:
   std::vector<Proposal> take();
 
 private:
-  std::map<Location, std::vector<std::vector<Span>>> Readings;
-  std::map<std::tuple<Location, RuleId, bool>, std::pair<Proposal, unsigned>>
-      Merged;
+  struct Agreement {
+    Proposal Kept;
+    /// The positions of the readings that propose it.
+    std::set<size_t> Proposers;
+  };
+
+  std::map<Location, std::vector<Reading>> Readings;
+  std::map<std::tuple<Location, RuleId, bool>, Agreement> Merged;
 };
 
 } // namespace cuahead

@@ -24,37 +24,45 @@ static Gpu gpuOf(unsigned Architecture) {
   }));
 }
 
-LaunchSize sizeOf(ArrayRef<const Entry *> Kernels, unsigned Architecture) {
-  LaunchSize Size{gpuOf(Architecture), Fill::Unknown, 0, 0};
-  const int64_t Enough = Size.On.sparseLimit();
+LaunchSize sizeOf(ArrayRef<LaunchShape> Shapes, bool Complete, Gpu On) {
+  LaunchSize Size{On};
+  if (Complete)
+    Size.Threads = Size.ThreadsPerBlock = 0;
+  const int64_t Enough = On.sparseLimit();
   auto Raise = [](std::optional<int64_t> &Most, std::optional<int64_t> Value) {
     Most =
         Most && Value ? std::optional(std::max(*Most, *Value)) : std::nullopt;
   };
   bool AnyFull = false, AnySparse = false;
-  for (const Entry *Kernel : Kernels) {
-    Size.Cooperates |=
-        Kernel->Touches.Whole.first(
-            {Event::Wait, Event::DependentLaunch, Event::Fence}) != nullptr;
-    if (Kernel->Launched.Unseen || Kernel->Launched.Shapes.empty())
-      Size.Threads = Size.ThreadsPerBlock = std::nullopt;
-    for (const LaunchShape &Shape : Kernel->Launched.Shapes) {
-      std::optional<int64_t> Block = Shape.threadsPerBlock(),
-                             Blocks = Shape.blocks(), Threads;
-      if (Block && Blocks)
-        Threads = SaturatingMultiply<uint32_t>(
-            std::min<int64_t>(*Blocks, INT32_MAX), *Block);
-      AnyFull |= Threads > Enough;
-      AnySparse |= Threads && Threads <= Enough;
-      Raise(Size.ThreadsPerBlock, Block);
-      Raise(Size.Threads, Threads);
-    }
+  for (const LaunchShape &Shape : Shapes) {
+    std::optional<int64_t> Block = Shape.threadsPerBlock(),
+                           Blocks = Shape.blocks(), Threads;
+    if (Block && Blocks)
+      Threads = SaturatingMultiply<uint32_t>(
+          std::min<int64_t>(*Blocks, INT32_MAX), *Block);
+    AnyFull |= Threads > Enough;
+    AnySparse |= Threads && Threads <= Enough;
+    Raise(Size.ThreadsPerBlock, Block);
+    Raise(Size.Threads, Threads);
   }
-  if (Kernels.empty())
-    return {Size.On};
   Size.Fills = AnyFull        ? (AnySparse ? Fill::Mixed : Fill::Full)
                : Size.Threads ? Fill::Sparse
                               : Fill::Unknown;
+  return Size;
+}
+
+LaunchSize sizeOf(ArrayRef<const Entry *> Kernels, unsigned Architecture) {
+  std::vector<LaunchShape> Shapes;
+  bool Complete = !Kernels.empty(), Cooperates = false;
+  for (const Entry *Kernel : Kernels) {
+    Cooperates |=
+        Kernel->Touches.Whole.first(
+            {Event::Wait, Event::DependentLaunch, Event::Fence}) != nullptr;
+    Complete &= !Kernel->Launched.Unseen && !Kernel->Launched.Shapes.empty();
+    append_range(Shapes, Kernel->Launched.Shapes);
+  }
+  LaunchSize Size = sizeOf(Shapes, Complete, gpuOf(Architecture));
+  Size.Cooperates = Cooperates;
   return Size;
 }
 
@@ -70,8 +78,7 @@ int64_t registersAllowed(const LaunchSize &Size) {
                                  RegisterFile / MostRegisters);
 }
 
-static int64_t residentThreads(const Resources &Kernel,
-                               const LaunchSize &Size) {
+int64_t residentThreads(const Resources &Kernel, const LaunchSize &Size) {
   int64_t Room = std::min(threadsThatFit(Kernel.Registers), Size.On.Threads);
   int64_t Blocks = Size.On.Blocks;
   if (Kernel.Shared)

@@ -37,12 +37,16 @@ struct LaunchSize {
 };
 
 LaunchSize sizeOf(llvm::ArrayRef<const Entry *> Kernels, unsigned Architecture);
+/// `Complete`: there are no other launches.
+LaunchSize sizeOf(llvm::ArrayRef<LaunchShape> Shapes, bool Complete, Gpu On);
 
 /// The threads of one multiprocessor that its registers have room for.
 int64_t threadsThatFit(unsigned Registers);
 /// The most that a thread may have, for the launch to succeed.
 int64_t registersAllowed(const LaunchSize &Size);
-/// The threads of one multiprocessor that the launch can use.
+/// The threads of one multiprocessor that all its resources have room for.
+int64_t residentThreads(const Resources &Kernel, const LaunchSize &Size);
+/// Those of them that the launch can use.
 int64_t usedThreads(const Resources &Kernel, const LaunchSize &Size);
 /// Whether a launch that worked with the first could fail with the second.
 bool mayFailToLaunch(const Resources &Before, const Resources &After,

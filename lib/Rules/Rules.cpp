@@ -14,10 +14,14 @@ namespace cuahead {
 static constexpr Rule Table[] = {
     {"restrict", "Mark kernel parameters that nothing writes as read-only",
      Stage::Expressions, proposeRestrict, surveyDeclarations, mergeParameters,
-     decideParameter, concludeRestrict},
+     decideParameter, concludeRestrict, nullptr, false,
+     "if you know that no other pointer reaches its memory, declare it "
+     "__restrict__ yourself"},
     {"prefetch", "Start a loop's global loads iterations ahead of their use",
      Stage::Loops, proposePrefetch, nullptr, mergeLoops, decideLoop, nullptr,
-     prefetchStrategies},
+     prefetchStrategies, false,
+     "remove that obstacle, or make the loads of several iterations first, by "
+     "hand"},
     {"post-increment",
      "Split a post-increment from the vector load that it is part of",
      Stage::Expressions, proposePostIncrement},

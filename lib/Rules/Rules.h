@@ -40,6 +40,9 @@ struct Rule {
   std::vector<Tactic> (*Strategies)() = nullptr;
   /// It has no guess of its own, so it is silent until it is tuned or named.
   bool OnlyMeasured = false;
+  /// What the user can do where it refuses. Empty if a refusal alone is no sign
+  /// that a kernel is held back.
+  llvm::StringRef ByHand;
 };
 
 llvm::ArrayRef<Rule> allRules();

@@ -6,8 +6,10 @@
 #include "Edit/Helpers.h"
 #include "Lower/ModuleBuilder.h"
 #include "Parse/Arguments.h"
+#include "Rules/Advice/Advice.h"
 #include "Rules/Context.h"
 #include "Rules/Directives.h"
+#include "Rules/Loops/Context.h"
 #include "Rules/Merge.h"
 #include "Rules/Rules.h"
 #include "clang/AST/ASTLambda.h"
@@ -114,6 +116,7 @@ public:
                   [&](ASTContext &Context, const PassRecord &Seen) {
                     if (Index == 0)
                       readPasses(Seen);
+                    CurrentPass = Passes[Index];
                     analyse(Context, Records[Index]);
                   });
       // A respelled file is on record as it really is.
@@ -154,6 +157,7 @@ private:
         Error.Where = {realPath(Result.Compile.File), 0, 1, 1};
     Result.Modules.clear();
     Result.Remarks.clear();
+    Result.Advised.clear();
     Result.DeviceFunctions.clear();
     addFiles(Record);
     for (const auto &[File, Seen] : Read.UserFiles)
@@ -240,6 +244,7 @@ private:
         continue;
       auto &[Unseen, Seen] = Indexed[runsOnHost(*Function)];
       describe(*Function, Source);
+      advise(Seen.of(*Function), Result.Advised);
       if (Coarsened.contains(*Function))
         continue;
       runRules(Seen.of(*Function), Declared, Called, ForSeenInstances);
@@ -268,11 +273,12 @@ private:
     const FunctionDecl &Written = writtenFunction(Instance);
     Location Where = Source.locate(Written.getLocation());
     if (Described.insert(Where).second) {
-      DeviceFunction Function{Name(plainName(Written)),
-                              linkageSymbol(Written),
-                              Where,
-                              {},
-                              instantiatorsOf(Instance, Source)};
+      DeviceFunction Function{
+          Name(plainName(Written)),          linkageSymbol(Written), Where, {},
+          instantiatorsOf(Instance, Source), signatureOf(Written)};
+      if (llvm::none_of(Written.parameters(),
+                        std::mem_fn(&ParmVarDecl::isParameterPack)))
+        Function.Parameters = Written.getNumParams();
       for (const FunctionDecl *Declaration : Written.redecls())
         readDirectives(Source, definitionStart(Source, *Declaration),
                        Function.Comments);
@@ -291,9 +297,16 @@ private:
           if (std::optional<Span> Branch = discardedBranch(*If, Code.Source))
             Discarded.push_back(*Branch);
         });
+    const FunctionDecl &Written = writtenFunction(Code.Function);
+    const Name Signature = signatureOf(Written),
+               Instance(instanceName(Code.Function));
+    const bool BesideRewrite = isRewritten(Code.Function.getBody());
     Merger.addReading(
-        Code.Source.locate(writtenFunction(Code.Function).getLocation()),
-        std::move(Discarded));
+        Code.Source.locate(Written.getLocation()),
+        {Instance,
+         Name(Passes.size() > 1 ? "for sm_" + std::to_string(CurrentPass.Number)
+                                : ""),
+         std::move(Discarded)});
     for (const Rule &Row : allRules()) {
       RuleContext Context{contextFor(Row, Code.Source, Declared), Code, Called};
       Row.Propose(Context);
@@ -301,6 +314,9 @@ private:
         if (std::optional<Reason> Why = Code.findUnsettled();
             Why && !Offer.get<Refusal>() && !Offer.get<Fault>())
           Offer.Content = Refusal{*Why};
+        Offer.Signature = Signature;
+        Offer.Instance = Instance;
+        Offer.BesideRewrite = BesideRewrite;
         Merger.add(Offer);
       }
     }
@@ -310,6 +326,7 @@ private:
   const Toolkit &Cuda;
   Translation Flags;
   std::vector<Architecture> Passes;
+  Architecture CurrentPass;
   unsigned LowestArchitecture;
   /// The files of all passes, of the device's, and of each.
   PassRecord Read, ReadForDevice;

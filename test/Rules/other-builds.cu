@@ -70,7 +70,7 @@ __device__ int dangling_else(int n) {
 
 __device__ float governed(const float4 *p, int n) {
   float4 f = {};
-  // CHECK: [[@LINE+1]]:{{.*}} left alone: increment 1: the preprocessor puts a statement together here
+  // CHECK: [[@LINE+1]]:{{.*}} left alone: increment: the preprocessor puts a statement together here
   IF_ACTIVE f = *p++;
   return f.x + p->x;
 }

@@ -4,10 +4,12 @@
 #define KERNEL(name) __global__ void name(const short *x, short *y, int n)
 
 KERNEL(may_overlap) {
-  int i = 2 * threadIdx.x;
+  int i = 4 * threadIdx.x;
   // CHECK: [[@LINE+1]]:3: left alone: neighbouring accesses not joined: {{.*}} may be launched from files
   y[i] = x[i];
   y[i + 1] = x[i + 1];
+  y[i + 2] = x[i + 2];
+  y[i + 3] = x[i + 3];
 }
 
 KERNEL(returns_between) {

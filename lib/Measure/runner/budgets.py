@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from math import log
 
 from candidates import UNCHANGED, Selection, Site
-from kernel_times import Run
+from measurer import Run
 
 # ptxas has seldom gained from less than this share of the registers that it chose.
 LEAST_SHARE = 0.5
@@ -15,7 +15,8 @@ LEAST_GAIN = 0.02
 class Ladder:
     """A kernel's budgets. They affect no other kernel, so its own time judges them."""
 
-    kernel: str
+    kernels: list[str]
+    """Its instances."""
     sites: list[Site]
     registers: int
     """What ptxas chose with no budget."""
@@ -64,10 +65,11 @@ class Ladder:
 
 def find_ladders(sites: list[Site], run: Run) -> list[Ladder]:
     """For the kernels that the run launches."""
-    ladders: dict[str, Ladder] = {}
+    ladders: dict[tuple[str, ...], Ladder] = {}
     for site in sites:
-        name = site.entries[0]["function"]
-        counts = run.parameters.get(name, [])
-        if counts and (site.parameters in (None, *counts) or None in counts):
-            ladders.setdefault(name, Ladder(name, [], run.registers[name])).sites.append(site)
+        if registers := {
+            name: run.registers[name] for name in site.kernels if run.registers.get(name)
+        }:
+            ladder = Ladder([*registers], [], max(registers.values()))
+            ladders.setdefault(tuple(registers), ladder).sites.append(site)
     return list(ladders.values())

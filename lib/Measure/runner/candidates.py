@@ -3,16 +3,34 @@
 import base64
 import hashlib
 import json
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from commands import TuneError
+from commands import MeasureError
+from kernel_names import count_parameters, kernel_name
 
 Entry = dict[str, Any]
-"""Names one proposal in the tuning file: its file, function, rule, subject and fingerprint."""
+"""Names one proposal in the tuning file: its function, rule, subject and fingerprint."""
+
+
+class Kernel(NamedTuple):
+    """One definition in the source."""
+
+    name: str
+    signature: str
+    parameters: int | None
+    """None if its instances differ in that."""
+
+
+def definitions_of(instance: str, kernels: list[Kernel]) -> list[Kernel]:
+    """Those that a launched instance may be of, as Rules/Observed.cpp finds them."""
+    namesakes = [kernel for kernel in kernels if kernel.name == kernel_name(instance)]
+    spelled = instance.replace(" ", "")
+    exact = [k for k in namesakes if (k.name + k.signature).replace(" ", "") == spelled]
+    count = count_parameters(instance)
+    return exact or [k for k in namesakes if count is None or k.parameters in (None, count)]
 
 
 class Strategy(NamedTuple):
@@ -51,9 +69,9 @@ class Site:
     rule: str
     label: str
     kernels: list[str]
+    """The instances that run it. A kernel that is not launched stands for itself."""
     entries: list[Entry]
-    parameters: int | None = None
-    """For a budget: how many its kernel has."""
+    definitions: list[Kernel] = field(default_factory=list)
     options: list["Option"] = field(default_factory=list)
 
     @property
@@ -132,8 +150,6 @@ class Bundle:
         text = (folder / "candidates.json").read_bytes()
         data = json.loads(text)
         self.digest = hashlib.sha256(text).hexdigest()
-        arguments = (folder / "arguments").read_bytes().split(b"\0")
-        self.arguments = [os.fsdecode(argument) for argument in arguments if argument]
         self.nvcc: str = data["nvcc"]
         self.built_for: list[str] = data["built_for"]
         self.sources: dict[str, str] = data["sources"]
@@ -141,11 +157,11 @@ class Bundle:
         self.editable: list[str] = data["editable"]
         self.proposals: list[Entry] = data["proposals"]
         self.helper_text = base64.b64decode(data["helper_text"])
+        self.kernels = [Kernel(**kernel) for kernel in data["kernels"]]
         self.sites: list[Site] = []
         for item in data["sites"]:
-            site = Site(
-                item["rule"], item["label"], item["kernels"], item["entries"], item["parameters"]
-            )
+            definitions = [self.kernels[index] for index in item["kernels"]]
+            site = Site(item["rule"], item["label"], [], item["entries"], definitions)
             site.options = [
                 Option(
                     option["number"],
@@ -161,13 +177,25 @@ class Bundle:
             ]
             self.sites.append(site)
 
+    def attribute(self, instances: Iterable[str]) -> None:
+        """Tells each site which of the launched instances run it."""
+        launched: dict[Kernel, list[str]] = {}
+        for instance in sorted(instances):
+            for kernel in definitions_of(instance, self.kernels):
+                launched.setdefault(kernel, []).append(instance)
+        for site in self.sites:
+            spare = ([kernel.name + kernel.signature] for kernel in site.definitions)
+            site.kernels = sorted(set().union(*map(launched.get, site.definitions, spare)))
+
     def check_sources(self, root: Path) -> None:
         """The proofs hold only for the text that they were made from."""
         for name, digest in self.sources.items():
             if not (root / name).is_file():
-                raise TuneError(f"{name} is missing: run this in the folder it was exported from")
+                raise MeasureError(
+                    f"{name} is missing: run this in the folder it was exported from"
+                )
             if hashlib.sha256((root / name).read_bytes()).hexdigest() != digest:
-                raise TuneError(f"{name} has changed since it was analysed: start again")
+                raise MeasureError(f"{name} has changed since it was analysed: start again")
 
     def rewrite(self, root: Path, selection: Selection) -> dict[str, bytes]:
         """The files under `root` that the selection changes or adds."""

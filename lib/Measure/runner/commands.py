@@ -4,8 +4,9 @@ import contextlib
 import os
 import signal
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import IO
 
 # The command runs in a process group of its own. Standard input is a pipe from the runner, so
 # the watcher ends that group even if the runner is killed.
@@ -18,8 +19,37 @@ GRACE_SECONDS = 3
 SHOWN_LINES = 20
 
 
-class TuneError(Exception):
-    """Tuning cannot go on. The message is for the user."""
+class MeasureError(Exception):
+    """Measuring cannot go on. The message is for the user."""
+
+
+@contextlib.contextmanager
+def running(
+    command: str,
+    folder: Path,
+    variables: Mapping[str, str] | None = None,
+    output: IO[bytes] | None = None,
+    errors: IO[bytes] | None = None,
+) -> Iterator["subprocess.Popen[bytes]"]:
+    with subprocess.Popen(
+        ["sh", "-c", WATCHED, "sh", command],
+        cwd=folder,
+        env={**os.environ, "PWD": str(folder), **(variables or {})},
+        stdin=subprocess.PIPE,
+        stdout=output,
+        stderr=errors,
+        start_new_session=True,
+    ) as process:
+        try:
+            yield process
+        finally:
+            stop(process)
+
+
+def describe_failure(status: int) -> str | None:
+    if status < 0:
+        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status}" if status else None
 
 
 def execute(
@@ -31,30 +61,16 @@ def execute(
     variables: Mapping[str, str] | None = None,
 ) -> str | None:
     """Says how the command failed, if it did. Standard output goes to `output`, or else `log`."""
-    environment = {**os.environ, "PWD": str(folder), **(variables or {})}
     log.write_bytes(b"")
     with (
         log.open("ab") as errors,
         (output or log).open("wb" if output else "ab") as printed,
-        subprocess.Popen(
-            ["sh", "-c", WATCHED, "sh", command],
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=printed,
-            stderr=errors,
-            start_new_session=True,
-        ) as process,
+        running(command, folder, variables, printed, errors) as process,
     ):
         try:
-            status = process.wait(timeout)
+            return describe_failure(process.wait(timeout))
         except subprocess.TimeoutExpired:
             return f"timed out after {timeout:g} s"
-        finally:
-            stop(process)
-    if status < 0:
-        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
-    return f"exited with status {status}" if status else None
 
 
 def stop(process: "subprocess.Popen[bytes]") -> None:

@@ -7,8 +7,10 @@ from statistics import median, median_low
 
 from budgets import LEAST_GAIN, Ladder, find_ladders
 from candidates import UNCHANGED, Selection, Site, describe
-from commands import TuneError
-from kernel_times import Run
+from commands import MeasureError
+from kernel_names import kernel_name
+from kernel_times import negligible
+from measurer import Run
 from search_space import Group, find_groups
 
 Measure = Callable[[Selection, str], Run]
@@ -34,12 +36,16 @@ class Comparison:
     @property
     def spread(self) -> float:
         """The two ranges together. Each loses its slowest run: interference only adds time."""
-        sides = [sorted(times)[:-1] for times in (self.before, self.after)]
+        sides = [sorted(times)[:-1] or times for times in (self.before, self.after)]
         return sum((times[-1] - times[0]) / median(times) for times in sides)
 
     @property
     def is_gain(self) -> bool:
         return self.ratio - 1 > max(LEAST_GAIN, self.spread)
+
+    @property
+    def is_loss(self) -> bool:
+        return 1 / self.ratio - 1 > max(LEAST_GAIN, self.spread)
 
 
 @dataclass
@@ -50,6 +56,8 @@ class Verdict:
     kept: Selection = UNCHANGED
     total: Comparison | None = None
     """For the group's best candidate, kept or not."""
+    matters: bool = True
+    """Whether its share of the time is worth a build."""
 
 
 def selection_of(trial: Trial) -> Selection:
@@ -65,13 +73,20 @@ class Search:
         self.measure, self.report, self.repeats = measure, report, repeats
         self.original = measure(UNCHANGED, "first")
         self.all_groups = find_groups(sites)
-        self.groups = [group for group in self.all_groups if self.launched(group)]
+        self.unchanged = [self.original]
+        times = {name: nanoseconds for name, (nanoseconds, _) in self.original.kernels.items()}
+        self.groups = [
+            group
+            for group in self.all_groups
+            if sum(times[name] for name in self.launched(group)) >= max(negligible(times), 1)
+        ]
         self.failed: dict[Selection, str] = {}
         self.best: Trial = {}
-        if not self.groups:
-            raise TuneError(
+        if not any(map(self.launched, self.all_groups)):
+            others = ", ".join(sorted(set(map(kernel_name, times))))
+            raise MeasureError(
                 "the run launches none of the kernels that cuahead can rewrite, such as "
-                f"{self.all_groups[0].kernels[0]}; it launches {', '.join(self.original.kernels)}"
+                f"{kernel_name(self.all_groups[0].kernels[0])}; it launches {others}"
             )
 
     def launched(self, group: Group) -> list[str]:
@@ -86,6 +101,13 @@ class Search:
 
         return [sum(scaled(run, name) for name in kernels) for run in runs]
 
+    def loser(self, before: list[Run], after: list[Run], kernels: list[str]) -> str | None:
+        """One of several instances that is slower in every run, whatever their total does."""
+        for name in kernels if len(kernels) > 1 else []:
+            if min(self.times(after, [name])) > max(self.times(before, [name])) * (1 + LEAST_GAIN):
+                return name
+        return None
+
     def run(self, trial: Trial, label: str) -> Run | None:
         selection = selection_of(trial)
         if selection in self.failed:
@@ -95,7 +117,7 @@ class Search:
         if not run.failure and not missing:
             return run
         if not selection:
-            raise TuneError(f"{missing[0]} is launched by some runs and not by others")
+            raise MeasureError(f"{missing[0]} is launched by some runs and not by others")
         self.failed[selection] = run.failure or f"the run no longer launches {missing[0]}"
         return None
 
@@ -108,7 +130,7 @@ class Search:
         if len(items) == 1:
             group, selection = items[0]
             group.failures[selection] = self.failed[selection_of(both)]
-            names = ", ".join(group.kernels)
+            names = ", ".join(sorted(set(map(kernel_name, group.kernels))))
             self.report(f"rejected {names} with {describe(selection)}: {group.failures[selection]}")
             return good
         half = len(items) // 2
@@ -132,7 +154,11 @@ class Search:
 
     def explore(self, builds: int) -> None:
         self.explore_rewrites(builds)
-        self.best = {group: choice for group in self.groups if (choice := group.best())}
+        self.best = {
+            group: choice
+            for group in self.groups
+            if (choice := group.best()) and group.scores[choice] * (1 + LEAST_GAIN / 2) < 1
+        }
         if any(find_ladders(group.budgets, self.original) for group in self.groups):
             self.explore_budgets(ceil(builds / 3))
 
@@ -143,7 +169,7 @@ class Search:
             proposed = {group: group.propose(size) for group in self.groups}
             trials = [
                 {group: own[index] for group, own in proposed.items() if index < len(own)}
-                for index in range(max(map(len, proposed.values())))
+                for index in range(max(map(len, proposed.values()), default=0))
             ]
             if not trials:
                 return
@@ -153,11 +179,14 @@ class Search:
             (_, originals), *results = self.interleave(
                 [{}, *trials], f"round {rounds}", self.repeats
             )
+            self.unchanged += originals
             for trial, runs in results:
                 for group, selection in trial.items():
                     kernels = self.launched(group)
                     before = median_low(self.times(originals, kernels))
                     group.scores[selection] = median_low(self.times(runs, kernels)) / before
+                    if loser := self.loser(self.unchanged, runs, kernels):
+                        group.losers[selection] = loser
 
     def explore_budgets(self, builds: int) -> None:
         """Each build tries one more budget for every kernel, on top of the rewrites that gain."""
@@ -182,23 +211,37 @@ class Search:
             )
             for ladder in (ladder for group in trial for ladder in ladders[group]):
                 if budget := budgets[ladder]:
-                    before = median_low(self.times(unlimited, [ladder.kernel]))
-                    ladder.scores[budget] = median_low(self.times(runs, [ladder.kernel])) / before
-                    ladder.taken[budget] = runs[0].registers.get(ladder.kernel, budget)
+                    own = ladder.kernels
+                    ladder.taken[budget] = max(runs[0].registers.get(k) or budget for k in own)
+                    if not self.loser(unlimited, runs, own):
+                        before = median_low(self.times(unlimited, own))
+                        ladder.scores[budget] = median_low(self.times(runs, own)) / before
         self.best |= with_budgets({k: k.best() for own in ladders.values() for k in own})
 
     def confirm(self) -> list[Verdict]:
         """Judges each group's best on fresh runs: the best of many scores is partly luck."""
-        self.report("measuring the best candidates again")
-        (_, originals), (best, runs) = self.interleave(
-            [{}, self.best], "final", max(FINAL_REPEATS, self.repeats)
-        )
+        best: Trial = {}
+        originals = runs = self.unchanged
+        if self.best:
+            self.report("measuring the best candidates again")
+            (_, originals), (best, runs) = self.interleave(
+                [{}, self.best], "final", max(FINAL_REPEATS, self.repeats)
+            )
 
         def compare(kernels: list[str]) -> Comparison:
-            return Comparison(self.times(originals, kernels), self.times(runs, kernels))
+            def times(of: list[Run]) -> list[float]:
+                # A kernel that does not matter need not be in every run.
+                complete = [run for run in of if all(name in run.kernels for name in kernels)]
+                return self.times(complete or [self.original], kernels)
+
+            return Comparison(times(originals), times(runs))
+
+        def wins(group: Group) -> bool:
+            instances = (compare([name]) for name in self.launched(group))
+            return totals[group].is_gain and not any(each.is_loss for each in instances)
 
         totals = {group: compare(self.launched(group)) for group in best}
-        gains = {group: best[group] for group, total in totals.items() if total.is_gain}
+        gains = {group: best[group] for group in best if wins(group)}
         # What is stored has itself been built and checked.
         kept = self.passing_part({}, gains, "final, run 1")
         return [
@@ -207,6 +250,7 @@ class Search:
                 {name: compare([name]) for name in self.launched(group)},
                 kept.get(group, UNCHANGED),
                 totals.get(group),
+                group in self.groups,
             )
             for group in self.all_groups
         ]

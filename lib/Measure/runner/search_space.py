@@ -65,12 +65,14 @@ class Group:
     scores: dict[Selection, float] = field(default_factory=dict)
     """Time as a fraction of the original's."""
     failures: dict[Selection, str] = field(default_factory=dict)
+    losers: dict[Selection, str] = field(default_factory=dict)
+    """An instance that the selection made slower. Its neighbours are still worth a try."""
 
     def ranking(self) -> list[Selection]:
         return sorted(self.scores.keys() - self.failures.keys(), key=self.scores.__getitem__)
 
     def best(self) -> Selection:
-        ranking = self.ranking()
+        ranking = [selection for selection in self.ranking() if selection not in self.losers]
         if not ranking:
             return UNCHANGED
         limit = self.scores[ranking[0]] * TIE

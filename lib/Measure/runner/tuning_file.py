@@ -2,19 +2,37 @@
 
 import json
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from candidates import Bundle, Entry
-from commands import TuneError
+from commands import MeasureError
+from console import json_line, replace_file
+from kernel_names import count_parameters, kernel_name
 from search import Verdict
 
 NAME = ".cuahead-tuning.json"
 VERSION = 1
-KEY = ("file", "function", "rule", "subject")
+FIELDS = ("file", "function", "signature", "rule", "subject")
 
 
-def key_of(entry: Entry) -> tuple[str, ...]:
-    return tuple(entry[name] for name in KEY)
+def order_of(entry: Entry) -> tuple[str, ...]:
+    return (
+        entry["file"],
+        entry["function"],
+        entry.get("signature", ""),
+        entry["rule"],
+        entry["subject"],
+    )
+
+
+def is_about(stored: Entry, proposal: Entry) -> bool:
+    """A subject counts loops, so it tells only where no fingerprint was stored."""
+    code = "fingerprint" if "fingerprint" in stored else "subject"
+    return all(
+        stored.get(name, proposal[name]) == proposal[name]
+        for name in ("file", "function", "signature", "rule", code)
+    )
 
 
 def entries_for(verdict: Verdict) -> list[Entry]:
@@ -27,7 +45,7 @@ def entries_for(verdict: Verdict) -> list[Entry]:
         if site in kept and site.is_budget:
             choice["registers"] = kept[site].budget
         for entry in site.entries:
-            key = {name: entry[name] for name in KEY}
+            key = {name: entry[name] for name in FIELDS}
             entries.append(key | choice | {"fingerprint": entry["fingerprint"]})
     return entries
 
@@ -39,54 +57,67 @@ def read(path: Path) -> dict[str, Any]:
     try:
         data = json.loads(path.read_bytes())
         if data["version"] != VERSION:
-            raise TuneError(f"{path.name} has version {data['version']}: use a newer cuahead")
+            raise MeasureError(f"{path.name} has version {data['version']}: use a newer cuahead")
         for results in data["architectures"].values():
-            results["choices"].sort(key=key_of)
+            results["choices"].sort(key=order_of)
         return dict(data["architectures"])
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise TuneError(f"{path.name} is not a tuning file: {error}") from error
+        raise MeasureError(f"{path.name} is not a tuning file: {error}") from error
 
 
 def render(architectures: dict[str, Any]) -> str:
     """One choice to a line, so that the file reads and merges well."""
 
-    def line(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False)
+    def field(name: str, value: Any) -> str:
+        if name not in ("gains", "choices"):
+            return f"      {json_line(name)}: {json_line(value)}"
+        items = ",".join(f"\n        {json_line(item)}" for item in value)
+        return f"      {json_line(name)}: [{items}\n      ]"
 
     sections = []
     for name, results in sorted(architectures.items()):
-        facts = [f"      {line(k)}: {line(v)},\n" for k, v in results.items() if k != "choices"]
-        choices = ",\n".join(f"        {line(choice)}" for choice in results["choices"])
-        sections.append(
-            f'    {line(name)}: {{\n{"".join(facts)}      "choices": [\n{choices}\n      ]\n    }}'
-        )
+        fields = ",\n".join(map(field, results, results.values()))
+        sections.append(f"    {json_line(name)}: {{\n{fields}\n    }}")
     body = ",\n".join(sections)
     return f'{{\n  "version": {VERSION},\n  "architectures": {{\n{body}\n  }}\n}}\n'
+
+
+def gains_of(verdicts: list[Verdict], earlier: list[Entry]) -> list[Entry]:
+    gains = {gain["instance"]: gain for gain in earlier}
+    for verdict in verdicts:
+        for name, times in verdict.kernels.items():
+            gains.pop(name, None)
+            if any(name in option.site.kernels for option in verdict.kept):
+                gains[name] = {
+                    "name": kernel_name(name),
+                    "instance": name,
+                    "parameters": count_parameters(name),
+                    "before": round(median(times.before)),
+                    "after": round(median(times.after)),
+                }
+    return [gains[name] for name in sorted(gains)]
 
 
 def store(path: Path, bundle: Bundle, gpus: dict[str, str], verdicts: list[Verdict]) -> None:
     """Earlier choices stay, unless they were measured again or are seen to be stale."""
     architectures = read(path)
     [(architecture, gpu)] = gpus.items()
-    current = {key_of(entry): entry["fingerprint"] for entry in bundle.proposals}
+    earlier = architectures.get(architecture, {})
+    measured = [entry for v in verdicts if v.kernels for entry in entries_for(v)]
 
     def still_holds(entry: Entry) -> bool:
         if entry["file"] not in bundle.editable:
             return (path.parent / str(entry["file"])).exists()
-        fingerprint = current.get(key_of(entry))
-        return fingerprint is not None and entry.get("fingerprint", fingerprint) == fingerprint
+        exists = any(is_about(entry, proposal) for proposal in bundle.proposals)
+        return exists and not any(is_about(entry, newer) for newer in measured)
 
-    earlier = architectures.get(architecture, {}).get("choices", [])
-    measured = [entry for v in verdicts if v.kernels for entry in entries_for(v)]
-    choices = {key_of(entry): entry for entry in [*filter(still_holds, earlier), *measured]}
+    choices = [*filter(still_holds, earlier.get("choices", [])), *measured]
     # No budget is the default, and an entry would go stale with the kernel's other rewrites.
-    stored = [e for e in choices.values() if e["apply"] or e["rule"] != "register-budget"]
+    stored = [e for e in choices if e["apply"] or e["rule"] != "register-budget"]
     architectures[architecture] = {
         "gpu": gpu,
         "built_for": bundle.built_for,
-        "choices": sorted(stored, key=key_of),
+        "gains": gains_of(verdicts, earlier.get("gains", [])),
+        "choices": sorted(stored, key=order_of),
     }
-    target = path.resolve()
-    unfinished = target.with_name(f"{target.name}.new")
-    unfinished.write_text(render(architectures), "utf-8")
-    unfinished.replace(target)
+    replace_file(path, render(architectures))

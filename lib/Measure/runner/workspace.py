@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from candidates import UNCHANGED, Bundle, Selection, in_order
-from commands import TuneError, execute, last_lines
+from commands import MeasureError, execute, last_lines
 
 # These record absolute paths: a copy of them would build the user's tree, not the copy.
 CONFIGURED = {"CMakeCache.txt", "CMakeFiles", "meson-private"}
@@ -75,14 +75,14 @@ class Workspace:
             shutil.rmtree(earlier, ignore_errors=True)
         copy_project(self.root, self.tree, skipped)
         if failure := execute(self.build_command, self.tree, self.log):
-            raise TuneError(
+            raise MeasureError(
                 f"the build {failure} on the unchanged sources. It runs in a copy of the current "
                 f"folder without .git and configured build folders{last_lines(self.log)}"
             )
         clone(self.tree, self.seed)
         self.write(dict.fromkeys(self.bundle.includers, b"#error cuahead tests the build\n"))
         if not execute(self.build_command, self.tree, self.log):
-            raise TuneError(
+            raise MeasureError(
                 "the build succeeds even with errors in the sources, so it does not compile "
                 "the copy that it runs in: use relative paths in --build"
             )

@@ -155,16 +155,20 @@ void decideKernel(Candidate &Offered, const Circumstances &Given) {
   if (Made->Launches.empty())
     return Left.empty() ? Offered.leave("no launch of it is in sight")
                         : Offered.leave(Left);
-  Offered.Report.Tunable = true;
+  const TimedLaunches *Usual = Offered.Expected.Usual;
+  Offered.Report.Tunable =
+      !Usual || Usual->nanosecondsPerBlock() <= 2 * SlowestBlock;
 
   CoarsePayoff Expected = expectPayoff(Offered, Made->Drafted, Given.Verified);
-  Made->Guessed = !Offered.Chosen && !Offered.Asked.AllLoops;
+  Made->Guessed = !Offered.Chosen &&
+                  (!Offered.Asked.AllLoops || Made->Drafted.Does.HasLoop);
   if (Made->Guessed && Expected.NoGain)
-    return Offered.leave(*Expected.NoGain);
-  if (Made->Guessed)
+    return Offered.forgo(*Expected.NoGain);
+  if (Made->Guessed && !Offered.Expected.hasBriefBlocks())
     Offered.MostInstructions = LightInstructions;
-  copy_if(Given.Others, std::back_inserter(Made->Qualifiers),
-          [&](const Edit &Each) {
+  // Its lines break as they did when it was measured.
+  copy_if(concat<const Edit>(Given.Others, Given.Declined),
+          std::back_inserter(Made->Qualifiers), [&](const Edit &Each) {
             return Made->Drafted.Declared.Whole.contains(Each.Range);
           });
   if (auto Chosen = Offered.Chosen

@@ -12,6 +12,7 @@
 #include "Analysis/Uniformity.h"
 #include "Rules/Coarsen/Coarsen.h"
 #include "Rules/Coarsen/Read.h"
+#include "Rules/Loops/Context.h"
 #include "Rules/Loops/Elements.h"
 #include "Rules/Loops/Names.h"
 #include "Rules/Merge.h"
@@ -24,11 +25,11 @@ using namespace clang;
 namespace cuahead {
 namespace {
 
-/// Such a kernel is left to the rules for loops, or has been rewritten by one.
-bool hasLoop(const Body &Code) {
+/// Whether one of the rules for loops has been at work in it.
+bool hasRewrittenLoop(const Body &Code) {
   return findFirst(Code.Function.getBody(), [&](const Stmt *Node) {
     if (loopBody(Node))
-      return isLongLoop(Node, Code);
+      return isLongLoop(Node, Code) && isRewritten(Node);
     const auto *Call = dyn_cast<CallExpr>(Node);
     const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
     if (!Callee || !SourceText::isHelper(*Callee))
@@ -189,9 +190,11 @@ std::optional<Reason> describe(const RuleContext &Context,
   Drafted.Axis = axisOf(Code);
   weigh(Code, Drafted.Does);
 
-  if (Drafted.Synced || Source.holdsDirective(Drafted.Body)) {
-    Reason Why =
-        Because(Drafted.Synced ? "its threads meet, or have shared memory"
+  if (Drafted.Synced || Drafted.Does.HasLoop ||
+      Source.holdsDirective(Drafted.Body)) {
+    Reason Why = Because(
+        Drafted.Synced         ? "its threads meet, or have shared memory"
+        : Drafted.Does.HasLoop ? "it has a loop"
                                : "the preprocessor has a say in its body");
     Drafted.Packs = Why;
     Drafted.LoadsFirst = Why;
@@ -220,7 +223,7 @@ void mergeForm(std::variant<Reason, Plan> &Kept,
 
 void proposeCoarse(RuleContext &Context) {
   const Body &Code = Context.Code;
-  if (!Code.Function.hasAttr<CUDAGlobalAttr>() || hasLoop(Code))
+  if (!Code.Function.hasAttr<CUDAGlobalAttr>() || hasRewrittenLoop(Code))
     return;
   const FunctionDecl &Written = writtenFunction(Code.Function);
   Proposal &Offer =
@@ -229,6 +232,10 @@ void proposeCoarse(RuleContext &Context) {
   Offer.Fingerprint = fingerprint(
       Context.Source, Context.Source.extent(Written.getSourceRange()));
   KernelDraft Drafted;
+  Offer.NeedsTiming = Drafted.Does.HasLoop =
+      findFirst(Code.Function.getBody(), [&](const Stmt *Node) {
+        return loopBody(Node) && isLongLoop(Node, Code);
+      });
   if (std::optional<Reason> Why = describe(Context, Drafted))
     Offer.Content = Refusal{*Why};
   else
@@ -250,6 +257,7 @@ bool mergeKernels(Draft &Into, const Draft &From) {
   for (auto Work : {&Weight::Operations, &Weight::Divisions})
     Mine.*Work = std::max(Mine.*Work, Theirs.*Work);
   Mine.HasAtomics |= Theirs.HasAtomics;
+  Mine.HasLoop |= Theirs.HasLoop;
   Mine.CallsLoop |= Theirs.CallsLoop;
   Other.Does = Mine;
   Into = Draft::of(Kept);

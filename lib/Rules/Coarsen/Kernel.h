@@ -1,4 +1,4 @@
-// A kernel that has no loop and its launches, with the text needed to coarsen
+// A short kernel and its launches, with the text needed to coarsen
 // them.
 #ifndef CUAHEAD_RULES_COARSEN_KERNEL_H
 #define CUAHEAD_RULES_COARSEN_KERNEL_H
@@ -77,10 +77,10 @@ struct Weight {
   /// one element of each array.
   int64_t Loads = 0, Stores = 0, LoadedBytes = 0, Widest = 0;
   int64_t Operations = 0, Divisions = 0;
-  bool HasAtomics = false, CallsLoop = false;
+  bool HasAtomics = false, HasLoop = false, CallsLoop = false;
   auto operator<=>(const Weight &) const = default;
   CUAHEAD_FIELDS(Loads, Stores, LoadedBytes, Widest, Operations, Divisions,
-                 HasAtomics, CallsLoop)
+                 HasAtomics, HasLoop, CallsLoop)
 };
 
 struct KernelDraft {

@@ -15,31 +15,26 @@ constexpr int64_t FewestThreads = 1000000, SmallestBlock = 64;
 
 /// The most room that a launch takes, in threads, if all of them are known.
 std::optional<int64_t> largestLaunch(const Candidate &Offered) {
+  if (Offered.Expected.Blind)
+    return std::nullopt;
   int64_t Largest = 0;
-  for (const Entry *Kernel : Offered.Runners) {
-    if (Kernel->Launched.Shapes.empty())
+  for (const auto &[Kernel, Shape] : Offered.Expected.Launches) {
+    if (!Shape.blocks() || !isUInt<40>(*Shape.blocks()))
       return std::nullopt;
-    for (const LaunchShape &Shape : Kernel->Launched.Shapes) {
-      if (!Shape.blocks() || !isUInt<40>(*Shape.blocks()))
-        return std::nullopt;
-      Largest = std::max(
-          Largest,
-          *Shape.blocks() *
-              std::clamp(Shape.threadsPerBlock().value_or(LargestBlock),
-                         SmallestBlock, LargestBlock));
-    }
+    Largest = std::max(
+        Largest, *Shape.blocks() *
+                     std::clamp(Shape.threadsPerBlock().value_or(LargestBlock),
+                                SmallestBlock, LargestBlock));
   }
   return Largest;
 }
 
-/// Whether each launch in sight is known to have no larger blocks.
+/// Whether each launch is known to have no larger blocks.
 bool hasBlocksUpTo(int64_t Threads, const Candidate &Offered) {
-  return all_of(Offered.Runners, [&](const Entry *Kernel) {
-    return !Kernel->Launched.Shapes.empty() &&
-           all_of(Kernel->Launched.Shapes, [&](const LaunchShape &Shape) {
-             return Shape.threadsPerBlock().value_or(INT64_MAX) <= Threads;
-           });
-  });
+  return !Offered.Expected.Blind &&
+         all_of(Offered.Expected.Launches, [&](const Outlook::Launch &Each) {
+           return Each.Shape.threadsPerBlock().value_or(INT64_MAX) <= Threads;
+         });
 }
 
 std::optional<std::string> whyNoGain(const Candidate &Offered,
@@ -48,7 +43,14 @@ std::optional<std::string> whyNoGain(const Candidate &Offered,
   const int64_t MostOperations = Verified ? 700 : 100;
   if (largestLaunch(Offered).value_or(FewestThreads) < FewestThreads)
     return "its launches have under a million threads";
-  if (Does.CallsLoop)
+  if (Offered.Expected.hasBriefBlocks() && !Does.HasAtomics)
+    return std::nullopt;
+  if (const TimedLaunches *Usual = Offered.Expected.Usual;
+      Usual && (Does.HasLoop || Usual->nanosecondsPerBlock() > SlowestBlock))
+    return formatv(
+        "its blocks take {0} each, and starting one is a small part of that",
+        describeTime(Usual->nanosecondsPerBlock()));
+  if (Does.CallsLoop || Does.HasLoop)
     return "a function that it calls has a loop";
   if (Does.Operations > MostOperations)
     return "its body is too heavy to gain";
@@ -70,13 +72,16 @@ std::optional<std::string> whyNotInTurn(const Candidate &Offered,
                                         const KernelDraft &Drafted) {
   constexpr int64_t MostLoads = 6, MostDivisions = 4, SmallBlock = 128;
   const std::string Only = "it could only run blocks in turn, and ";
+  const bool Brief = Offered.Expected.hasBriefBlocks();
+  if (largestLaunch(Offered).value_or(INT64_MAX) < UsualFactor * FewestThreads)
+    return Only + "its launches have under four million threads";
+  if (Brief)
+    return std::nullopt;
   if (Drafted.Does.Loads > MostLoads || Drafted.Does.LoadedBytes >= PackBytes ||
       (Drafted.Axis != 'x' && Drafted.Does.Loads > 0))
     return Only + "a block's loads take longer than starting it";
   if (Drafted.Does.Divisions > MostDivisions)
     return Only + "a block's divisions take longer than starting it";
-  if (largestLaunch(Offered).value_or(INT64_MAX) < UsualFactor * FewestThreads)
-    return Only + "its launches have under four million threads";
   if (Drafted.Synced && !hasBlocksUpTo(SmallBlock, Offered))
     return Only +
            "with barriers that pays only for blocks that are known to be small";

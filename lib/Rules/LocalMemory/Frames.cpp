@@ -59,9 +59,9 @@ void takePartnersReason(Candidate &Variable, const Findings &All) {
       "it is subscripted in '" + Helper->Offer->Function.str() + "', which ";
   if (!Helper->active())
     Variable.leave(
-        Reason{Helper->Cause.Where,
-               Subscripted + "stays as it is: " + Helper->Cause.Text});
-  else if (Variable.Cause.Text == local::SubscriptedInCallee)
+        Reason{Helper->Report.Cause.Where,
+               Subscripted + "stays as it is: " + Helper->Report.Cause.Text});
+  else if (Variable.Report.Cause.Text == local::SubscriptedInCallee)
     Variable.leave(Subscripted + "gets the edit");
 }
 
@@ -83,7 +83,7 @@ void clearInnocent(const Findings &All, const Conclusion &Settled) {
     if (!Variable->active() && Innocent[Where] &&
         !Variable->Offer->Comments.Off.contains(Settled.Origin) &&
         llvm::all_of(Variable->Runners, IsExplained))
-      Variable->leave(AlreadyInRegisters.str());
+      Variable->forgo(AlreadyInRegisters.str());
 }
 
 /// Those that the PTX shows, or failing any, those that it does not rule out.
@@ -105,7 +105,7 @@ std::set<Reason> causesOf(const KernelReport &Kernel, const Findings &All,
         continue;
       Reason Why =
           Left != All.end()
-              ? Left->second->Cause
+              ? Left->second->Report.Cause
               : Reason{Variable.Where, "the rule was not asked to edit it"};
       Causes.insert(
           {Why.Where,
@@ -124,10 +124,12 @@ Finding explainFrame(const KernelReport &Kernel, const Findings &All,
                      const Conclusion &Settled) {
   const Resources &Uses = Kernel.After;
   Finding Result;
-  Result.Key = {Kernel.Where.File, Kernel.Kernel, Settled.Origin, "frame"};
+  Result.Key = {Kernel.Where.File, Kernel.Kernel, Settled.Origin,
+                FrameSubject.str()};
   Result.Where = Result.FunctionStart = Kernel.Where;
   Result.Range = {Kernel.Where.File, Kernel.Where.Offset, Kernel.Where.Offset};
   Result.Kernels = {Kernel.Kernel};
+  Result.KernelPlaces = {Kernel.Where};
   Result.Message = llvm::formatv(
       "'{0}' has a stack frame of {1} bytes on sm_{2}",
       Kernel.Instance.empty() ? Kernel.Kernel.str() : Kernel.Instance,
@@ -149,6 +151,7 @@ Finding explainFrame(const KernelReport &Kernel, const Findings &All,
     Result.Notes.push_back(
         {Kernel.Where, "no variable of this code is known to cause it; look to "
                        "library code, calls that are not inlined, or -G"});
+  Result.Cause = Result.Notes.front();
   return Result;
 }
 
@@ -159,8 +162,9 @@ void explainFrames(const Conclusion &Settled) {
   for (Candidate *Each : Settled.Candidates)
     All[Each->Offer->Where] = Each;
   for (Candidate *Each : Settled.Candidates)
-    if (!Each->active() && (Each->Cause.Text == local::SubscriptedInCallee ||
-                            Each->Cause.Text == RemovesNoLocalMemory))
+    if (!Each->active() &&
+        (Each->Report.Cause.Text == local::SubscriptedInCallee ||
+         Each->Report.Cause.Text == RemovesNoLocalMemory))
       takePartnersReason(*Each, All);
   clearInnocent(All, Settled);
   for (const KernelReport &Kernel : Settled.Explained)

@@ -317,6 +317,8 @@ bool isBatch(const Stmt *Node) {
          }) == 2;
 }
 
+} // namespace
+
 bool isRewritten(const Stmt *Loop) {
   return findFirst(Loop, [](const Stmt *Node) {
     if (const auto *Asm = dyn_cast<GCCAsmStmt>(Node))
@@ -330,8 +332,6 @@ bool isRewritten(const Stmt *Loop) {
            Helper.ends_with("neighbours");
   });
 }
-
-} // namespace
 
 void forEachLoop(const Body &Code,
                  llvm::function_ref<void(const Stmt *, std::string)> Visit) {

@@ -31,6 +31,9 @@ bool takesDeclarations(const clang::Stmt *Block, const Body &Code);
 /// Such as a type or an enumerator, whose name text must not be moved past.
 bool declaresNonVariable(const clang::Stmt *Root);
 
+/// Whether it is, or holds, a loop that a rule wrote.
+bool isRewritten(const clang::Stmt *Loop);
+
 /// Calls `Visit` with each loop of the function and its subject, such as
 /// `loop 2`, but for those that hold or lie in one that was rewritten.
 void forEachLoop(

@@ -29,16 +29,14 @@ static std::optional<int64_t> tripsOf(const Candidate &Offered,
   if (std::optional<int64_t> Fixed = At({}, false))
     return Fixed;
   std::optional<int64_t> Most;
-  for (const Entry *Kernel : Offered.Runners) {
-    if (Kernel->Launched.Unseen)
+  if (Offered.Expected.Open)
+    return std::nullopt;
+  for (const auto &[Kernel, Launch] : Offered.Expected.Launches) {
+    std::optional<int64_t> Trips =
+        At(Launch, Kernel->Code->Where == Offered.Offer->FunctionWhere);
+    if (!Trips)
       return std::nullopt;
-    for (const LaunchShape &Launch : Kernel->Launched.Shapes) {
-      std::optional<int64_t> Trips =
-          At(Launch, Kernel->Code->Where == Offered.Offer->FunctionWhere);
-      if (!Trips)
-        return std::nullopt;
-      Most = std::max(Most, Trips);
-    }
+    Most = std::max(Most, Trips);
   }
   return Most;
 }
@@ -65,13 +63,28 @@ TripCount tripsOf(const Candidate &Offered, const LoopText &Loop) {
 bool gridFitsLoop(const Candidate &Offered, const LoopText &Loop) {
   return Loop.Step.hasFactor([&](const Factor &Each) {
     return Each.Is == Factor::Kind::GridSize &&
-           any_of(Offered.Runners, [&](const Entry *Kernel) {
-             return !all_of(Kernel->Launched.Shapes,
-                            [&](const LaunchShape &Launch) {
-                              return Launch.Grid[Each.Axis];
-                            });
+           any_of(Offered.Expected.Launches, [&](const Outlook::Launch &Made) {
+             return Offered.Expected.Source ? !tripsOf(Offered, Loop).Exactly
+                                            : !Made.Shape.Grid[Each.Axis];
            });
   });
+}
+
+std::optional<std::string> tooBrief(const Candidate &Offered) {
+  // About 2 us of that go to starting and ending a launch.
+  constexpr double BriefNanoseconds = 3500;
+  const TimedLaunches *Usual = Offered.Expected.Usual;
+  if (!Usual || Usual->nanosecondsEach() >= BriefNanoseconds)
+    return std::nullopt;
+  return "a launch takes only " + describeTime(Usual->nanosecondsEach()) +
+         ", too little for many trips";
+}
+
+bool isSeenToBeShort(const Candidate &Offered, const LoopText &Loop) {
+  constexpr int64_t FewestTrips = 3;
+  return Offered.Expected.Source &&
+         (tooBrief(Offered) ||
+          tripsOf(Offered, Loop).Exactly.value_or(FewestTrips) < FewestTrips);
 }
 
 bool relyOnBound(Candidate &Offered, const LoopText &Loop,

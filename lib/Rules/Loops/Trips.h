@@ -19,6 +19,12 @@ bool isUnknown(const Factor &Each);
 /// grid for itself. That is most often one thread to an element.
 bool gridFitsLoop(const Candidate &Offered, const LoopText &Loop);
 
+/// Set if a profile shows that no thread has the time for many trips.
+std::optional<std::string> tooBrief(const Candidate &Offered);
+
+/// Whether a profile leaves no doubt of that, so that tuning is in vain.
+bool isSeenToBeShort(const Candidate &Offered, const LoopText &Loop);
+
 /// Asks the proof of the loop's bound, and leaves the loop alone if it may
 /// change.
 bool relyOnBound(Candidate &Offered, const LoopText &Loop, const Proof &Prover);

@@ -194,7 +194,8 @@ void decideLoop(Candidate &Offered, const Circumstances &Given) {
       askAbout(Drafted, Offer.Where, Given.Known.Prover, Given.Others);
   Freedom = Proved.Freedom;
   bool Moves = !Freedom.Pipeable.empty() || !Freedom.Batchable.empty();
-  Offered.Report.Tunable = Moves || !Freedom.Fetchable.empty();
+  Offered.Report.Tunable = (Moves || !Freedom.Fetchable.empty()) &&
+                           !isSeenToBeShort(Offered, Drafted);
 
   std::optional<Prefetching> Chosen =
       Offered.Chosen ? tacticAs<Prefetching>(Offered.Chosen->Strategy)
@@ -220,13 +221,13 @@ void decideLoop(Candidate &Offered, const Circumstances &Given) {
   bool Wanted =
       Offered.Chosen || Offered.Asked.AllLoops || Offer.Comments.Distance;
   if (Auto && (Streams.empty() || (!Expected.Gains && !Wanted)) &&
-      hoist(Offered, Drafted, Proved))
+      !Offered.Expected.hasBriefBlocks() && hoist(Offered, Drafted, Proved))
     return;
   if (Streams.empty())
     return void(Offered.relyOn(mildest(Drafted, Asked, Offer.Where)));
   if (!Expected.Gains && !Wanted) {
     if (!Auto || Moves)
-      return Offered.leave(Expected.Because);
+      return Offered.forgo(Expected.Because);
     Answer Why = mildest(Drafted, Proved.Batching, Offer.Where);
     Why.Reasons.push_back({Offer.Where, Expected.Because});
     return void(Offered.relyOn(Why));

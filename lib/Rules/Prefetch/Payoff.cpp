@@ -23,8 +23,9 @@ public:
   Estimate(const Candidate &Offered, const LoopDraft &Drafted,
            const LoopFreedom &Freedom, bool Verified)
       : Offered(Offered), Drafted(Drafted), Freedom(Freedom),
-        Verified(Verified), Size(sizeOf(Offered.Runners, Drafted.Architecture)),
-        Trips(tripsOf(Offered, Drafted)),
+        Verified(Verified),
+        Proved(sizeOf(Offered.Runners, Drafted.Architecture)),
+        Size(Offered.Expected.size(Proved)), Trips(tripsOf(Offered, Drafted)),
         Short(Trips.Exactly
                   ? Trips.Exactly < FewestDeepTrips
                   : Trips.AtMost > 1 && Trips.AtMost < FewestDeepTrips),
@@ -163,6 +164,8 @@ private:
     Result.Shortest = Heavy ? 1 : 2;
     if (Short)
       return no(shortness());
+    if (std::optional<std::string> Why = tooBrief(Offered))
+      return no(*Why);
     if (Drafted.Work > LargestBatch)
       return no(Hidden);
     if (Size.Fills == Fill::Full)
@@ -194,7 +197,7 @@ private:
       return shortness();
     if (Drafted.Work > HeaviestBody)
       return Hidden;
-    return std::nullopt;
+    return tooBrief(Offered);
   }
 
   /// The helper must carry all that a batch would, and read well.
@@ -220,7 +223,7 @@ private:
                                                    : 16;
     // With no ptxas to count them, stay well inside what the block allows.
     if (!Verified)
-      Registers = std::min(Registers, registersAllowed(Size) / 2);
+      Registers = std::min(Registers, registersAllowed(Proved) / 2);
     while (Distance > 2 && (Live * Distance * Words > Registers ||
                             Distance * Drafted.Work > LargestBatch ||
                             (Trips.Exactly && Distance > 4 &&
@@ -248,7 +251,7 @@ private:
   const LoopDraft &Drafted;
   const LoopFreedom &Freedom;
   const bool Verified;
-  const LaunchSize Size;
+  const LaunchSize Proved, Size;
   const TripCount Trips;
   const bool Short, Spare;
   Payoff Result;

@@ -9,15 +9,12 @@ namespace cuahead {
 struct BudgetDraft {
   Span Identifier;
   Name Unqualified;
-  /// Unset for a pack.
-  std::optional<unsigned> Parameters;
   /// `__maxnreg__` came with CUDA 12.4.
   bool HasMaxnreg = false;
   bool IsTemplate = false;
   /// Another build may compile other code for it, with fewer registers.
   bool CodeMayDiffer = false;
-  CUAHEAD_FIELDS(Identifier, Unqualified, Parameters, HasMaxnreg, IsTemplate,
-                 CodeMayDiffer)
+  CUAHEAD_FIELDS(Identifier, Unqualified, HasMaxnreg, IsTemplate, CodeMayDiffer)
 };
 
 } // namespace cuahead

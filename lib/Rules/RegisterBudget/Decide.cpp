@@ -80,12 +80,11 @@ std::optional<std::string> asLaunchBounds(unsigned Registers,
 void decideBudget(Candidate &Offered, const Circumstances &Given) {
   auto Drafted = Offered.Offer->get<Draft>()->as<BudgetDraft>();
   Offered.Report.Tunable = true;
-  Offered.Report.Parameters = Drafted.Parameters;
   auto Chosen = Offered.Chosen
                     ? tacticAs<RegisterBudget>(Offered.Chosen->Strategy)
                     : std::nullopt;
   if (!Chosen)
-    return Offered.leave("only a measurement by 'cuahead tune' can choose one");
+    return Offered.forgo("only a measurement by 'cuahead tune' can choose one");
   const unsigned Registers = Chosen->Registers;
   if (unsigned Limit = limitOfBuild(Offered, Given.Known); Registers > Limit)
     return Offered.leave(

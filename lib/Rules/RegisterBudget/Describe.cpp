@@ -155,9 +155,6 @@ void proposeBudget(RuleContext &Context) {
           Source.Context.Idents.get("__maxnreg__").hasMacroDefinition(),
       .IsTemplate = Written.isTemplated(),
       .CodeMayDiffer = CodeMayDiffer};
-  if (llvm::none_of(Written.parameters(),
-                    std::mem_fn(&ParmVarDecl::isParameterPack)))
-    Drafted.Parameters = Written.getNumParams();
   Offer.Fingerprint =
       fingerprint(Source, Source.extent(Written.getSourceRange()));
   Offer.Content = Draft::of(Drafted);

@@ -85,7 +85,7 @@ void decideParameter(Candidate &Parameter, const Circumstances &Given) {
     return;
   ParameterUse Use = Prover.useOf(Offer.FunctionWhere, Offer.Where);
   if (Use == ParameterUse::Unused)
-    return Parameter.leave("the kernel does not access its memory");
+    return Parameter.forgo("the kernel does not access its memory");
 
   std::set<Edit> Restrict, Const;
   std::set<Name> Retyped;
@@ -152,6 +152,7 @@ static Finding report(const BrokenPromise &Broken, RuleId Origin) {
   Made.Proof = Standing::Refuted;
   Made.Notes = Broken.Reasons;
   Made.Kernels = {Broken.Kernel};
+  Made.KernelPlaces = {Broken.KernelWhere};
   return Made;
 }
 

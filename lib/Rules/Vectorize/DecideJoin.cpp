@@ -180,6 +180,7 @@ void decideJoins(Candidate &Offered, JoinDraft Drafted, const Proof &Prover) {
     (Own.holds() ? Granted : Refused) &= Own;
     return !Own.holds();
   });
+  Offered.Report.Tunable = !Drafted.Groups.empty();
   bool Wanted = Offered.Chosen || Offered.Asked.AllLoops,
        Gains = any_of(Drafted.Groups, [&](const NeighbourGroup &Each) {
          return gains(Each, Drafted);
@@ -187,16 +188,16 @@ void decideJoins(Candidate &Offered, JoinDraft Drafted, const Proof &Prover) {
   if (!Gains && !Refused.holds() && (!Wanted || Drafted.Groups.empty()))
     return void(Offered.relyOn(Refused));
   if (!Gains && !Wanted)
-    return Offered.leave(
+    return Offered.forgo(
         all_of(Drafted.Groups,
                [](const NeighbourGroup &Each) { return lanesOf(Each) < 4; })
             ? "one access would hold only two of them, which gains nothing"
             : "its loop's step is constant, so nvcc can batch these loads");
   if (Drafted.Minor && !Wanted)
-    return Offered.leave(MinorPart);
+    return Offered.forgo(MinorPart);
   bool Passes = mayRunInPasses(Drafted, Prover);
   if (Drafted.InLoop && !Passes && !Wanted)
-    return Offered.leave(
+    return Offered.forgo(
         "their alignment cannot be tested once for the whole loop, and a test "
         "in each iteration costs more than it gains");
   if (Passes && !relyOnBound(Offered, *Drafted.Loop, Prover))

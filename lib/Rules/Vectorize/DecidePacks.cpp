@@ -76,7 +76,7 @@ std::optional<std::string> whyNoGain(const Candidate &Offered,
   if (gridFitsLoop(Offered, Drafted))
     return "its launches work out their grids, so a thread may make only one "
            "trip";
-  return std::nullopt;
+  return tooBrief(Offered);
 }
 
 Edits write(const PackDraft &Drafted, StringRef Helper) {
@@ -187,11 +187,12 @@ void decidePacks(Candidate &Offered, PackDraft Drafted, const Proof &Prover) {
     for (const Subscript &Use : Each.Uses)
       Offered.Replaces.push_back(Use.Whole);
   }
+  Offered.Report.Tunable = !isSeenToBeShort(Offered, Drafted);
   bool Wanted = Offered.Chosen || Offered.Asked.AllLoops;
   if (std::optional<std::string> Why =
           whyNoGain(Offered, Drafted, PackBytes / Widest);
       Why && !Wanted)
-    return Offered.leave(*Why);
+    return Offered.forgo(*Why);
   Offered.Worth = Priority::Middle;
   Offered.RegisterBytes =
       PackBytes * static_cast<int64_t>(Drafted.Arrays.size());

@@ -1,4 +1,4 @@
-"""Kernels with no loop, each with the form and the factor to coarsen it in.
+"""Short kernels, each with the form and the factor to coarsen it in.
 
 Thread `i` owns element `i` of `x`, `y` and `z`, which may be one array. It may read all of `w`.
 """
@@ -76,6 +76,18 @@ def statements(rng: random.Random, packable: bool, updates: bool) -> list[str]:
     return [*made, f"y[i] = narrowed<Out>(get(x[i]) + {value()});"]
 
 
+def with_loop(rng: random.Random, work: str) -> str:
+    """Only blocks in turn suit a loop whose trips are not known."""
+    leave = rng.choice(["", "if (k == i % 4) break;", "if (i % 3 == 2 && k) return;", "continue;"])
+    return rng.choice(
+        [
+            f"for (int k = 0; k < n % 5 + 1; ++k) {{\n    {work}\n    {leave}\n  }}",
+            f"for (int k = i; k < n; k += gridDim.x * blockDim.x) bias += get(w[k]);\n  {work}",
+            f"while (bias < n % 9) bias += 1 + int(get(w[i])) % 2 * 2 + 2;\n  {work}",
+        ]
+    )
+
+
 def through_tile(rng: random.Random) -> str:
     """Each thread takes its neighbour's element, with no barrier after the last read."""
     return f"""__shared__ float tile[8];
@@ -102,6 +114,8 @@ def generate(rng: random.Random, count: int) -> list[GridCase]:
         result = rng.choice([element, element, rng.choice(TYPES)])
         steps = statements(rng, packable, updates=result != "half")
         work = "\n    ".join(steps)
+        if form == "in-turn" and rng.random() < 0.5:
+            steps.append(work := with_loop(rng, work))
         guarded = True
         if form == "in-turn" and rng.random() < 0.3:
             # The stand-in starts a thread of the host for each one that waits.

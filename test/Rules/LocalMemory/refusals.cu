@@ -1,6 +1,6 @@
 // Variables that stay in local memory, each with its reason.
 //
-// RUN: cuahead check %s --rules=local-memory --no-verify --explain -- -arch=sm_90 2>&1 | FileCheck %s
+// RUN: cuahead check %s --rules=local-memory --no-verify --explain -- -arch=sm_90 2>&1 | %causes | FileCheck %s
 
 struct Big {
   double w[32];

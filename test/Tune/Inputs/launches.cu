@@ -9,6 +9,11 @@ __global__ void after_reset_1() {}
 __global__ void in_graph_12() {}
 __global__ void in_children_3() {}
 __global__ void many_50000() {}
+__global__ void arguments_2(void (*)(int, int), int, float, unsigned, long) {}
+__global__ void unawaited_1() {
+  for (long long start = clock64(); clock64() - start < 500000000;)
+    ;
+}
 extern "C" __global__ void unmangled_1() {}
 static __global__ void internal_1() {}
 namespace outer {
@@ -20,7 +25,9 @@ template <class T, int N> __global__ void instances_2(const T *) {}
 int main(int argc, char **argv) {
   if (argc == 2 || fork() == 0) {
     in_children_3<<<1, 1>>>();
-    return cudaDeviceSynchronize();
+    if (argc == 2)
+      unawaited_1<<<1, 1>>>();
+    return 0;
   }
   if (fork() == 0)
     execl(argv[0], argv[0], "child", nullptr);
@@ -49,6 +56,8 @@ int main(int argc, char **argv) {
 
   for (int i = 0; i < 50000; i++)
     many_50000<<<1, 1>>>();
+  for (int i = 0; i < 2; i++)
+    arguments_2<<<dim3(2, 3), 64, 128>>>(nullptr, -7, 1.0f, i, 1L << 33);
   unmangled_1<<<1, 1>>>();
   internal_1<<<1, 1>>>();
   outer::instances_2<float, 1><<<1, 1>>>(nullptr);

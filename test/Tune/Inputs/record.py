@@ -17,7 +17,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from candidates import Bundle, Selection
-from kernel_times import build_timer, read_times
+from kernel_times import build_timer, read_records
+from measurer import summarize
 from replay import variants_in
 
 HERE = Path(__file__).resolve().parent
@@ -67,12 +68,13 @@ def record_timings(bundle: Bundle, timer: Path) -> None:
     with ThreadPoolExecutor() as pool:
         builds = list(pool.map(build, range(len(chosen)), chosen))
     command: list[str | Path] = [sys.executable, "-c", CALL_MAINS, *timer.parent.glob("*/*.so")]
-    runs = [read_times(timed(command, timer)) for _ in range(RUNS)]
+    runs = [summarize(read_records(timed(command, timer))) for _ in range(RUNS)]
     timings = {
         f"{kernel}: {variant}": [run.kernels[name][0] for run in runs]
         for number, variants in enumerate(builds)
         for kernel, variant in variants.items()
-        if (name := f"{kernel}_{number}") in runs[0].kernels
+        for name in runs[0].kernels
+        if name.startswith(f"{kernel}_{number}(")
     }
     rows = [("gpu", " ".join(*runs[0].gpus.items())), *sorted(timings.items())]
     lines = ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in rows)

@@ -48,7 +48,9 @@ def write_times(variants: dict[str, str], run_number: int) -> None:
         for kernel, variant in variants.items():
             if f"{kernel}: plain" in recorded:
                 times = recorded[f"{kernel}: {variant}"]
-                symbol = f"{kernel}(float{' const' if 'restrict' in variant else ''}*, float*, int)"
+                first = "float const*" if "restrict" in variant else "float*"
+                others = "float*, float*" if kernel.endswith("_dot") else "float*"
+                symbol = f"{kernel}({first}, {others}, int)"
                 print("kernel", times[run_number % len(times)], LAUNCHES, symbol, file=file)
         print("end", file=file)
 

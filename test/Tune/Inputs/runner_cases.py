@@ -6,12 +6,16 @@ import os
 import random
 import tempfile
 import unittest
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 from candidates import UNCHANGED, Option, Selection, Site, Strategy
-from kernel_times import Run, kernel_name, read_times
+from kernel_names import instance_name, kernel_name, shortest_names
+from kernel_times import read_records
+from measurer import Run
+from output_check import OutputCheck
 from search import Search, Verdict
 from workspace import copy_project
 
@@ -99,8 +103,8 @@ class SearchTest(unittest.TestCase):
         )
         self.assertEqual(verdict.kept, {near.options[1], far.options[3]})
 
-    def test_kernels_that_share_a_function_are_judged_by_their_total(self) -> None:
-        after = {"gains": 90, "loses": 150}
+    def test_kernels_that_share_a_function_are_judged_together(self) -> None:
+        after = {"gains": 10, "loses": 110}
         [verdict], _ = tune([make_site([*after])], lambda name, own: after[name] if own else 100)
         self.assertEqual((verdict.group.kernels, verdict.kept), ([*after], UNCHANGED))
 
@@ -118,23 +122,58 @@ class SearchTest(unittest.TestCase):
 
 class TimerRecordsTest(unittest.TestCase):
     def test_every_launch_of_every_process_counts_once(self) -> None:
-        run = read_times(Path(os.environ["TIMER_FILES"]))
-        self.assertEqual((len(run.kernels), run.cut_short, [*run.gpus]), (8, 0, ["sm_90"]))
-        self.assertIn("outer::instances_2", run.kernels)
-        for name, (_, launches) in run.kernels.items():
+        records = read_records(Path(os.environ["TIMER_FILES"]))
+        counts: Counter[str] = Counter()
+        for each in records.launches:
+            counts[kernel_name(each.instance)] += each.count
+        self.assertEqual((len(counts), [*records.warnings()], [*records.gpus]), (10, [], ["sm_90"]))
+        self.assertIn("outer::instances_2", counts)
+        for name, launches in counts.items():
             self.assertEqual(str(launches), name.rpartition("_")[2], name)
 
+    def test_a_shape_has_the_integers_that_do_not_change(self) -> None:
+        records = read_records(Path(os.environ["TIMER_FILES"]))
+        [found] = (each for each in records.launches if each.instance.startswith("arguments"))
+        self.assertEqual((found.grid, found.block, found.shared), ((2, 3, 1), (64, 1, 1), 128))
+        self.assertEqual(found.arguments, {1: -7, 4: 1 << 33})
+
     def test_names(self) -> None:
-        for demangled, name in {
-            "scale(float const*, float*)": "scale",
-            "void a::b<std::pair<int, int>, (1>2)>(void (*)(int))": "a::b",
-            "std::enable_if<(3)<(4), void>::type a::b<3>(int)": "a::b",
-            "void apply<main::{lambda(int)#1}>(main::{lambda(int)#1})": "apply",
-            "void a::add_coarse<float>(cuahead::Packs<4>, float*)": "a::add",
-            "blur_coarse(cuahead::InTurn<4, (char)121>, float*)": "blur",
-            "own_coarse(float*)": "own_coarse",
+        for demangled, instance in {
+            "scale(float const*, float*)": "scale(float*, float*)",
+            "void a::b<pair<int, int>, (1>2)>(void (*)(int))": "a::b<pair<int, int>, (1>2)>(void (*)(int))",
+            "std::enable_if<(3)<(4), void>::type a::b<3>(int)": "a::b<3>(int)",
+            "void (anonymous namespace)::copy<int const>(int const*)": "copy<int const>(int*)",
+            "void a::add_coarse<float>(cuahead::Packs<4>, float*)": "a::add<float>(float*)",
+            "blur_coarse(cuahead::InTurn<4, (char)121>)": "blur()",
+            "own_coarse(float*)": "own_coarse(float*)",
+            "in_c": "in_c",
         }.items():
-            self.assertEqual(kernel_name(demangled), name)
+            self.assertEqual(instance_name(demangled), instance)
+        self.assertEqual(
+            kernel_name("apply<main::{lambda(int)#1}>(main::{lambda(int)#1})"), "apply"
+        )
+        names = shortest_names(["a(int)", "b<1>(int)", "b<2>(int)", "c(int)", "c(long)"])
+        self.assertEqual([*names.values()], ["a", "b<1>", "b<2>", "c(int)", "c(long)"])
+
+
+class OutputTest(unittest.TestCase):
+    def difference(self, originals: list[bytes], candidate: bytes) -> str | None:
+        with tempfile.TemporaryDirectory() as folder:
+            for output in originals:
+                OutputCheck(Path(folder)).learn(output)
+            return OutputCheck(Path(folder)).difference(candidate)
+
+    def test_timings_may_differ_even_if_the_original_repeats_them(self) -> None:
+        slow = b"Elapsed time: 0.20\nsum 1.5 in 12 (us), 3.1 GB/s\n"
+        fast = b"Elapsed time: 0.05\nsum 1.5 in  3 (us), 12.4 GB/s\n"
+        self.assertIsNone(self.difference([slow, slow], fast))
+        self.assertIn("sum 1.5", self.difference([slow, slow], fast.replace(b"1.5", b"1.6")) or "")
+
+    def test_steady_lines_count_among_those_that_vary(self) -> None:
+        originals = [b"0.0123\nmismatches \xe9 0\n", b"0.0125\nmismatches \xe9 0\n"]
+        self.assertIsNone(self.difference(originals, b"0.004\nmismatches \xe9 0\n"))
+        self.assertIsNotNone(self.difference(originals, b"0.004\nmismatches \xe9 7\n"))
+        self.assertIsNotNone(self.difference(originals, b"0.004\nmismatches \xe9 0\nFAIL\n"))
 
 
 class CopyTest(unittest.TestCase):
