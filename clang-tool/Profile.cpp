@@ -10,20 +10,10 @@
 #include "Support/Path.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace cuahead {
-
-static bool mayDefineKernels(StringRef File) {
-  uint64_t Bytes = 0;
-  return (!isHeader(File) ||
-          is_contained({".cuh", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl",
-                        ".ipp", ".tpp", ".tcc", ".cuinl", ".hip"},
-                       sys::path::extension(File))) &&
-         !sys::fs::file_size(File, Bytes) && Bytes <= MaxSourceBytes;
-}
 
 static Expected<json::Object> describeSources(const BundleRequest &Bundle) {
   auto Tree = Selection({.OutputFolder = Bundle.Folder}).files();
@@ -31,6 +21,9 @@ static Expected<json::Object> describeSources(const BundleRequest &Bundle) {
     return Tree.takeError();
   json::Object Sources;
   for (const std::string &File : make_filter_range(*Tree, mayDefineKernels)) {
+    if (uint64_t Bytes = 0;
+        sys::fs::file_size(File, Bytes) || Bytes > MaxSourceBytes)
+      continue;
     const std::string Path =
         relativePath(realPath(File).text(), Bundle.Root.text());
     Expected<std::string> Text = readFile(File);

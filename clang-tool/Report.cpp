@@ -2,6 +2,7 @@
 #include "Driver/Selection.h"
 #include "Driver/Settings.h"
 #include "ProgressLine.h"
+#include "Rules/Advice/Holding.h"
 #include "Support/Path.h"
 #include "kernels/Account.h"
 #include "llvm/ADT/STLExtras.h"
@@ -62,13 +63,10 @@ Error plan(Report &Found, const Options &Given, const Progress &Observer,
   Request->Observer = nullptr;
   if (Found.Planned.Breakdown)
     return createStringError("nvcc could not run: " + *Found.Planned.Breakdown);
-  // A template's instances have the same advice in other figures.
-  std::map<std::pair<Location, Advice::Kind>, Advice> Advised;
-  for (const Summary &Unit : Found.Units)
-    for (const Advice &Each : Unit.Advised)
-      if (Request->Editable(Each.Where.File))
-        Advised.try_emplace({Each.Where, Each.About}, Each);
-  append_range(Found.Advised, make_second_range(Advised));
+  Found.Advised = adviceThatHolds(*Request->Known, Request->Observed);
+  erase_if(Found.Advised, [&](const Advice &Each) {
+    return !Request->Editable(Each.Where.File);
+  });
   Found.Request = std::move(*Request);
   return Error::success();
 }

@@ -60,7 +60,8 @@ std::optional<Occupancy> occupancyOf(const KernelAccount &Kernel,
 class Accountant {
 public:
   explicit Accountant(const Report &Found)
-      : Found(Found), Request(Found.Request), Known(*Request.Known) {}
+      : Found(Found), Request(Found.Request), Known(*Request.Known),
+        Index(Known) {}
 
   Accounts run() && {
     for (const Entry &Each : Known.Prover.entries())
@@ -100,6 +101,7 @@ private:
       Kernel.Seen = Seen->second;
     if (auto Gains = Request.Gains.find(Where); Gains != Request.Gains.end())
       Kernel.Gains = Gains->second;
+    Kernel.Coarsened = Index.isCoarsened(Name(Kernel.Title));
     Kernel.Compiled = chooseInstance(Compiled[Where], Kernel.Seen);
   }
 
@@ -150,6 +152,7 @@ private:
   const Report &Found;
   const PlanRequest &Request;
   const Evidence &Known;
+  const KernelIndex Index;
   std::map<Location, std::vector<const Entry *>> Instances;
   std::map<Location, std::vector<const KernelReport *>> Compiled;
   std::map<Location, KernelAccount> Own;

@@ -29,6 +29,8 @@ struct KernelAccount {
   /// After the changes, of the instance that ran longest.
   const KernelReport *Compiled = nullptr;
   std::optional<Occupancy> Fills;
+  /// It was before this run.
+  bool Coarsened = false;
   std::vector<const Finding *> Changes, Others;
   std::vector<const Advice *> Advised;
   std::vector<Gain> Gains;

@@ -72,9 +72,6 @@ private:
   }
 
   void advice(Advice::Kind About) {
-    // With one thread along x, its neighbours lie along y.
-    if (About == Advice::Kind::Uncoalesced && Usual && Usual->Block[0] == 1)
-      return;
     bool First = true;
     for (const Advice *Each : Kernel.Advised)
       if (Each->About == About && !(std::exchange(First, false) &&
@@ -95,7 +92,7 @@ private:
   }
 
   void briefBlocks() {
-    if (Outlook{.Usual = Usual}.hasBriefBlocks() &&
+    if (Outlook{.Usual = Usual}.hasBriefBlocks() && !Kernel.Coarsened &&
         none_of(Kernel.Changes, [](const Finding *Each) {
           return tacticAs<Coarsening>(Each->Strategy).has_value();
         }))

@@ -93,7 +93,7 @@ public:
     for (const KernelIndex Index(*Request.Known);
          const auto &[Where, Each] : Index.all()) {
       KernelNumbers[Where] = Kernels.size();
-      Kernels.push_back(json::Object{{"name", Each->Spelling.text()},
+      Kernels.push_back(json::Object{{"name", linkedName(*Each).text()},
                                      {"signature", Each->Signature.text()},
                                      {"parameters", Each->Parameters}});
     }

@@ -7,6 +7,9 @@
 
 namespace cuahead {
 
+/// By its extension. Other files are not read.
+bool mayDefineKernels(llvm::StringRef Path);
+
 /// Of the kernels that a file defines in so many words. `Path` is from the
 /// profile's folder, and makes the digests of equal kernels in two files
 /// differ.

@@ -1,7 +1,6 @@
 #include "Measure/Observe.h"
 #include "Measure/KernelDigests.h"
 #include "Measure/ProfileFile.h"
-#include "Model/Twin.h"
 #include "Support/Disk.h"
 #include "Support/Path.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -87,21 +86,21 @@ private:
         Listed == Source->Sources.end() ? KernelDigests() : Listed->second;
     auto Current = Now.find(Code.Identifier.str()),
          Earlier = Then.find(Code.Identifier.str());
-    const bool Covered =
-        Current != Now.end() && !StringRef(Path).starts_with("../");
+    const bool Covered = Current != Now.end() &&
+                         !StringRef(Path).starts_with("../") &&
+                         mayDefineKernels(Path);
     if (Covered && Earlier == Then.end() && Seen.Instances.empty())
       return Report("is new");
     if (Covered && Earlier != Then.end() && Earlier->second != Current->second)
       Report("has changed");
-    else if (Seen.matters() && !isCoarsened(Code) &&
-             isLaunchedOtherwise(Instances, *Seen.usualLaunches()))
+    // A twin's launches were timed as its kernel's.
+    else if (Seen.matters() && !Index.isCoarsened(Code.Spelling) &&
+             all_of(Seen.Instances, [&](const TimedKernel *Each) {
+               return all_of(Each->Shapes,
+                             std::bind_front(isLaunchedOtherwise, Instances));
+             }))
       return Report("is launched with other sizes now");
     Request.Observed[Code.Where] = std::move(Seen);
-  }
-
-  /// Its twin's launches were timed as its own.
-  bool isCoarsened(const Function &Kernel) const {
-    return !Index.definitionsOf({Name(twinOf(Kernel.Spelling.text()))}).empty();
   }
 
   std::vector<const TimedKernel *> timedInstancesOf(Location Kernel,

@@ -48,7 +48,11 @@ static bool fromJSON(const json::Value &Value, TimedLaunches &Shape,
       !readFigure(Fields, Where, "launches", Shape.Count) ||
       !readFigure(Fields, Where, "nanoseconds", Shape.Nanoseconds) ||
       !Fields.mapOptional("shared_bytes", Shape.SharedBytes) ||
-      !Fields.mapOptional("arguments", Arguments))
+      !Fields.mapOptional("arguments", Arguments) ||
+      !require(Shape.threadsPerBlock() <= LargestBlock, Where.field("block"),
+               "expected at most 1024 threads") ||
+      !require(isUInt<24>(Shape.SharedBytes), Where.field("shared_bytes"),
+               "expected a size that CUDA allows"))
     return false;
   for (const auto &[Key, Number] : Arguments) {
     size_t Position = 0;
@@ -67,6 +71,8 @@ static bool fromJSON(const json::Value &Value, TimedKernel &Kernel,
          readFigure(Fields, Where, "launches", Kernel.Launches) &&
          readFigure(Fields, Where, "nanoseconds", Kernel.Nanoseconds) &&
          Fields.mapOptional("registers", Kernel.Registers) &&
+         require(isUInt<8>(Kernel.Registers), Where.field("registers"),
+                 "expected 0 to 255") &&
          Fields.map("shapes", Kernel.Shapes) &&
          require(!Kernel.Shapes.empty(), Where.field("shapes"),
                  "expected at least one");

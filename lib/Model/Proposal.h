@@ -4,6 +4,7 @@
 
 #include "Model/Claim.h"
 #include "Model/Edit.h"
+#include "Model/Polynomial.h"
 #include "Model/Rule.h"
 
 namespace cuahead {
@@ -91,7 +92,7 @@ struct Proposal {
   bool ForUnseenInstances = false;
   /// It is made only so that this reading has a say in another's.
   bool Silent = false;
-  /// It is silent until a profile or the tuner has timed its kernel.
+  /// It is silent unless it is chosen, or a profile shows short blocks.
   bool NeedsTiming = false;
   /// Its function has a loop that a rule wrote.
   bool BesideRewrite = false;
@@ -129,8 +130,12 @@ struct Advice {
   Location Where, Function;
   Kind About{};
   std::string Text, Remedy;
+  /// The access that it is about, as the proof knows it.
+  Location Site;
+  /// The bytes between neighbouring threads, for one that does not coalesce.
+  Polynomial Stride;
   auto operator<=>(const Advice &) const = default;
-  CUAHEAD_FIELDS(Where, Function, About, Text, Remedy)
+  CUAHEAD_FIELDS(Where, Function, About, Text, Remedy, Site, Stride)
 };
 
 inline llvm::StringRef spelling(Advice::Kind About) {

@@ -89,7 +89,7 @@ private:
         !Request.ForTuning && !Each.Asked.Rules)
       return;
     if (Offer.NeedsTiming && Chosen == Request.Chosen.end() &&
-        !Each.Expected.Source)
+        !Each.Expected.mayGainFromFewerBlocks())
       return;
     if (Chosen != Request.Chosen.end() && !Wrong) {
       if (Chosen->second.Fingerprint.empty() || Offer.Fingerprint.empty() ||

@@ -1,4 +1,6 @@
 #include "Rules/Observed.h"
+#include "Analysis/Functions.h"
+#include "Model/Twin.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -26,12 +28,22 @@ const TimedLaunches *Observation::usualLaunches() const {
   return Longest;
 }
 
+Name linkedName(const DeviceFunction &Kernel) {
+  StringRef Plain = Kernel.Spelling.text();
+  Plain = Plain.substr(Plain.rfind(':') + 1);
+  return Kernel.Symbol == symbolInC(Plain) ? Name(Plain) : Kernel.Spelling;
+}
+
+bool KernelIndex::isCoarsened(Name Kernel) const {
+  return ByName.contains(Name(twinOf(Kernel.text())));
+}
+
 KernelIndex::KernelIndex(const Evidence &Known) {
   for (const Entry &Each : Known.Prover.entries())
     if (const DeviceFunction *Written = Known.functionAt(Each.Code->Where);
         Written && Each.Code->Kernel &&
         All.emplace(Written->Where, Written).second)
-      ByName.emplace(Written->Spelling, Written);
+      ByName.emplace(linkedName(*Written), Written);
 }
 
 /// Demanglers differ in their spaces.

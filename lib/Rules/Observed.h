@@ -30,6 +30,7 @@ public:
 
   std::vector<const DeviceFunction *>
   definitionsOf(const LaunchedName &Launched) const;
+  bool isCoarsened(Name Kernel) const;
   const std::map<Location, const DeviceFunction *> &all() const { return All; }
 
 private:
@@ -37,6 +38,8 @@ private:
   std::multimap<Name, const DeviceFunction *> ByName;
 };
 
+/// Its name in a symbol, where an `extern "C"` function has no namespace.
+Name linkedName(const DeviceFunction &Kernel);
 bool isSameInstance(llvm::StringRef First, llvm::StringRef Second);
 
 /// `12%`, `0.4%` or `under 0.1%`.

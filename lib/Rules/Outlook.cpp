@@ -86,6 +86,19 @@ Outlook outlookFor(ArrayRef<const Entry *> Runners,
   return Timed;
 }
 
+std::optional<int64_t> valueAt(const LaunchShape &Launch,
+                               const Factor &Unknown) {
+  using enum Factor::Kind;
+  if (Unknown.Is == ThreadIndex || Unknown.Is == BlockIndex)
+    return 0;
+  if (Unknown.Is == BlockSize || Unknown.Is == GridSize)
+    return (Unknown.Is == BlockSize ? Launch.Block : Launch.Grid)[Unknown.Axis];
+  auto Given = Launch.Arguments.find(Unknown.Spelling);
+  return Unknown.Is == Parameter && Given != Launch.Arguments.end()
+             ? std::optional(Given->second)
+             : std::nullopt;
+}
+
 LaunchSize sizeOf(const TimedLaunches &Timed, const Profile &Source) {
   return sizeOf({shapeOf(Timed, nullptr)}, /*Complete=*/true, gpuOf(Source));
 }
@@ -105,6 +118,12 @@ bool Outlook::hasBriefBlocks() const {
   constexpr double BriefNanoseconds = 1.4, ManyBlocks = 16384;
   return Usual && Usual->blocks() >= ManyBlocks &&
          Usual->nanosecondsPerBlock() < BriefNanoseconds;
+}
+
+bool Outlook::mayGainFromFewerBlocks() const {
+  constexpr double SlowestNanoseconds = 8, FewestBlocks = 1000;
+  return Usual && Usual->blocks() >= FewestBlocks &&
+         Usual->nanosecondsPerBlock() <= SlowestNanoseconds;
 }
 
 std::optional<double> Outlook::blockNanoseconds() const {

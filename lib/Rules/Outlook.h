@@ -29,12 +29,18 @@ struct Outlook {
   /// Whether the usual launch is large, and goes nearly as fast as the GPU can
   /// start blocks.
   bool hasBriefBlocks() const;
+  /// Whether it is near enough to that for fewer blocks to be worth a try.
+  bool mayGainFromFewerBlocks() const;
   /// How long a block of the usual launch stays on its multiprocessor.
   std::optional<double> blockNanoseconds() const;
 };
 
 Outlook outlookFor(llvm::ArrayRef<const Entry *> Runners,
                    const Observations &Observed);
+
+/// For the first thread of a launch.
+std::optional<int64_t> valueAt(const LaunchShape &Launch,
+                               const Factor &Unknown);
 
 /// The size of launches that a profile timed.
 LaunchSize sizeOf(const TimedLaunches &Timed, const Profile &Source);

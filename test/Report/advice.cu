@@ -59,3 +59,27 @@ __global__ void strides(float *rows, float *columns, Particle *all, int *index, 
   for (int step = 1; step < n; step *= 2)
     columns[0] += columns[2 * step * i];
 }
+
+template <class T> static __device__ T scaled(T x) {
+  if (sizeof(T) == 8)
+    return x * 0.1;
+  return x + sizeof(x * 0.1);
+}
+
+static __device__ float first(const Loose *own) {
+  Loose copy = *own;
+  return copy.v[0];
+}
+
+static __global__ void none(float *x, float *y, int n, int step) {
+  Loose own = {{x[threadIdx.x * step]}};
+  if (threadIdx.x == 0)
+    y[threadIdx.x * n] = scaled(first(&own));
+}
+
+static __global__ void along_y(float *x, int n) { x[threadIdx.x * n + threadIdx.y] = 0; }
+
+void launch(float *x, int n) {
+  none<<<1, 64>>>(x, x, n, 1);
+  along_y<<<1, dim3(1, 64)>>>(x, n);
+}

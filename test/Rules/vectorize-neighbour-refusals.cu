@@ -1,5 +1,5 @@
 // RUN: cuahead check %s --rules=vectorize --no-verify --explain -- -arch=sm_90 \
-// RUN:   | FileCheck %s --implicit-check-not=neighbouring
+// RUN:   | FileCheck %s --implicit-check-not='neighbouring accesses'
 
 #define KERNEL(name) __global__ void name(const short *x, short *y, int n)
 

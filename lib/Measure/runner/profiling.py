@@ -127,7 +127,7 @@ def main(folder: Path) -> None:
     defined = {name for names in request["sources"].values() for name in names}
     if defined.isdisjoint(kernel_name(each.instance).rpartition("::")[2] for each in kernels):
         report(
-            "cuahead: warning: none of these kernels was found in the sources under this folder, "
-            "and a profile applies only to those"
+            "cuahead: warning: none of these kernels was found under this folder; "
+            "a profile applies to the source files under its own, and what they include"
         )
     print(f"Wrote {profile_file.NAME}. `cuahead check --format=kernels` says what to do.")

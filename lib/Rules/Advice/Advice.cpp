@@ -1,6 +1,8 @@
 #include "Rules/Advice/Advice.h"
 #include "Analysis/Access.h"
 #include "Analysis/Functions.h"
+#include "Analysis/Uniformity.h"
+#include "Rules/Advice/Holding.h"
 #include "Rules/Loops/Elements.h"
 #include "Rules/Loops/Trips.h"
 #include "Rules/Vectorize/Vectorize.h"
@@ -11,9 +13,6 @@ using namespace clang;
 
 namespace cuahead {
 namespace {
-
-/// Memory moves in sectors of so many bytes.
-constexpr int64_t Sector = 32;
 
 /// How far apart neighbouring threads are, where `threadIdx.x` is a plain part
 /// of the address.
@@ -42,7 +41,7 @@ std::optional<std::string> describeWideStride(const Polynomial &Stride,
   const auto &[Factors, Bytes] = *Stride.Terms.begin();
   // A variable that scales the index may be 1 at times, as in a tree's sum.
   if (!llvm::isInt<48>(Bytes) ||
-      (Factors.empty() && std::abs(Bytes) <= Sector) ||
+      (Factors.empty() && std::abs(Bytes) <= SectorBytes) ||
       llvm::any_of(Factors, isUnknown))
     return std::nullopt;
   const bool InElements = !Factors.empty() && Bytes % Size == 0;
@@ -96,7 +95,8 @@ public:
   void findUncoalesced() {
     std::set<Name> Named;
     for (const Touch &Each : touchesIn(Code.Function.getBody(), Code)) {
-      if (Each.isOpen() || !accessedPointer(Each.Element))
+      if (Each.isOpen() || !accessedPointer(Each.Element) ||
+          !isRunByWarps(Each.Part))
         continue;
       Access Made = Indices(Code, nullptr).describe(Each.Part);
       std::optional<Polynomial> Stride = strideAcrossWarp(Made.Offset.Value);
@@ -111,7 +111,8 @@ public:
                           Source.quote(Each.Part), *Apart),
             llvm::formatv("lay '{0}' out, or assign the work, so that "
                           "threadIdx.x steps through neighbouring elements",
-                          Made.Base.Spelling.text()));
+                          Made.Base.Spelling.text()),
+            Each.Element, *Stride);
     }
   }
 
@@ -121,7 +122,7 @@ public:
       const Expr *Object = copiedFromMemory(Node);
       const CXXRecordDecl *Class =
           Object ? Object->getType()->getAsCXXRecordDecl() : nullptr;
-      if (!Class || Source.isPlatform(*Class) ||
+      if (!Class || Source.isPlatform(*Class) || !isRunByWarps(Object) ||
           placeOfObject(Object, Code.Context).BaseIsObject)
         return;
       int64_t Size = sizeOf(Object->getType(), Code.Context),
@@ -136,7 +137,8 @@ public:
                           Source.quote(Object), Size / Aligned, Size, Aligned),
             llvm::formatv("declare '{0}' alignas({1}), if every one of them "
                           "lies at such an address",
-                          plainName(*Class), Wanted));
+                          plainName(*Class), Wanted),
+            Object);
     });
   }
 
@@ -149,7 +151,8 @@ public:
         }))
       return;
     if (const Expr *First = findFirst<Expr>(Block, [&](const Expr *Each) {
-          return !Code.inLambda(Each) && widensFloat(Each);
+          return !Code.inLambda(Each) && widensFloat(Each) &&
+                 isRunByWarps(Each);
         }))
       add(First, Advice::Kind::DoubleArithmetic,
           llvm::formatv("'{0}' is computed in double, in code that otherwise "
@@ -160,6 +163,30 @@ public:
   }
 
 private:
+  /// Not if it is never evaluated, or by one chosen thread.
+  bool isRunByWarps(const Stmt *Node) const {
+    for (const Stmt *Outer = nullptr; (Outer = Code.parent(Node));
+         Node = Outer) {
+      if (isa<UnaryExprOrTypeTraitExpr>(Outer))
+        return false;
+      const auto *If = dyn_cast<IfStmt>(Outer);
+      if (!If || !If->getCond() || Node == bare(If->getCond()))
+        continue;
+      const bool InThen = Code.encloses(If->getThen(), Node);
+      if (std::optional<int64_t> Known =
+              constantValue(If->getCond(), Code.Context);
+          Known && (*Known != 0) != InThen)
+        return false;
+      for (const Expr *Test : operandsOf(If->getCond(), BO_LAnd))
+        if (const auto *Equal =
+                dyn_cast<BinaryOperator>(Test->IgnoreParenImpCasts());
+            InThen && Equal && Equal->getOpcode() == BO_EQ &&
+            (coordinatesOf(Equal, Code) & ThreadX))
+          return false;
+    }
+    return true;
+  }
+
   bool widensFloat(const Expr *Value) const {
     if (const auto *Call = dyn_cast<CallExpr>(Value))
       return isDouble(Call->getType()) && Call->getDirectCallee() &&
@@ -196,10 +223,13 @@ private:
   }
 
   void add(const Expr *At, Advice::Kind About, std::string Text,
-           std::string Remedy) {
+           std::string Remedy, const Expr *Accessed = nullptr,
+           Polynomial Stride = {}) {
     Found.insert({Source.locate(At->getBeginLoc()),
                   Source.locate(writtenFunction(Code.Function).getLocation()),
-                  About, std::move(Text), std::move(Remedy)});
+                  About, std::move(Text), std::move(Remedy),
+                  Accessed ? Source.locate(accessSite(Accessed)) : Location(),
+                  std::move(Stride)});
   }
 
   const Body &Code;

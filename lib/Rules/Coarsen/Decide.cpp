@@ -155,9 +155,8 @@ void decideKernel(Candidate &Offered, const Circumstances &Given) {
   if (Made->Launches.empty())
     return Left.empty() ? Offered.leave("no launch of it is in sight")
                         : Offered.leave(Left);
-  const TimedLaunches *Usual = Offered.Expected.Usual;
   Offered.Report.Tunable =
-      !Usual || Usual->nanosecondsPerBlock() <= 2 * SlowestBlock;
+      !Offered.Expected.Source || Offered.Expected.mayGainFromFewerBlocks();
 
   CoarsePayoff Expected = expectPayoff(Offered, Made->Drafted, Given.Verified);
   Made->Guessed = !Offered.Chosen &&

@@ -10,6 +10,8 @@ namespace cuahead {
 namespace {
 
 constexpr unsigned UsualFactor = 4;
+/// In nanoseconds of a launch for each block. No slower kernel gained a tenth.
+constexpr double SlowestBlock = 4;
 /// As the helper header has them.
 constexpr int64_t FewestThreads = 1000000, SmallestBlock = 64;
 

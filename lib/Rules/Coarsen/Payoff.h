@@ -10,10 +10,6 @@ namespace cuahead {
 /// A thread that has more keeps the GPU busy by itself.
 inline constexpr unsigned LightInstructions = 120;
 
-/// In a launch's nanoseconds for each block. No slower kernel has gained a
-/// tenth.
-inline constexpr double SlowestBlock = 4;
-
 /// Why the draft has no plan for the form, or null.
 const Reason *obstacleTo(CoarseForm Form, const KernelDraft &Drafted);
 

@@ -9,15 +9,8 @@ static std::optional<int64_t> tripsOf(const Candidate &Offered,
                                       const Polynomial &Range) {
   auto At = [&](const LaunchShape &Launch, bool Own) -> std::optional<int64_t> {
     auto ValueOf = [&](const Factor &Unknown) -> std::optional<int64_t> {
-      using enum Factor::Kind;
-      if (Unknown.Is == ThreadIndex || Unknown.Is == BlockIndex)
-        return 0;
-      if (Unknown.Is == BlockSize || Unknown.Is == GridSize)
-        return (Unknown.Is == BlockSize ? Launch.Block
-                                        : Launch.Grid)[Unknown.Axis];
-      auto Given = Launch.Arguments.find(Unknown.Spelling);
-      return Own && Unknown.Is == Parameter && Given != Launch.Arguments.end()
-                 ? std::optional(Given->second)
+      return Own || Unknown.Is != Factor::Kind::Parameter
+                 ? valueAt(Launch, Unknown)
                  : std::nullopt;
     };
     std::optional<int64_t> Extent = Range.evaluate(ValueOf),

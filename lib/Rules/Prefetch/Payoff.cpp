@@ -188,8 +188,9 @@ private:
   }
 
   std::string shortness() const {
-    return formatv("it makes {0} {1} trips", Trips.Exactly ? "only" : "at most",
-                   std::max<int64_t>(*Trips.AtMost, 0));
+    return formatv(
+        "it makes {0} {1} trip{2}", Trips.Exactly ? "only" : "at most",
+        std::max<int64_t>(*Trips.AtMost, 0), Trips.AtMost == 1 ? "" : "s");
   }
 
   std::optional<std::string> whyNever() const {

@@ -140,7 +140,7 @@ class TimerRecordsTest(unittest.TestCase):
     def test_names(self) -> None:
         for demangled, instance in {
             "scale(float const*, float*)": "scale(float*, float*)",
-            "void a::b<pair<int, int>, (1>2)>(void (*)(int))": "a::b<pair<int, int>, (1>2)>(void (*)(int))",
+            "void a::b<c<int, int>, (1>2)>(int (*)(int))": "a::b<c<int, int>, (1>2)>(int (*)(int))",
             "std::enable_if<(3)<(4), void>::type a::b<3>(int)": "a::b<3>(int)",
             "void (anonymous namespace)::copy<int const>(int const*)": "copy<int const>(int*)",
             "void a::add_coarse<float>(cuahead::Packs<4>, float*)": "a::add<float>(float*)",
@@ -168,6 +168,16 @@ class OutputTest(unittest.TestCase):
         fast = b"Elapsed time: 0.05\nsum 1.5 in  3 (us), 12.4 GB/s\n"
         self.assertIsNone(self.difference([slow, slow], fast))
         self.assertIn("sum 1.5", self.difference([slow, slow], fast.replace(b"1.5", b"1.6")) or "")
+
+    def test_results_that_look_like_timings_are_compared(self) -> None:
+        for line in (b"max error at final time: 1", b"velocity 1 m/s", b"sum 1 s=3"):
+            self.assertIsNotNone(self.difference([line, line], line.replace(b"1", b"2")), line)
+        for line in (b"GPU Runtime: 1", b"kernel_time=1", b"GFLOPS: 1", b"execution time 1"):
+            self.assertIsNone(self.difference([line, line], line.replace(b"1", b"2")), line)
+
+    def test_order_counts_if_the_original_keeps_one(self) -> None:
+        self.assertIsNotNone(self.difference([b"1\n2\n", b"1\n2\n"], b"2\n1\n"))
+        self.assertIsNone(self.difference([b"1\n2\n3\n", b"2\n1\n3\n"], b"3\n2\n1\n"))
 
     def test_steady_lines_count_among_those_that_vary(self) -> None:
         originals = [b"0.0123\nmismatches \xe9 0\n", b"0.0125\nmismatches \xe9 0\n"]
