@@ -95,6 +95,13 @@ Expected<int> runTune(CommandLine &Line) {
   if (Found->failed())
     return Failed;
 
+  constexpr size_t ManyKernels = 20;
+  if (size_t Kernels = KernelIndex(*Found->Request.Known).all().size();
+      Kernels > ManyKernels && Found->Request.Observed.empty() &&
+      Given->UsesProfile)
+    errs() << "cuahead: preparing candidates for " << Kernels
+           << " kernels; after 'cuahead profile', only those that matter need "
+              "any\n";
   std::vector<Site> Sites = [&] {
     ProgressLine Status;
     return findSites(Found->Request, std::bind_front(Status.observer(),

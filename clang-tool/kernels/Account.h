@@ -37,7 +37,11 @@ struct KernelAccount {
   /// The two that matter most, and the advice that is not among them.
   std::vector<Holdback> Holdbacks, MoreAdvice;
 
-  bool matters() const { return !Seen || Seen->matters() || !Changes.empty(); }
+  /// A change that it only shares with a hotter kernel is told there.
+  bool matters() const {
+    return !Seen || Seen->matters() ||
+           llvm::any_of(Changes, std::mem_fn(&Finding::Negligible));
+  }
   double share() const { return Seen ? Seen->share() : 0; }
   /// Labelled facts, in words: its time, occupancy, frame and measured gain.
   std::vector<std::pair<llvm::StringRef, std::string>> figures() const;

@@ -53,22 +53,25 @@ private:
           "fuse it with the kernels around it, or give a launch more work");
   }
 
+  /// The frame of a library's routine is seldom touched, and is left out.
   void frame() {
-    if (!Kernel.Compiled || !Kernel.Compiled->After.Stack)
+    if (!Kernel.Compiled)
       return;
     const Resources &Uses = Kernel.Compiled->After;
-    Reason Cause{Kernel.Where};
     for (const Finding *Each : Kernel.Others)
-      if (Each->Where == Kernel.Where && !Each->Cause.Text.empty() &&
-          Each->Key.Subject == FrameSubject)
-        Cause = Each->Cause;
-    add(Cause.Where ? Cause.Where : Kernel.Where,
-        formatv("{0} bytes of local memory{1}{2}", Uses.Stack,
-                Cause.Text.empty() ? "" : ": ", Cause.Text),
-        Uses.Spills ? "keep fewer values live at once, or loosen its limit on "
-                      "registers"
-                    : "index small arrays by constants, and call what has a "
-                      "frame of its own from another kernel");
+      if (Each->Key.Subject == FrameSubject && !Each->Cause.Text.empty()) {
+        add(Each->Cause.Where ? Each->Cause.Where : Kernel.Where,
+            "local memory holds " + Each->Cause.Text,
+            "index it by constants alone, make it smaller, or move it to "
+            "shared memory");
+        break;
+      }
+    if (Uses.Spills)
+      add(Kernel.Where,
+          formatv("{0} bytes are spilled to stay within {1} registers",
+                  Uses.Spills, Uses.Registers),
+          "keep fewer values live at once, or raise any limit on its "
+          "registers");
   }
 
   void advice(Advice::Kind About) {
@@ -126,7 +129,9 @@ private:
         bool Loop = rule(Each->Key.Origin).When == Stage::Loops;
         if (Each->Result != Outcome::LeftAlone ||
             Each->LeftFor != Ground::Obstacle || Each->WantsPromise != Easy ||
-            ByHand.empty() || (!Loop && Each->Proof != Standing::Unknown) ||
+            ByHand.empty() ||
+            (Loop ? Each->Proof == Standing::Refuted
+                  : Each->Proof != Standing::Unknown) ||
             any_of(Kernel.Changes,
                    [&](const Finding *Change) {
                      return Loop && Each->Range.contains(Change->Range);

@@ -115,7 +115,7 @@ LaunchSize Outlook::size(const LaunchSize &Proved) const {
 
 bool Outlook::hasBriefBlocks() const {
   // A large GPU starts one about every 0.6 ns.
-  constexpr double BriefNanoseconds = 1.4, ManyBlocks = 16384;
+  constexpr double BriefNanoseconds = 0.72, ManyBlocks = 16384;
   return Usual && Usual->blocks() >= ManyBlocks &&
          Usual->nanosecondsPerBlock() < BriefNanoseconds;
 }
@@ -126,9 +126,7 @@ bool Outlook::mayGainFromFewerBlocks() const {
          Usual->nanosecondsPerBlock() <= SlowestNanoseconds;
 }
 
-std::optional<double> Outlook::blockNanoseconds() const {
-  if (!Source)
-    return std::nullopt;
+double Outlook::blockNanoseconds() const {
   LaunchSize Size = sizeOf(*Usual, *Source);
   Resources Uses{.Registers = Registers,
                  .Shared = static_cast<unsigned>(Usual->SharedBytes)};

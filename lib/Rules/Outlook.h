@@ -31,8 +31,9 @@ struct Outlook {
   bool hasBriefBlocks() const;
   /// Whether it is near enough to that for fewer blocks to be worth a try.
   bool mayGainFromFewerBlocks() const;
-  /// How long a block of the usual launch stays on its multiprocessor.
-  std::optional<double> blockNanoseconds() const;
+  /// How long a block of the usual launch stays on its multiprocessor. It needs
+  /// a `Source`.
+  double blockNanoseconds() const;
 };
 
 Outlook outlookFor(llvm::ArrayRef<const Entry *> Runners,

@@ -28,7 +28,7 @@ __global__ void narrowed(float *x) {
   x[2] = sqrt(x[2]) + 1.0 / 4;
 }
 
-struct Loose { float v[4]; };
+typedef struct { float v[4]; } Loose;
 struct alignas(16) Tight { float v[4]; };
 
 // PTX-LABEL: .entry {{.*}}packs

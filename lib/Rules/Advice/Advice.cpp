@@ -117,7 +117,7 @@ public:
   }
 
   void findSplitPacks() {
-    std::set<std::string> Named;
+    std::set<const CXXRecordDecl *> Told;
     forEachOutsideLambdas(Code.Function.getBody(), [&](const Stmt *Node) {
       const Expr *Object = copiedFromMemory(Node);
       const CXXRecordDecl *Class =
@@ -129,15 +129,17 @@ public:
               Wanted = std::min(Size, PackBytes),
               Aligned = Code.Context.getTypeAlignInChars(Object->getType())
                             .getQuantity();
+      const TypedefNameDecl *Alias = Class->getTypedefNameForAnonDecl();
+      const std::string Named = Alias ? plainName(*Alias) : plainName(*Class);
       if (llvm::isPowerOf2_64(Size) && Size <= 4 * PackBytes &&
-          Aligned < Wanted && Named.insert(plainName(*Class)).second)
+          Aligned < Wanted && Told.insert(Class).second)
         add(Object, Advice::Kind::SplitPack,
             llvm::formatv("'{0}' moves in up to {1} accesses, since its type "
                           "has {2} bytes and is aligned to {3}",
                           Source.quote(Object), Size / Aligned, Size, Aligned),
             llvm::formatv("declare '{0}' alignas({1}), if every one of them "
                           "lies at such an address",
-                          plainName(*Class), Wanted),
+                          Named, Wanted),
             Object);
     });
   }

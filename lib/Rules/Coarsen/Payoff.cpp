@@ -10,8 +10,6 @@ namespace cuahead {
 namespace {
 
 constexpr unsigned UsualFactor = 4;
-/// In nanoseconds of a launch for each block. No slower kernel gained a tenth.
-constexpr double SlowestBlock = 4;
 /// As the helper header has them.
 constexpr int64_t FewestThreads = 1000000, SmallestBlock = 64;
 
@@ -48,11 +46,13 @@ std::optional<std::string> whyNoGain(const Candidate &Offered,
   if (Offered.Expected.hasBriefBlocks() && !Does.HasAtomics)
     return std::nullopt;
   if (const TimedLaunches *Usual = Offered.Expected.Usual;
-      Usual && (Does.HasLoop || Usual->nanosecondsPerBlock() > SlowestBlock))
+      Usual && (Does.HasLoop || !Offered.Expected.mayGainFromFewerBlocks()))
     return formatv(
         "its blocks take {0} each, and starting one is a small part of that",
         describeTime(Usual->nanosecondsPerBlock()));
-  if (Does.CallsLoop || Does.HasLoop)
+  if (Does.HasLoop)
+    return "it has a loop";
+  if (Does.CallsLoop)
     return "a function that it calls has a loop";
   if (Does.Operations > MostOperations)
     return "its body is too heavy to gain";

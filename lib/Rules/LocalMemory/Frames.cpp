@@ -87,8 +87,9 @@ void clearInnocent(const Findings &All, const Conclusion &Settled) {
 }
 
 /// Those that the PTX shows, or failing any, those that it does not rule out.
+/// `Largest` is set if a variable is among them.
 std::set<Reason> causesOf(const KernelReport &Kernel, const Findings &All,
-                          const Conclusion &Settled) {
+                          const Conclusion &Settled, Reason &Largest) {
   local::FrameCauses Found = causesIn(Kernel, Settled);
   std::set<Reason> Causes(Found.Calls.begin(), Found.Calls.end());
   // Of a template's variable, the largest instance that fits is the likeliest.
@@ -107,12 +108,15 @@ std::set<Reason> causesOf(const KernelReport &Kernel, const Findings &All,
           Left != All.end()
               ? Left->second->Report.Cause
               : Reason{Variable.Where, "the rule was not asked to edit it"};
-      Causes.insert(
-          {Why.Where,
-           llvm::formatv("{0}'{1}' ({2} bytes, declared on line {3}): {4}",
-                         Needed == InFrame::Yes ? "" : "perhaps ",
-                         Variable.Spelling.text(), Variable.Bytes,
-                         Variable.Where.Line, Why.Text)});
+      Reason Cause{
+          Why.Where,
+          llvm::formatv("{0}'{1}' ({2} bytes, declared on line {3}): {4}",
+                        Needed == InFrame::Yes ? "" : "perhaps ",
+                        Variable.Spelling.text(), Variable.Bytes,
+                        Variable.Where.Line, Why.Text)};
+      if (Largest.Text.empty())
+        Largest = Cause;
+      Causes.insert(Cause);
     }
     if (!Causes.empty() || Kernel.After.Spills)
       break;
@@ -135,7 +139,7 @@ Finding explainFrame(const KernelReport &Kernel, const Findings &All,
       Kernel.Instance.empty() ? Kernel.Kernel.str() : Kernel.Instance,
       Uses.Stack, Kernel.Architecture);
 
-  std::set<Reason> Causes = causesOf(Kernel, All, Settled);
+  std::set<Reason> Causes = causesOf(Kernel, All, Settled, Result.Cause);
   Result.Notes.assign(Causes.begin(), Causes.end());
 
   if (Uses.Spills) {
@@ -151,7 +155,6 @@ Finding explainFrame(const KernelReport &Kernel, const Findings &All,
     Result.Notes.push_back(
         {Kernel.Where, "no variable of this code is known to cause it; look to "
                        "library code, calls that are not inlined, or -G"});
-  Result.Cause = Result.Notes.front();
   return Result;
 }
 

@@ -93,6 +93,10 @@ public:
     Drafted.Step = Context.Formulas.stepOf(Counted);
     Drafted.Leftover = leftoverOf(Counted, Code);
     Drafted.Work = costOf(Counted.Body, Code).Operations;
+    Drafted.Subordinate = isMinor(Counted.Body, Code);
+    for (const Stmt *Outer = Code.parent(Counted.Body);
+         (Outer = Code.parent(Outer));)
+      Drafted.Subordinate |= loopBody(Outer) != nullptr;
     Drafted.Architecture = Context.Rule.LowestArchitecture;
     return std::nullopt;
   }

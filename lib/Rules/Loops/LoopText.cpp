@@ -55,6 +55,7 @@ void mergeFigures(LoopText &Kept, LoopText &Other) {
   Other.Work = Kept.Work = std::max(Kept.Work, Other.Work);
   Other.Architecture = Kept.Architecture =
       std::min(Kept.Architecture, Other.Architecture);
+  Other.Subordinate = Kept.Subordinate |= Other.Subordinate;
   Other.Extent = Kept.Extent;
   Other.Step = Kept.Step;
   Other.Leftover = Kept.Leftover = std::max(Kept.Leftover, Other.Leftover);

@@ -52,6 +52,8 @@ struct LoopText {
   std::optional<int64_t> Leftover;
   /// Roughly, the operations in one iteration.
   int64_t Work = 0;
+  /// It lies in another loop, or is a very small part of its function.
+  bool Subordinate = false;
   /// The oldest that the unit is compiled for.
   unsigned Architecture = 0;
 
@@ -73,7 +75,7 @@ struct LoopText {
                  InBlock, OnHostToo, Opening, Indent, IndentStep, BeforeBrace,
                  PragmaIndent, Comments, Preamble, Counter, CounterType, Start,
                  Limit, CounterUpdate, Unbatchable, Unrepeatable, Extent, Step,
-                 Leftover, Work, Architecture)
+                 Leftover, Work, Subordinate, Architecture)
 };
 
 /// Whether neighbouring threads are only a few elements apart, so that each

@@ -63,20 +63,39 @@ bool gridFitsLoop(const Candidate &Offered, const LoopText &Loop) {
   });
 }
 
-std::optional<std::string> tooBrief(const Candidate &Offered) {
-  // About 2 us of that go to starting and ending a launch.
+/// About 2 us of a launch go to starting and ending it.
+static std::optional<std::string> whyTooBrief(const Outlook &Expected) {
   constexpr double BriefNanoseconds = 3500;
-  const TimedLaunches *Usual = Offered.Expected.Usual;
-  if (!Usual || Usual->nanosecondsEach() >= BriefNanoseconds)
+  if (Expected.Usual->nanosecondsEach() >= BriefNanoseconds)
     return std::nullopt;
-  return "a launch takes only " + describeTime(Usual->nanosecondsEach()) +
+  return "a launch takes only " +
+         describeTime(Expected.Usual->nanosecondsEach()) +
          ", too little for many trips";
+}
+
+std::optional<std::string> whyProfiledLoopIsShort(const Candidate &Offered,
+                                                  const LoopText &Loop) {
+  constexpr double BriefNanoseconds = 5000;
+  const Outlook &Expected = Offered.Expected;
+  if (!Expected.Source)
+    return std::nullopt;
+  if (std::optional<std::string> Why = whyTooBrief(Expected);
+      Why || tripsOf(Offered, Loop).Exactly)
+    return Why;
+  if (double Lifetime = Expected.blockNanoseconds();
+      Lifetime < BriefNanoseconds)
+    return "a thread runs for only " + describeTime(Lifetime) +
+           ", too little for many trips";
+  if (Loop.Subordinate || gridFitsLoop(Offered, Loop))
+    return "the profile does not tell its trips, and such a loop often makes "
+           "few";
+  return std::nullopt;
 }
 
 bool isSeenToBeShort(const Candidate &Offered, const LoopText &Loop) {
   constexpr int64_t FewestTrips = 3;
   return Offered.Expected.Source &&
-         (tooBrief(Offered) ||
+         (whyTooBrief(Offered.Expected) ||
           tripsOf(Offered, Loop).Exactly.value_or(FewestTrips) < FewestTrips);
 }
 

@@ -19,8 +19,9 @@ bool isUnknown(const Factor &Each);
 /// grid for itself. That is most often one thread to an element.
 bool gridFitsLoop(const Candidate &Offered, const LoopText &Loop);
 
-/// Set if a profile shows that no thread has the time for many trips.
-std::optional<std::string> tooBrief(const Candidate &Offered);
+/// Set if there is a profile, and it suggests few trips without counting them.
+std::optional<std::string> whyProfiledLoopIsShort(const Candidate &Offered,
+                                                  const LoopText &Loop);
 
 /// Whether a profile leaves no doubt of that, so that tuning is in vain.
 bool isSeenToBeShort(const Candidate &Offered, const LoopText &Loop);

@@ -110,6 +110,10 @@ public:
       return no(shortness());
     if (Size.Fills == Fill::Full || Size.Fills == Fill::Mixed)
       return no(Enough);
+    if (Offered.Expected.Source && !Trips.Exactly &&
+        Offered.Asked.Into == PrefetchInto::Auto)
+      return no("prefetch instructions pay only in a long loop, and the "
+                "profile does not tell its trips");
     if (!Drafted.Irregular)
       return no("ptxas batches the loads of so plain a body, and prefetch "
                 "instructions would hinder it");
@@ -164,7 +168,8 @@ private:
     Result.Shortest = Heavy ? 1 : 2;
     if (Short)
       return no(shortness());
-    if (std::optional<std::string> Why = tooBrief(Offered))
+    if (std::optional<std::string> Why =
+            whyProfiledLoopIsShort(Offered, Drafted))
       return no(*Why);
     if (Drafted.Work > LargestBatch)
       return no(Hidden);
@@ -198,7 +203,7 @@ private:
       return shortness();
     if (Drafted.Work > HeaviestBody)
       return Hidden;
-    return tooBrief(Offered);
+    return whyProfiledLoopIsShort(Offered, Drafted);
   }
 
   /// The helper must carry all that a batch would, and read well.
@@ -235,16 +240,24 @@ private:
 
   Prefetching pipeline() const {
     int64_t Words = wordsOf(Freedom.Pipeable);
-    unsigned Distance =
-        Freedom.Meets                                                     ? 4
-        : Size.Fills == Fill::Sparse && !(Drafted.Irregular && Words > 1) ? 32
-                                                                          : 16;
+    // A scheduler's only warp has nothing else to wait with.
+    const bool Lone = Offered.Expected.Source && Size.Threads <= FewThreads;
+    unsigned Distance = Freedom.Meets ? 4
+                        : Size.Fills == Fill::Sparse &&
+                                (Lone || !(Drafted.Irregular && Words > 1))
+                            ? 32
+                            : 16;
     return {PrefetchInto::Registers, fit(Distance, Words, 2),
             !Freedom.Widenable.empty()};
   }
 
   Prefetching batch(bool Deep) const {
-    unsigned Distance = Freedom.Meets ? 4 : Deep ? 16 : Drafted.Strided ? 4 : 8;
+    const bool SeenLong =
+        Offered.Expected.Source && Trips.Exactly >= FewestDeepTrips;
+    unsigned Distance = Freedom.Meets                  ? 4
+                        : Deep                         ? 16
+                        : Drafted.Strided && !SeenLong ? 4
+                                                       : 8;
     return {PrefetchInto::Batch, fit(Distance, wordsOf(Freedom.Batchable), 1)};
   }
 

@@ -76,7 +76,7 @@ std::optional<std::string> whyNoGain(const Candidate &Offered,
   if (gridFitsLoop(Offered, Drafted))
     return "its launches work out their grids, so a thread may make only one "
            "trip";
-  return tooBrief(Offered);
+  return whyProfiledLoopIsShort(Offered, Drafted);
 }
 
 Edits write(const PackDraft &Drafted, StringRef Helper) {
