@@ -88,6 +88,14 @@ public:
                                                   Right.Changes.size(),
                                                   Left.Where, Left.Title);
     });
+    KernelAccount Loose{"Functions that no kernel in these files calls"};
+    for (const Finding &Each : Found.Planned.Findings)
+      if (Each.Result == Outcome::Rewrite &&
+          none_of(Each.KernelPlaces,
+                  [&](Location Where) { return Own.contains(Where); }))
+        Loose.Changes.push_back(&Each);
+    if (!Loose.Changes.empty())
+      Result.Kernels.push_back(std::move(Loose));
     Result.Causes = findRootCauses(Found.Planned.Findings);
     return std::move(Result);
   }

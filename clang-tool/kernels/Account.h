@@ -23,7 +23,8 @@ struct Occupancy {
 
 struct KernelAccount {
   std::string Title;
-  /// Unset for one that was timed and is not in the files given.
+  /// Unset for one that was timed and is not in the files given, and for the
+  /// entry that holds the rewrites of no kernel.
   Location Where;
   std::optional<Observation> Seen;
   /// After the changes, of the instance that ran longest.

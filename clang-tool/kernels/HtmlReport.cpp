@@ -51,7 +51,10 @@ public:
         << reportStyle() << "</style>\n<h1>cuahead</h1>\n<p>"
         << counted(Found.count(Outcome::Rewrite), "rewrite") << " in "
         << counted(count_if(All.Kernels,
-                            [](auto &Each) { return !Each.Changes.empty(); }),
+                            [](auto &Each) {
+                              return Each.Where && Each.matters() &&
+                                     !Each.Changes.empty();
+                            }),
                    "kernel")
         << ".</p>\n";
     printWarnings();
@@ -111,8 +114,9 @@ private:
     Out << formatv(
         "<section id=kernel-{0}>\n<h3>{1} <small>{2}</small></h3>\n<dl>\n",
         Number, escaped(Kernel.Title),
-        Kernel.Where ? escaped(describePlace(Kernel.Where))
-                     : "not in these files");
+        Kernel.Where  ? escaped(describePlace(Kernel.Where))
+        : Kernel.Seen ? "not in these files"
+                      : "");
     for (const auto &[Label, Text] : Kernel.figures())
       Row(Label, escaped(Text));
     if (Kernel.Gains.empty() && !Kernel.Changes.empty())

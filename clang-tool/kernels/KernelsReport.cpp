@@ -23,8 +23,9 @@ void printHoldback(raw_ostream &Out, StringRef Label, const Holdback &Each) {
 
 void printKernel(const KernelAccount &Kernel, raw_ostream &Out) {
   WithColor(Out, raw_ostream::SAVEDCOLOR, /*Bold=*/true) << Kernel.Title;
-  Out << "  "
-      << (Kernel.Where ? describePlace(Kernel.Where) : "(not in these files)")
+  Out << (Kernel.Where  ? "  " + describePlace(Kernel.Where)
+          : Kernel.Seen ? "  (not in these files)"
+                        : "")
       << '\n';
   for (const auto &[Label, Text] : Kernel.figures())
     printRow(Out, Label, Text);

@@ -83,6 +83,9 @@ private:
         Each.Report.KernelPlaces.insert(Runner->Code->Where);
       }
     Each.Expected = outlookFor(Each.Runners, Request.Observed);
+    if (!Each.Expected.Negligible)
+      Each.Expected.Negligible =
+          whyUncalled(Each.Runners, Known, Request.Observed);
     Each.Report.Negligible = Each.Expected.Negligible.has_value();
     auto Chosen = Request.Chosen.find(Each.Report.Key);
     if (rule(Offer.Origin).OnlyMeasured && Chosen == Request.Chosen.end() &&

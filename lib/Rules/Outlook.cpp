@@ -1,5 +1,7 @@
 #include "Rules/Outlook.h"
+#include "Support/Path.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -84,6 +86,27 @@ Outlook outlookFor(ArrayRef<const Entry *> Runners,
           Timed.Launches.push_back({Kernel, shapeOf(Each, Kernel->Code)});
       }
   return Timed;
+}
+
+std::optional<Reason> whyUncalled(ArrayRef<const Entry *> Runners,
+                                  const Evidence &Known,
+                                  const Observations &Observed) {
+  auto MayRun = [&](const Entry *Each) {
+    const Function *Code = Each->Code;
+    return Code->Kernel || Code->Exposed ||
+           none_of(make_second_range(Observed),
+                   [&](const Observation &Seen) {
+                     return isUnder(Code->Where.File.text(),
+                                    sys::path::parent_path(Seen.Source->Path));
+                   }) ||
+           any_of(Known.Prover.entries(), [&](const Entry &Other) {
+             return is_contained(Other.Touches.Escaped, Code);
+           });
+  };
+  if (Runners.empty() || any_of(Runners, MayRun))
+    return std::nullopt;
+  return Reason{
+      {}, "no kernel in sight calls it, so the profile shows no use of it"};
 }
 
 std::optional<int64_t> valueAt(const LaunchShape &Launch,

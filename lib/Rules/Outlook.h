@@ -39,6 +39,12 @@ struct Outlook {
 Outlook outlookFor(llvm::ArrayRef<const Entry *> Runners,
                    const Observations &Observed);
 
+/// Set if the kernels around some code were profiled, and nothing in sight
+/// leads from a kernel to it.
+std::optional<Reason> whyUncalled(llvm::ArrayRef<const Entry *> Runners,
+                                  const Evidence &Known,
+                                  const Observations &Observed);
+
 /// For the first thread of a launch.
 std::optional<int64_t> valueAt(const LaunchShape &Launch,
                                const Factor &Unknown);

@@ -18,7 +18,7 @@ namespace {
 /// of the address.
 std::optional<Polynomial> strideAcrossWarp(const Polynomial &Offset) {
   Polynomial Stride;
-  for (auto [Factors, Coefficient] : Offset.Terms) {
+  for (const auto &[Factors, Coefficient] : Offset.Terms) {
     std::vector<Factor> Others = Factors;
     size_t Lanes = std::erase_if(Others, [](const Factor &Each) {
       return Each.Is == Factor::Kind::ThreadIndex && Each.Axis == 0;
