@@ -149,7 +149,7 @@ json::Value diagnostic(const Review &Made, const Finding &Found, Range Mark) {
       {"range", Mark},
       {"severity", int{Found.Result == Outcome::Rewrite ? Hint : Warning}},
       {"source", "cuahead"},
-      {"code", spelling(Found.Key.Origin)},
+      {"code", Found.Key.Function ? spelling(Found.Key.Origin) : "set-up"},
       {"message", asUtf8(Found.Message)},
       {"relatedInformation", related(Made, Found.Notes)}};
 }

@@ -89,14 +89,7 @@ public:
       if (Request.Editable(File))
         Editable.push_back(path(File));
     }
-    json::Array Kernels;
-    for (const KernelIndex Index(*Request.Known);
-         const auto &[Where, Each] : Index.all()) {
-      KernelNumbers[Where] = Kernels.size();
-      Kernels.push_back(json::Object{{"name", linkedName(*Each).text()},
-                                     {"signature", Each->Signature.text()},
-                                     {"parameters", Each->Parameters}});
-    }
+    json::Array Kernels = kernels();
     for (const Site &Owner : Sites)
       Described.push_back(describe(Owner));
     return json::Object{
@@ -191,8 +184,7 @@ private:
   json::Object describe(const Site &Owner) {
     json::Array Kernels, Entries, Options;
     for (Location Kernel : Owner.Kernels)
-      if (auto Known = KernelNumbers.find(Kernel); Known != KernelNumbers.end())
-        Kernels.push_back(Known->second);
+      Kernels.push_back(KernelNumbers.at(Kernel));
     for (const auto &[Key, Fingerprint] : Owner.Proposals)
       Entries.push_back(describe(Key, Fingerprint));
     for (const auto &[Strategy, Option] : Owner.Options) {
@@ -214,6 +206,25 @@ private:
                         {"kernels", std::move(Kernels)},
                         {"entries", std::move(Entries)},
                         {"options", std::move(Options)}};
+  }
+
+  /// Every kernel, so that the runner can tell namesakes apart. A library's may
+  /// run the user's code too.
+  json::Array kernels() {
+    json::Array Described;
+    for (const Entry &Each : Request.Known->Prover.entries()) {
+      const Function &Code = *Each.Code;
+      if (!Code.Kernel ||
+          !KernelNumbers.try_emplace(Code.Where, Described.size()).second)
+        continue;
+      const DeviceFunction InLibrary{Code.Spelling},
+          *Own = Request.Known->functionAt(Code.Where);
+      const DeviceFunction &Written = Own ? *Own : InLibrary;
+      Described.push_back(json::Object{{"name", linkedName(Written).text()},
+                                       {"signature", Written.Signature.text()},
+                                       {"parameters", Written.Parameters}});
+    }
+    return Described;
   }
 
   /// The translation units that read each edited file.

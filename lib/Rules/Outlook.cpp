@@ -61,7 +61,7 @@ Outlook outlookFor(ArrayRef<const Entry *> Runners,
     auto Seen = Observed.find(Each->Code->Where);
     if (Seen != Observed.end())
       Kernels.try_emplace(Seen->first, Each, &Seen->second);
-    else if (Each->Code->Kernel && !Each->Code->System)
+    else if (Each->Code->Kernel)
       return inSight(Runners);
   }
   if (Kernels.empty())
