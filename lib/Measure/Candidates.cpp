@@ -133,8 +133,12 @@ std::vector<Site> findSites(PlanRequest Request,
   Choices NoLoops;
   for (const Finding &Loop : make_filter_range(Untuned.Findings, isTunableLoop))
     NoLoops[Loop.Key].Apply = false;
-  // The first finds the rewrites that give way to a loop's.
-  std::vector<Choices> Trials{NoLoops};
+  // The first two find the rewrites that give way to a loop's, or that only pay
+  // without another.
+  std::vector<Choices> Trials{NoLoops, NoLoops};
+  for (const Finding &Each : Untuned.Findings)
+    if (Each.Result == Outcome::Rewrite && Each.TunedTogether)
+      Trials.back()[Each.Key].Apply = false;
   for (const auto &[Layer, Loops] : loopsByDepth(Untuned))
     for (const std::optional<Tactic> &Wanted : strategiesOf(Layer.first)) {
       Choices &Chosen = Trials.emplace_back(NoLoops);

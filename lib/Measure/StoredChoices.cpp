@@ -106,6 +106,8 @@ private:
       if (Entry == Stored.end())
         return false;
       Chosen[keyOf(*Offer)] = (*Entry)->Chosen;
+      // What is there already is refused.
+      WasFixed |= (*Entry)->Chosen.Apply && Offer->get<Refusal>();
       Stored.erase(Entry);
       return true;
     });
