@@ -64,18 +64,15 @@ public:
         Index(Known) {}
 
   Accounts run() && {
-    for (const Entry &Each : Known.Prover.entries())
-      if (Each.Code->Kernel && Known.functionAt(Each.Code->Where) &&
-          Request.Editable(Each.Code->Where.File))
-        Instances[Each.Code->Where].push_back(&Each);
     for (const auto *Kind : {&Found.Planned.Kernels, &Found.Planned.Explained})
       for (const KernelReport &Each : *Kind)
         Compiled[Each.Where].push_back(&Each);
-    for (Location Where : make_first_range(Instances))
-      open(Where);
+    for (Location Where : make_first_range(Index.all()))
+      if (Request.Editable(Where.File))
+        open(Where);
     distribute();
     for (auto &[Where, Kernel] : Own) {
-      Kernel.Fills = occupancyOf(Kernel, Instances.at(Where));
+      Kernel.Fills = occupancyOf(Kernel, Index.all().at(Where));
       findHoldbacks(Kernel);
       // A coarse twin is told with its kernel.
       if (!Known.functionAt(Where)->Signature.text().starts_with("(cuahead::"))
@@ -161,7 +158,6 @@ private:
   const PlanRequest &Request;
   const Evidence &Known;
   const KernelIndex Index;
-  std::map<Location, std::vector<const Entry *>> Instances;
   std::map<Location, std::vector<const KernelReport *>> Compiled;
   std::map<Location, KernelAccount> Own;
   Accounts Result;

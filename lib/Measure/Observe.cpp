@@ -39,11 +39,7 @@ public:
       : Request(Request), Index(*Request.Known) {}
 
   Error run() {
-    std::map<Location, std::vector<const Entry *>> Kernels;
-    for (const Entry &Each : Request.Known->Prover.entries())
-      if (Index.all().contains(Each.Code->Where))
-        Kernels[Each.Code->Where].push_back(&Each);
-    for (const auto &[Where, Instances] : Kernels) {
+    for (const auto &[Where, Instances] : Index.all()) {
       // A header may lie outside the folder of the program that includes it.
       const Summary &Unit =
           Request.Known->Prover.links().unitOf(*Instances.front()->Code);

@@ -1,5 +1,6 @@
 #include "Measure/ProfileFile.h"
 #include "Measure/StoredFile.h"
+#include "Rules/Occupancy.h"
 #include "Support/Path.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -40,7 +41,6 @@ static bool readSizes(json::ObjectMapper &Fields, json::Path Where,
 
 static bool fromJSON(const json::Value &Value, TimedLaunches &Shape,
                      json::Path Where) {
-  constexpr int64_t LargestBlock = 1024;
   json::ObjectMapper Fields(Value, Where);
   std::map<std::string, int64_t> Arguments;
   if (!Fields || !readSizes(Fields, Where, "grid", INT32_MAX, Shape.Grid) ||

@@ -161,14 +161,10 @@ Error loadTuning(PlanRequest &Request) {
   using FunctionKey = std::pair<Name, Name>;
   const Evidence &Known = *Request.Known;
   std::map<Name, Architectures> TargetsOf;
-  std::map<FunctionKey, std::set<StringRef>> Signatures;
   for (const Summary *Unit : Known.Units) {
     Architectures Targets = targetArchitectures(Unit);
     for (const Dependency &Read : Unit->Dependencies)
       TargetsOf[Read.File].insert(Targets.begin(), Targets.end());
-    for (const DeviceFunction &Each : Unit->DeviceFunctions)
-      Signatures[{Each.Where.File, Each.Spelling}].insert(
-          Each.Signature.text());
   }
 
   std::map<StringRef, TuningFile> ByFolder;
@@ -199,6 +195,11 @@ Error loadTuning(PlanRequest &Request) {
   if (Stored.empty())
     return Error::success();
 
+  std::map<FunctionKey, std::set<StringRef>> Signatures;
+  for (const Summary *Unit : Known.Units)
+    for (const DeviceFunction &Each : Unit->DeviceFunctions)
+      Signatures[{Each.Where.File, Each.Spelling}].insert(
+          Each.Signature.text());
   std::map<FunctionKey, std::vector<const Proposal *>> Current;
   for (const Proposal &Offer : Known.Proposals)
     if (!Offer.get<Fault>())

@@ -41,9 +41,11 @@ bool KernelIndex::isCoarsened(Name Kernel) const {
 KernelIndex::KernelIndex(const Evidence &Known) {
   for (const Entry &Each : Known.Prover.entries())
     if (const DeviceFunction *Written = Known.functionAt(Each.Code->Where);
-        Written && Each.Code->Kernel &&
-        All.emplace(Written->Where, Written).second)
-      ByName.emplace(linkedName(*Written), Written);
+        Written && Each.Code->Kernel) {
+      if (!All.contains(Written->Where))
+        ByName.emplace(linkedName(*Written), Written);
+      All[Written->Where].push_back(&Each);
+    }
 }
 
 /// Demanglers differ in their spaces.

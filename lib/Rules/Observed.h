@@ -31,10 +31,12 @@ public:
   std::vector<const DeviceFunction *>
   definitionsOf(const LaunchedName &Launched) const;
   bool isCoarsened(Name Kernel) const;
-  const std::map<Location, const DeviceFunction *> &all() const { return All; }
+  /// The instances of each kernel, by where it is defined.
+  using Instances = std::map<Location, std::vector<const Entry *>>;
+  const Instances &all() const { return All; }
 
 private:
-  std::map<Location, const DeviceFunction *> All;
+  Instances All;
   std::multimap<Name, const DeviceFunction *> ByName;
 };
 

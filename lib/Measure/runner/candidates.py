@@ -26,7 +26,8 @@ class Kernel(NamedTuple):
 
 def definitions_of(instance: str, kernels: list[Kernel]) -> list[Kernel]:
     """Those that a launched instance may be of, as Rules/Observed.cpp finds them."""
-    namesakes = [kernel for kernel in kernels if kernel.name == kernel_name(instance)]
+    name = kernel_name(instance)
+    namesakes = [kernel for kernel in kernels if kernel.name == name]
     spelled = instance.replace(" ", "")
     exact = [k for k in namesakes if (k.name + k.signature).replace(" ", "") == spelled]
     count = count_parameters(instance)

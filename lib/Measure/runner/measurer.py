@@ -89,9 +89,10 @@ class Measurer:
         return self.journal.runs[key]
 
     def compare_output(self, output: bytes) -> str | None:
-        if self.printed.difference(output):
-            # A line with the date, say, may have changed for the original too.
-            self.build_and_run(UNCHANGED, "comparing outputs")
+        if not self.printed.difference(output):
+            return None
+        # A line with the date, say, may have changed for the original too.
+        self.build_and_run(UNCHANGED, "comparing outputs")
         return self.printed.difference(output)
 
     def describe_checks(self) -> str:

@@ -89,9 +89,10 @@ def render_kernel(kernel: Kernel, total: int) -> str:
     )
 
 
-def render(records: Records, stopped_after: float | None, sources: dict[str, Any]) -> str:
+def render(
+    records: Records, kernels: list[Kernel], stopped_after: float | None, sources: dict[str, Any]
+) -> str:
     """One fact to a line, so that the file reads well."""
-    kernels = kernels_in(records)
     total = sum(kernel.nanoseconds for kernel in kernels)
     architecture = max(records.gpus, key=records.multiprocessors.__getitem__)
     facts = {

@@ -117,10 +117,11 @@ def main(folder: Path) -> None:
     options = options_in(folder)
     request = json.loads((folder / REQUEST).read_bytes())
     records, stopped = record(folder, request["nvcc"], options)
-    text = profile_file.render(records, options.seconds if stopped else None, request["sources"])
+    kernels = profile_file.kernels_in(records)
+    stopped_after = options.seconds if stopped else None
+    text = profile_file.render(records, kernels, stopped_after, request["sources"])
     replace_file(Path(profile_file.NAME), text)
 
-    kernels = profile_file.kernels_in(records)
     print(render_table(kernels), flush=True)
     for warning in records.warnings():
         report(f"cuahead: warning: {warning}")

@@ -75,10 +75,11 @@ class Search:
         self.all_groups = find_groups(sites)
         self.unchanged = [self.original]
         times = {name: nanoseconds for name, (nanoseconds, _) in self.original.kernels.items()}
+        least = max(negligible(times), 1)
         self.groups = [
             group
             for group in self.all_groups
-            if sum(times[name] for name in self.launched(group)) >= max(negligible(times), 1)
+            if sum(times[name] for name in self.launched(group)) >= least
         ]
         self.failed: dict[Selection, str] = {}
         self.best: Trial = {}

@@ -74,10 +74,9 @@ std::optional<std::string> whyNotInTurn(const Candidate &Offered,
                                         const KernelDraft &Drafted) {
   constexpr int64_t MostLoads = 6, MostDivisions = 4, SmallBlock = 128;
   const std::string Only = "it could only run blocks in turn, and ";
-  const bool Brief = Offered.Expected.hasBriefBlocks();
   if (largestLaunch(Offered).value_or(INT64_MAX) < UsualFactor * FewestThreads)
     return Only + "its launches have under four million threads";
-  if (Brief)
+  if (Offered.Expected.hasBriefBlocks())
     return std::nullopt;
   if (Drafted.Does.Loads > MostLoads || Drafted.Does.LoadedBytes >= PackBytes ||
       (Drafted.Axis != 'x' && Drafted.Does.Loads > 0))
