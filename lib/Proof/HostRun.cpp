@@ -322,7 +322,7 @@ private:
     }
     LaunchShape Shape = shapeOf(Step, Code, Now, Arguments);
     Kernel.Launched.Shapes.insert(Shape);
-    bind(Kernel, Pointers, Now, here());
+    bind(Kernel, Pointers, Now, here(), Shape);
 
     for (const ChildLaunch &Child : Kernel.Touches.Children) {
       std::vector<Value> Passed;
@@ -332,7 +332,7 @@ private:
           Pointer.join(valueOf(Place, Pointers).blurred());
       }
       Kernels[*Child.Kernel].Launched.Shapes.insert({});
-      bind(Kernels[*Child.Kernel], Passed, Now, Child.Where);
+      bind(Kernels[*Child.Kernel], Passed, Now, Child.Where, {});
     }
   }
 
@@ -346,7 +346,7 @@ private:
   }
 
   void bind(Entry &Kernel, ArrayRef<Value> Pointers, const State &Now,
-            Location Where) {
+            Location Where, const LaunchShape &Shape) {
     Kernel.Launched.Places.insert(Where);
     for (const auto &[First, FirstUse] : Kernel.Touches.Whole.Uses)
       for (const auto &[Second, SecondUse] : Kernel.Touches.Whole.Uses) {
@@ -367,8 +367,10 @@ private:
                                 Kernel.describe(Second));
         if (Found.Result != Standing::Proved)
           Kernel.Launched.Overlaps[{First, Second}] &= Found;
-        if (collide(Now, Left, Right, FirstUse.Indexed && SecondUse.Indexed))
-          Kernel.Launched.Collisions.emplace(RegionPair(First, Second), Where);
+        if (auto Distance = collide(Now, Left, Right,
+                                    FirstUse.Indexed && SecondUse.Indexed))
+          Kernel.Launched.Collisions.emplace(
+              RegionPair(First, Second), Collision{Where, *Distance, Shape});
       }
   }
 
@@ -410,19 +412,19 @@ private:
 
   /// Whether the two pointers are the same, or so close that the threads of one
   /// warp cover both. Distant parts of one buffer may well be disjoint.
-  bool collide(const State &Now, const Value &Left, const Value &Right,
-               bool Indexed) const {
+  std::optional<int64_t> collide(const State &Now, const Value &Left,
+                                 const Value &Right, bool Indexed) const {
     if (Left.Targets.size() + Right.Targets.size() > 3)
-      return false;
+      return std::nullopt;
     for (const Target &First : Left.Targets)
       for (const Target &Second : Right.Targets) {
         const Contents *Held = Now.find(First.Object);
         if (First.Object == Second.Object && !(Held && Held->Many) &&
             First.At.exact() && Second.At.exact() &&
             std::abs(First.At.Base - Second.At.Base) < (Indexed ? WarpSize : 1))
-          return true;
+          return Second.At.Base - First.At.Base;
       }
-    return false;
+    return std::nullopt;
   }
 
   const Program &Linked;

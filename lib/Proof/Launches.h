@@ -32,12 +32,20 @@ private:
 
 using RegionPair = std::pair<Region, Region>;
 
+/// A launch that certainly passes two pointers into one buffer, close together.
+struct Collision {
+  Location Where;
+  /// In bytes, from the pair's first pointer to its second.
+  int64_t Distance = 0;
+  LaunchShape Shape;
+  auto operator<=>(const Collision &) const = default;
+};
+
 struct Launches {
   /// Lesser region first. Pairs that are missing never overlap, or are both
   /// only read.
   std::map<RegionPair, Verdict> Overlaps;
-  /// Launches at which the two certainly cover the same memory.
-  std::map<RegionPair, Location> Collisions;
+  std::multimap<RegionPair, Collision> Collisions;
   std::set<LaunchShape> Shapes;
   std::set<Location> Places;
   /// Why there may be other launches.

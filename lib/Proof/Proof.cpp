@@ -180,14 +180,14 @@ Answer Proof::disjoint(const Entry &Kernel, Region First, Region Second) const {
 /// Only what is certain is reported: a refusal costs speed, an alarm trust.
 static std::vector<Reason> contradiction(const Entry &Kernel, Region Parameter,
                                          const Use &Used) {
-  for (const auto &[Pair, Where] : Kernel.Launched.Collisions) {
+  for (const auto &[Pair, Met] : Kernel.Launched.Collisions) {
     if (Pair.first != Parameter && Pair.second != Parameter)
       continue;
     Region Other = Pair.first == Parameter ? Pair.second : Pair.first;
     Region Written = Used.Write ? Parameter : Other;
     if (Location Write = Kernel.Touches.Whole.Uses.at(Written).Write)
       return {
-          {Where,
+          {Met.Where,
            formatv("this launch passes the same memory as {0} and {1}",
                    Kernel.describe(Pair.first), Kernel.describe(Pair.second))},
           {Write, formatv("{0} is written here", Kernel.describe(Written))}};
