@@ -48,9 +48,10 @@ class Usage:
     megabytes: float
 
 
-def run(command: list[str]) -> Usage:
+def run(command: list[str], output: Path = Path(os.devnull)) -> Usage:
     start = time.monotonic()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    with output.open("wb") as printed:
+        process = subprocess.Popen(command, stdout=printed, stderr=subprocess.DEVNULL)
     _, status, used = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     return Usage(
