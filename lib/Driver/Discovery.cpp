@@ -39,19 +39,25 @@ public:
 
     // What a build leaves out of a folder that it covers is no part of the
     // program.
-    std::vector<std::string> Covered;
+    std::set<StringRef> Built, Covered;
+    for (const Command &Each : Listed) {
+      Built.insert(realPath(Each.File).text());
+      for (StringRef Path = Each.File; !Path.empty();
+           Path = sys::path::parent_path(Path))
+        Built.insert(Path);
+    }
     for (const std::string &Root : Selected.roots())
-      if (any_of(Listed, [&](const Command &Each) {
-            return isUnder(Each.File, Root) ||
-                   realPath(Each.File) == realPath(Root);
-          }))
-        Covered.push_back(Root);
+      if (Built.contains(Root) || Built.contains(realPath(Root).text()))
+        Covered.insert(Root);
     std::vector<Command> Found;
     std::set<Name> Seen;
     for (const std::string &File : Tree) {
-      bool Built = !Selected.names(File) || is_contained(Covered, File);
-      Built &= any_of(Covered, [&](auto &Root) { return isUnder(File, Root); });
-      if (!Built && mayBeUnit(File) && Seen.insert(realPath(File)).second)
+      bool IsCovered =
+          Covered.contains(File) ||
+          (!Selected.names(File) && any_of(Covered, [&](StringRef Root) {
+            return isUnder(File, Root);
+          }));
+      if (!IsCovered && mayBeUnit(File) && Seen.insert(realPath(File)).second)
         if (Error Failure = guessCommand(File).moveInto(Found.emplace_back()))
           return Failure;
     }

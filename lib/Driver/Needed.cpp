@@ -183,8 +183,11 @@ Expected<std::vector<Summary>> summarizeNeeded(ArrayRef<Command> Commands,
       return Wanted;
     });
   }
+  std::map<Command, size_t> Positions;
+  for (auto [Position, Each] : enumerate(Commands))
+    Positions.emplace(Each, Position);
   sort(Read, [&](const Summary &First, const Summary &Second) {
-    return find(Commands, First.Compile) < find(Commands, Second.Compile);
+    return Positions.at(First.Compile) < Positions.at(Second.Compile);
   });
   return Read;
 }

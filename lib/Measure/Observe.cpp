@@ -39,12 +39,16 @@ public:
       : Request(Request), Index(*Request.Known) {}
 
   Error run() {
+    DenseMap<const Summary *, Name> MainFiles;
     for (const auto &[Where, Instances] : Index.all()) {
       // A header may lie outside the folder of the program that includes it.
       const Summary &Unit =
           Request.Known->Prover.links().unitOf(*Instances.front()->Code);
+      Name &Main = MainFiles[&Unit];
+      if (!Main)
+        Main = realPath(Unit.Compile.File);
       std::shared_ptr<const Profile> Source;
-      for (Name File : {realPath(Unit.Compile.File), Where.File})
+      for (Name File : {Main, Where.File})
         if (Error Failure = Source ? Error::success()
                                    : Stored.governing(File).moveInto(Source))
           return Failure;

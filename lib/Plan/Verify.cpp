@@ -62,11 +62,12 @@ std::vector<Batch> withPartners(const Batch &Tried, ArrayRef<Candidate> All) {
   std::map<std::pair<RuleId, Location>, unsigned> Positions;
   for (auto [Position, Each] : enumerate(All))
     Positions[{Each.Offer->Origin, Each.Offer->Where}] = Position;
+  const DenseSet<const Candidate *> OnTrial(from_range, Tried);
   IntEqClasses Classes(All.size());
   for (auto [Position, Each] : enumerate(All))
     for (Location Partner : Each.Offer->Partners)
       if (auto Found = Positions.find({Each.Offer->Origin, Partner});
-          Found != Positions.end() && is_contained(Tried, &All[Found->second]))
+          Found != Positions.end() && OnTrial.contains(&All[Found->second]))
         Classes.join(Position, Found->second);
   std::map<unsigned, Batch> Groups;
   for (Candidate *Each : Tried)

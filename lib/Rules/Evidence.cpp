@@ -27,10 +27,42 @@ static Location findGraphReader(ArrayRef<const Summary *> Units) {
   return {};
 }
 
+static auto indexLooseNamings(ArrayRef<const Summary *> Units) {
+  std::set<Location> Settled;
+  for (const Summary *Unit : Units)
+    Settled.insert(Unit->Names.Settled.begin(), Unit->Names.Settled.end());
+  std::multimap<Name, std::pair<const Summary *, Location>> Index;
+  for (const Summary *Unit : Units)
+    for (const auto &[Key, Places] : Unit->Names.Loose)
+      if (auto First = find_if(
+              Places, [&](Location Where) { return !Settled.contains(Where); });
+          First != Places.end())
+        Index.insert({Key, {Unit, *First}});
+  return Index;
+}
+
+/// The rules do not read the instances that the host's compiler makes, nor
+/// those that the proof does not know.
+static std::set<Location>
+functionsWithUnreadInstances(ArrayRef<const Summary *> Units,
+                             const Proof &Prover) {
+  std::set<Location> Found;
+  for (const Summary *Unit : Units)
+    if (Unit->Compile.Dialect != Language::Cuda)
+      for (const Module &Pass : Unit->Modules)
+        for (const Function &Code : Pass.Functions)
+          if (Code.Instantiators != Reach::Internal)
+            Found.insert(Code.Where);
+  for (const Entry &Runner : Prover.entries())
+    if (!Prover.links().knowsInstances(*Runner.Code))
+      Found.insert(Runner.Code->Where);
+  return Found;
+}
+
 Evidence::Evidence(std::vector<const Summary *> Given, Outsiders Beyond,
                    const Policies &PolicyFor, unsigned Jobs)
     : Units(std::move(Given)), GraphReader(findGraphReader(Units)),
-      Functions(indexFunctions(Units)),
+      Functions(indexFunctions(Units)), LooseNamings(indexLooseNamings(Units)),
       Prover(
           Units, Beyond,
           [&](const Function &Kernel) {
@@ -39,30 +71,22 @@ Evidence::Evidence(std::vector<const Summary *> Given, Outsiders Beyond,
                    PolicyFor(Kernel.Where.File, Kernel.Spelling).AssumeNoAlias;
           },
           Jobs) {
-  // The rules do not read the instances that the host's compiler makes.
-  std::set<Location> MadeForHost;
-  for (const Summary *Unit : Units)
-    if (Unit->Compile.Dialect != Language::Cuda)
-      for (const Module &Pass : Unit->Modules)
-        for (const Function &Code : Pass.Functions)
-          if (Code.Instantiators != Reach::Internal)
-            MadeForHost.insert(Code.Where);
+  for (const Entry &Runner : Prover.entries())
+    Escaped.insert(Runner.Touches.Escaped.begin(),
+                   Runner.Touches.Escaped.end());
+  const std::set<Location> Unread = functionsWithUnreadInstances(Units, Prover);
   ProposalMerger Merger;
   for (const Summary *Unit : Units) {
-    std::set<Location> Open = MadeForHost;
+    std::set<Location> Visible;
     const Name Build("in " + displayPath(Unit->Compile.File));
     for (const DeviceFunction &Function : Unit->DeviceFunctions) {
       Merger.addReading(Function.Where, {.Build = Build});
-      auto HasUnseenInstances = [&](const Entry *Runner) {
-        return Runner->Code->Where == Function.Where &&
-               !Prover.links().knowsInstances(*Runner->Code);
-      };
-      if (Prover.links().isVisible(Function.Instantiators, *Unit) ||
-          any_of(Prover.reaching(Function.Where), HasUnseenInstances))
-        Open.insert(Function.Where);
+      if (Prover.links().isVisible(Function.Instantiators, *Unit))
+        Visible.insert(Function.Where);
     }
     for (const Proposal &Offer : Unit->Proposals)
-      if (Offer.ForUnseenInstances == Open.contains(Offer.FunctionWhere))
+      if (Offer.ForUnseenInstances == (Visible.contains(Offer.FunctionWhere) ||
+                                       Unread.contains(Offer.FunctionWhere)))
         Merger.add(Offer);
     for (const Remark &Made : Unit->Remarks)
       Remarks.insert({{Made.Symbol, Made.Origin}, {Unit, &Made}});
@@ -94,14 +118,10 @@ std::vector<Evidence::Remarked> Evidence::remarksOn(Location Function,
 }
 
 Location Evidence::looseNaming(Name Key, Name File) const {
-  for (const Summary *Unit : Units)
-    if (auto Found = Unit->Names.Loose.find(Key);
-        Found != Unit->Names.Loose.end() && (!File || Unit->reads(File)))
-      for (Location Where : Found->second)
-        if (none_of(Units, [&](const Summary *Other) {
-              return Other->Names.Settled.contains(Where);
-            }))
-          return Where;
+  for (auto [Unit, Where] :
+       make_second_range(make_range(LooseNamings.equal_range(Key))))
+    if (!File || Unit->reads(File))
+      return Where;
   return {};
 }
 

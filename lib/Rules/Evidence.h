@@ -34,6 +34,10 @@ public:
   Location looseNaming(Name Key, Name File) const;
   /// A unit that reads the file and did not parse, or null.
   const Summary *failedReaderOf(Name File) const;
+  /// Whether device code lets the function's address escape.
+  bool escapesOnDevice(const Function &Code) const {
+    return Escaped.contains(&Code);
+  }
 
   const std::vector<const Summary *> Units;
   /// Where some host code looks at the launches in a graph, if any does.
@@ -43,6 +47,9 @@ private:
   std::map<Location, const DeviceFunction *> Functions;
   std::multimap<std::pair<Name, RuleId>, Remarked> Remarks;
   std::map<Name, const Summary *> FailedReaders;
+  /// By a function's key, each unit's first naming that no unit settles.
+  std::multimap<Name, std::pair<const Summary *, Location>> LooseNamings;
+  std::set<const Function *> Escaped;
 
 public:
   Proof Prover;

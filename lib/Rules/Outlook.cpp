@@ -93,14 +93,10 @@ std::optional<Reason> whyUncalled(ArrayRef<const Entry *> Runners,
                                   const Observations &Observed) {
   auto MayRun = [&](const Entry *Each) {
     const Function *Code = Each->Code;
-    return Code->Kernel || Code->Exposed ||
-           none_of(make_second_range(Observed),
-                   [&](const Observation &Seen) {
-                     return isUnder(Code->Where.File.text(),
-                                    sys::path::parent_path(Seen.Source->Path));
-                   }) ||
-           any_of(Known.Prover.entries(), [&](const Entry &Other) {
-             return is_contained(Other.Touches.Escaped, Code);
+    return Code->Kernel || Code->Exposed || Known.escapesOnDevice(*Code) ||
+           none_of(make_second_range(Observed), [&](const Observation &Seen) {
+             return isUnder(Code->Where.File.text(),
+                            sys::path::parent_path(Seen.Source->Path));
            });
   };
   if (Runners.empty() || any_of(Runners, MayRun))
