@@ -120,6 +120,15 @@ Expected<Options> CommandLine::parseOptions(ArrayRef<const char *> Own) {
   return Given;
 }
 
+std::vector<std::string> CommandLine::expandedWords() const {
+  BumpPtrAllocator Storage;
+  SmallVector<const char *> Expanded(Words.drop_front());
+  // Parsing reports a file that cannot be read.
+  consumeError(cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine)
+                   .expandResponseFiles(Expanded));
+  return {Expanded.begin(), Expanded.end()};
+}
+
 Expected<Options> CommandLine::parse() {
   auto Own = Words.take_until([](StringRef Word) { return Word == "--"; });
   auto Given = parseOptions(Own);

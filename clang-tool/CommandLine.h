@@ -28,6 +28,8 @@ public:
   llvm::Expected<Options> parseBefore(std::vector<std::string> &Program);
   /// For a subcommand that takes none of the shared options.
   llvm::Error parseOwn() { return parseDeclared(Words); }
+  /// Every argument, with those of each `@FILE` in its place.
+  std::vector<std::string> expandedWords() const;
 
 private:
   llvm::Error parseDeclared(llvm::ArrayRef<const char *> Own);

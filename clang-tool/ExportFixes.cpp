@@ -1,7 +1,6 @@
 // Writes edits as YAML for clang-apply-replacements.
 #include "Edit/Apply.h"
 #include "Report.h"
-#include "Support/Disk.h"
 #include "llvm/Support/Format.h"
 
 using namespace llvm;
@@ -20,12 +19,10 @@ static void printQuoted(raw_ostream &Out, StringRef Bytes) {
   Out << "\"\n";
 }
 
-Expected<Files> exportFixes(const Report &Found, StringRef Path) {
+Expected<Files> exportFixes(const Report &Found, raw_ostream &Out) {
   auto Spliced = spliceEdits(Found.Request.Originals, Found.Planned.changes());
   if (!Spliced)
     return Spliced.takeError();
-  std::string Text;
-  raw_string_ostream Out(Text);
   Out << "---\nMainSourceFile: ''\nReplacements:"
       << (Spliced->Changed.empty() ? " []\n" : "\n");
   for (const auto &[File, Splices] : Spliced->Changed)
@@ -36,8 +33,6 @@ Expected<Files> exportFixes(const Report &Found, StringRef Path) {
       printQuoted(Out << "    ReplacementText: ", Each.Text);
     }
   Out << "...\n";
-  if (Error Failure = writeFile(Path, Text))
-    return Failure;
   return std::move(Spliced->Added);
 }
 

@@ -121,7 +121,7 @@ Expected<int> runFix(CommandLine &Line) {
     if (Error Failure = recoverInterruptedRuns(Selected))
       return Failure;
 
-  auto Found = analyze(*Given, Output.explains());
+  auto Found = analyze(*Given, Output.purpose());
   if (!Found)
     return Found.takeError();
   std::set<Name> Protected;

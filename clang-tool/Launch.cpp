@@ -30,10 +30,13 @@ public:
     if (Error Failure = Output.validate())
       return Failure;
     Given.EditsEverything = true;
-    if (Error Failure = plan(Found, Given, Observer, /*KeepSymbols=*/true))
+    const bool Prints = Reported || Output.wasAskedFor();
+    Purpose Wanted{
+        .Refusals = Output.explains(), .Advice = Prints, .KeepSymbols = true};
+    if (Error Failure = plan(Found, Given, Wanted, Observer))
       return Failure;
     Found.Failures.clear();
-    if (Reported || Output.wasAskedFor()) {
+    if (Prints) {
       if (Error Failure = Output.print(Found, errs()))
         return Failure;
     } else {

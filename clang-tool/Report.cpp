@@ -43,12 +43,14 @@ static UnitFailure describeFailure(const Summary &Unit,
   return Failure;
 }
 
-Error plan(Report &Found, const Options &Given, const Progress &Observer,
-           bool KeepSymbols, bool Explain) {
+Error plan(Report &Found, const Options &Given, const Purpose &Wanted,
+           const Progress &Observer) {
   Observer("proving", 0, 0);
   std::vector<const Summary *> Units;
   append_range(Units, make_pointer_range(Found.Units));
-  auto Request = requestPlan(std::move(Units), Given);
+  auto Request = requestPlan(
+      std::move(Units), Given, {},
+      to_vector_of<const Summary *>(make_pointer_range(Found.Linked)));
   if (!Request)
     return Request.takeError();
   Selection Selected(Given);
@@ -56,14 +58,17 @@ Error plan(Report &Found, const Options &Given, const Progress &Observer,
     if (Unit.failed())
       Found.Failures.push_back(describeFailure(Unit, *Request, Selected));
   Request->Observer = Observer;
-  Request->KeepSymbols = KeepSymbols;
-  Request->ExplainFrames = Explain;
-  Request->ChecksWholeProgram = !Given.EditsEverything;
+  Request->KeepSymbols = Wanted.KeepSymbols;
+  Request->ExplainFrames = Wanted.ExplainFrames;
+  Request->UnreadCode = Wanted.UnreadCode;
+  Request->ChecksPromises = Wanted.Refusals;
+  Request->ChecksWholeProgram = Wanted.Refusals && !Given.EditsEverything;
   Found.Planned = makePlan(*Request);
   Request->Observer = nullptr;
   if (Found.Planned.Breakdown)
     return createStringError("nvcc could not run: " + *Found.Planned.Breakdown);
-  Found.Advised = adviceThatHolds(*Request->Known, Request->Observed);
+  if (Wanted.Advice)
+    Found.Advised = adviceThatHolds(*Request->Known, Request->Observed);
   erase_if(Found.Advised, [&](const Advice &Each) {
     return !Request->Editable(Each.Where.File);
   });
@@ -71,19 +76,23 @@ Error plan(Report &Found, const Options &Given, const Progress &Observer,
   return Error::success();
 }
 
-Expected<Report> analyze(const Options &Given, bool Explain) {
+Expected<Report> analyze(const Options &Given, const Purpose &Wanted) {
   ProgressLine Line;
   Progress Observer = Line.observer();
   Observer("finding sources", 0, 0);
   auto Commands = findCommands(Given);
   if (!Commands)
     return Commands.takeError();
+  return analyze(*Commands, Given, Wanted, Observer);
+}
+
+Expected<Report> analyze(ArrayRef<Command> Commands, const Options &Given,
+                         const Purpose &Wanted, const Progress &Observer) {
   Report Found;
   if (Error Failure =
-          summarizeNeeded(*Commands, Given, Observer).moveInto(Found.Units))
+          summarizeNeeded(Commands, Given, Observer).moveInto(Found.Units))
     return Failure;
-  if (Error Failure =
-          plan(Found, Given, Observer, /*KeepSymbols=*/false, Explain))
+  if (Error Failure = plan(Found, Given, Wanted, Observer))
     return Failure;
   return Found;
 }
@@ -102,7 +111,8 @@ Error Reporter::validate() {
   return Index.takeError();
 }
 
-Error Reporter::print(const Report &Found, raw_ostream &Out) const {
+Error Reporter::print(const Report &Found, raw_ostream &Out,
+                      raw_ostream &Errors) const {
   std::vector<const Finding *> Shown;
   for (const Finding &Each : Found.Planned.Findings)
     if (isByKernel()
@@ -119,34 +129,36 @@ Error Reporter::print(const Report &Found, raw_ostream &Out) const {
     else if (Error Failure = printHtml(Found, Out))
       return Failure;
     Out.flush();
-    printProblems(Found, Shown, Chosen == Format::Kernels ? Out : errs());
+    printProblems(Found, Shown, Chosen == Format::Kernels ? Out : Errors,
+                  Errors);
     return Error::success();
   }
   if (Explain)
     printAdvice(Found, Out);
-  printText(Found, Shown, Out);
+  printText(Found, Shown, Out, Errors);
   return Error::success();
 }
 
-void Reporter::conclude(const Report &Found, const Twine &Outcome) const {
+void Reporter::conclude(const Report &Found, const Twine &Outcome,
+                        raw_ostream &Errors) const {
   outs().flush();
   if (Found.Units.empty()) {
-    errs() << "cuahead: found no CUDA source files\n";
+    Errors << "cuahead: found no CUDA source files\n";
     return;
   }
-  errs() << "cuahead: " << Outcome << '\n';
+  Errors << "cuahead: " << Outcome << '\n';
   if (size_t Faults = Found.count(Outcome::Fault))
-    errs() << "cuahead: " << counted(Faults, "fault")
+    Errors << "cuahead: " << counted(Faults, "fault")
            << " in the source must be mended by hand\n";
   if (!Found.Failures.empty())
-    errs() << formatv("cuahead: {0} of {1} could not be read\n",
+    Errors << formatv("cuahead: {0} of {1} could not be read\n",
                       Found.Failures.size(),
                       counted(Found.Units.size(), "file"));
   if (size_t Left = Found.count(Outcome::LeftAlone); Left && !explains())
-    errs() << "cuahead: " << counted(Left, "place")
+    Errors << "cuahead: " << counted(Left, "place")
            << " left alone; --explain says why\n";
   if (!Found.Advised.empty() && !explains())
-    errs() << "cuahead: --format=kernels has advice on "
+    Errors << "cuahead: --format=kernels has advice on "
            << counted(Found.Advised.size(), "place")
            << " that it will not change\n";
   auto Unseen =
@@ -158,7 +170,7 @@ void Reporter::conclude(const Report &Found, const Twine &Outcome) const {
   bool WholeHelps = any_of(Unseen, [](const Finding &Each) {
     return StringRef(Each.Message).contains(WholeProgramAdvice);
   });
-  errs() << "cuahead: " << range_size(Unseen) << " of those left alone "
+  Errors << "cuahead: " << range_size(Unseen) << " of those left alone "
          << (WholeHelps
                  ? "depend on code that was not seen; pass "
                    "--whole-program or --assume-no-alias if either is true\n"

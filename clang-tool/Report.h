@@ -21,6 +21,8 @@ struct UnitFailure {
 
 struct Report {
   std::vector<Summary> Units;
+  /// Other targets' units, which are read for the proof alone.
+  std::vector<Summary> Linked;
   std::vector<UnitFailure> Failures;
   PlanRequest Request;
   Plan Planned;
@@ -31,12 +33,26 @@ struct Report {
   bool failed() const;
 };
 
+/// What a report is made for. Work that only serves printing is spared.
+struct Purpose {
+  /// Refusals are shown or counted, so the options that they advise are tried.
+  bool Refusals = false;
+  bool Advice = false;
+  /// As in `PlanRequest`.
+  bool ExplainFrames = false, KeepSymbols = false;
+  std::string UnreadCode;
+};
+
 /// Runs the pipeline, and shows its progress.
-llvm::Expected<Report> analyze(const Options &Given, bool Explain = false);
+llvm::Expected<Report> analyze(const Options &Given, const Purpose &Wanted);
+/// The same, when the sources have been found.
+llvm::Expected<Report> analyze(llvm::ArrayRef<Command> Commands,
+                               const Options &Given, const Purpose &Wanted,
+                               const Progress &Observer);
 
 /// Its second half: fills in a report that has its units.
-llvm::Error plan(Report &Found, const Options &Given, const Progress &Observer,
-                 bool KeepSymbols, bool Explain = false);
+llvm::Error plan(Report &Found, const Options &Given, const Purpose &Wanted,
+                 const Progress &Observer);
 
 enum class Format : uint8_t { Text, Json, Sarif, Kernels, Html };
 
@@ -47,10 +63,16 @@ public:
   llvm::Error validate();
   bool explains() const { return Explain || isByKernel(); }
   bool wasAskedFor() const { return Explain || FormatName.getNumOccurrences(); }
-  /// Text reports send errors to standard error.
-  llvm::Error print(const Report &Found, llvm::raw_ostream &Out) const;
-  /// A line on standard error that begins with `Outcome`, then what to try.
-  void conclude(const Report &Found, const llvm::Twine &Outcome) const;
+  /// For a report that is printed and concluded.
+  Purpose purpose() const {
+    return {.Refusals = true, .Advice = true, .ExplainFrames = explains()};
+  }
+  /// Text reports send their errors to `Errors`.
+  llvm::Error print(const Report &Found, llvm::raw_ostream &Out,
+                    llvm::raw_ostream &Errors = llvm::errs()) const;
+  /// A line that begins with `Outcome`, then what to try.
+  void conclude(const Report &Found, const llvm::Twine &Outcome,
+                llvm::raw_ostream &Errors = llvm::errs()) const;
 
 private:
   bool isByKernel() const {
@@ -64,11 +86,11 @@ private:
 
 using ShownFindings = llvm::ArrayRef<const Finding *>;
 
-void printText(const Report &Found, ShownFindings Shown,
-               llvm::raw_ostream &Out);
+void printText(const Report &Found, ShownFindings Shown, llvm::raw_ostream &Out,
+               llvm::raw_ostream &Errors);
 /// As `printText`, without nvcc's figures.
 void printProblems(const Report &Found, ShownFindings Shown,
-                   llvm::raw_ostream &Out);
+                   llvm::raw_ostream &Out, llvm::raw_ostream &Errors);
 void printAdvice(const Report &Found, llvm::raw_ostream &Out);
 llvm::Error printJson(const Report &Found, ShownFindings Shown,
                       llvm::raw_ostream &Out);
@@ -77,7 +99,7 @@ llvm::Error printSarif(const Report &Found, ShownFindings Shown,
 
 /// The form that `clang-apply-replacements` reads. Returns the copies of the
 /// helper header that it needs, since that tool cannot add files.
-llvm::Expected<Files> exportFixes(const Report &Found, llvm::StringRef Path);
+llvm::Expected<Files> exportFixes(const Report &Found, llvm::raw_ostream &Out);
 
 std::string validUtf8(llvm::StringRef Text);
 /// `1 file`, `2 files`.

@@ -76,20 +76,22 @@ void printFailure(const UnitFailure &Failure, raw_ostream &Out) {
 
 } // namespace
 
-void printText(const Report &Found, ShownFindings Shown, raw_ostream &Out) {
+void printText(const Report &Found, ShownFindings Shown, raw_ostream &Out,
+               raw_ostream &Errors) {
   for (const Finding *Each : Shown)
     printFinding(*Each, Out);
   for (const KernelReport &Kernel : Found.Planned.Kernels)
     printKernel(Kernel, Out);
-  printProblems(Found, {}, Out);
+  printProblems(Found, {}, Out, Errors);
 }
 
-void printProblems(const Report &Found, ShownFindings Shown, raw_ostream &Out) {
+void printProblems(const Report &Found, ShownFindings Shown, raw_ostream &Out,
+                   raw_ostream &Errors) {
   for (const Finding *Each : Shown)
     printFinding(*Each, Out);
   Out.flush();
   for (const UnitFailure &Failure : Found.Failures)
-    printFailure(Failure, errs());
+    printFailure(Failure, Errors);
 }
 
 void printAdvice(const Report &Found, raw_ostream &Out) {

@@ -84,14 +84,14 @@ Expected<int> runTune(CommandLine &Line) {
     return Bundle.takeError();
   Given->OutputFolder = Bundle->Folder;
 
-  auto Found = analyze(*Given);
+  auto Found = analyze(*Given, Purpose());
   if (!Found)
     return Found.takeError();
   std::vector<const Finding *> Warnings;
   for (const Finding &Each : Found->Planned.Findings)
     if (Each.Result == Outcome::Warning && Each.Key == ProposalKey())
       Warnings.push_back(&Each);
-  printText(*Found, Warnings, errs());
+  printText(*Found, Warnings, errs(), errs());
   if (Found->failed())
     return Failed;
 

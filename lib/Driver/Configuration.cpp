@@ -3,10 +3,10 @@
 #include "Nvcc/Arguments.h"
 #include "Nvcc/Flags.h"
 #include "Support/Disk.h"
+#include "Support/Inputs.h"
 #include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
@@ -236,9 +236,9 @@ Configurations::governing(StringRef Path) {
   auto Found = std::make_shared<Configuration>();
   std::string File = joinPath(Path, ConfigurationName);
   for (StringRef Other : {".cuahead.yml", "cuahead.yaml", "cuahead.yml"})
-    if (sys::fs::is_regular_file(joinPath(Path, Other)))
+    if (isFile(joinPath(Path, Other)))
       Misnamed.insert(joinPath(Path, Other));
-  if (sys::fs::is_regular_file(File)) {
+  if (isFile(File)) {
     auto Text = readFile(File);
     if (!Text)
       return Text.takeError();

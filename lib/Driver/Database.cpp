@@ -26,7 +26,8 @@ std::vector<std::string> databasesNear(StringRef Folder) {
 }
 
 Expected<std::vector<Command>>
-readDatabase(StringRef Path, function_ref<bool(ArrayRef<std::string>)> Wanted) {
+readDatabase(StringRef Path, function_ref<bool(ArrayRef<std::string>)> Wanted,
+             std::vector<std::string> *LeftOut) {
   std::string File = absolutePath(
       sys::fs::is_directory(Path) ? joinPath(Path, DatabaseName) : Path.str());
   auto Text = readFile(File);
@@ -49,6 +50,7 @@ readDatabase(StringRef Path, function_ref<bool(ArrayRef<std::string>)> Wanted) {
     auto Listed = readCommandLine(Entry.CommandLine, Directory);
     if (!Listed)
       return createFileError(displayPath(File), Listed.takeError());
+    bool Kept = false;
     for (Command &Each : *Listed) {
       bool OtherLanguage = isHeader(Source) && Each.Dialect != Language::Cuda;
       if (inRealFolder(Each.File) != Source || OtherLanguage ||
@@ -56,7 +58,10 @@ readDatabase(StringRef Path, function_ref<bool(ArrayRef<std::string>)> Wanted) {
         continue;
       Each.File = Source;
       Commands.insert(std::move(Each));
+      Kept = true;
     }
+    if (!Kept && LeftOut)
+      LeftOut->push_back(Source);
   }
   return std::vector(Commands.begin(), Commands.end());
 }

@@ -13,10 +13,12 @@ std::vector<std::string> databasesNear(llvm::StringRef Folder);
 
 /// `Path` is the file or its folder. Leaves out other languages, and sources
 /// that are missing, as generated ones are before a build. `Wanted`, if given,
-/// chooses among the command lines.
+/// chooses among the command lines, and `LeftOut` gains the sources of the
+/// chosen ones that are left out.
 llvm::Expected<std::vector<Command>>
 readDatabase(llvm::StringRef Path,
-             llvm::function_ref<bool(llvm::ArrayRef<std::string>)> Wanted = {});
+             llvm::function_ref<bool(llvm::ArrayRef<std::string>)> Wanted = {},
+             std::vector<std::string> *LeftOut = nullptr);
 
 } // namespace cuahead
 

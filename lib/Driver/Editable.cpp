@@ -26,6 +26,7 @@ static void dropSystemHeaders(ArrayRef<const Summary *> Units,
 }
 
 Expected<std::set<Name>> findEditable(ArrayRef<const Summary *> Units,
+                                      ArrayRef<const Summary *> All,
                                       const Options &Given,
                                       Configurations &Configured,
                                       std::vector<Reason> &Warnings) {
@@ -60,7 +61,7 @@ Expected<std::set<Name>> findEditable(ArrayRef<const Summary *> Units,
     if (!Excluded)
       Editable.insert(File);
   }
-  dropSystemHeaders(Units, Editable, Warnings);
+  dropSystemHeaders(All, Editable, Warnings);
   return Editable;
 }
 

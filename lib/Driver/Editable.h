@@ -8,9 +8,10 @@
 namespace cuahead {
 
 /// Gives real paths. A selected file that is left out, though the user did not
-/// exclude it, adds to `Warnings`.
+/// exclude it, adds to `Warnings`. `All` are the units that the proof reads.
 llvm::Expected<std::set<Name>>
-findEditable(llvm::ArrayRef<const Summary *> Units, const Options &Given,
+findEditable(llvm::ArrayRef<const Summary *> Units,
+             llvm::ArrayRef<const Summary *> All, const Options &Given,
              Configurations &Configured, std::vector<Reason> &Warnings);
 
 } // namespace cuahead

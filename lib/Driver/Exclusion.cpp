@@ -1,7 +1,7 @@
 #include "Driver/Exclusion.h"
+#include "Support/Inputs.h"
 #include "Support/Path.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -14,7 +14,7 @@ Expected<Exclusion> Exclusion::read(Reason Written, StringRef Folder) {
   Exclusion Made{std::move(Written),
                  realPath(absolutePath(Text, Folder)).str()};
   size_t Wild = Text.find_first_of("*?[{");
-  if (Wild == StringRef::npos || sys::fs::exists(Made.Literal)) {
+  if (Wild == StringRef::npos || pathExists(Made.Literal)) {
     Made.Root = Made.Literal;
     return Made;
   }

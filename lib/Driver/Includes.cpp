@@ -4,6 +4,7 @@
 #include "Nvcc/Arguments.h"
 #include "Nvcc/Toolkit.h"
 #include "Support/Disk.h"
+#include "Support/Inputs.h"
 #include "Support/Path.h"
 #include "clang/Lex/DependencyDirectivesScanner.h"
 #include "llvm/ADT/STLExtras.h"
@@ -19,8 +20,7 @@ namespace {
 std::optional<std::string> findIn(ArrayRef<std::string> Folders,
                                   StringRef Spelling) {
   for (const std::string &Folder : Folders)
-    if (std::string Path = absolutePath(Spelling, Folder);
-        sys::fs::is_regular_file(Path))
+    if (std::string Path = absolutePath(Spelling, Folder); isFile(Path))
       return Path;
   return std::nullopt;
 }
@@ -42,9 +42,12 @@ IncludeSearch::IncludeSearch(ArrayRef<std::string> Tree) {
 const IncludeSearch::Scanned &IncludeSearch::scan(StringRef File) {
   auto [Entry, New] = Files.try_emplace(File);
   Scanned &Result = Entry->second;
-  uint64_t Size = 0;
-  if (!New || sys::fs::file_size(File, Size) || Size > MaxSourceBytes)
+  if (!New)
     return Result;
+  if (uint64_t Size; sys::fs::file_size(File, Size) || Size > MaxSourceBytes) {
+    relyOn(File, PathQuery::Digest);
+    return Result;
+  }
   std::string Bytes = expectedToOptional(readFile(File)).value_or("");
   StringRef Text = Bytes;
   Result.HasKernels = Text.contains("__global__") && Text.contains("<<<") &&
@@ -95,7 +98,7 @@ std::optional<std::string> IncludeSearch::guessFolder(StringRef Spelling,
       if (findIn(Folder, Spelling))
         return Folder;
     }
-    if (sys::fs::exists(joinPath(Above, ".git")))
+    if (pathExists(joinPath(Above, ".git")))
       break;
   }
   return std::nullopt;

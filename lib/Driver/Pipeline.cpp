@@ -3,11 +3,14 @@
 #include "Driver/Editable.h"
 #include "Driver/Selection.h"
 #include "Driver/SummaryCache.h"
+#include "Edit/Helpers.h"
 #include "Measure/Observe.h"
 #include "Measure/TuningFile.h"
 #include "Support/Disk.h"
+#include "Support/Inputs.h"
 #include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/ThreadPool.h"
 #include <atomic>
 
@@ -55,6 +58,39 @@ Error readOriginals(PlanRequest &Request, ArrayRef<const Summary *> Units,
   return Error::success();
 }
 
+/// Edits are laid out by the style files above them, and may need the helper
+/// header beside them.
+void relyOnSurroundings(ArrayRef<const Summary *> Units) {
+  std::set<StringRef> Folders, Above;
+  for (const Summary *Unit : Units)
+    for (const Dependency &Read : Unit->Dependencies) {
+      Folders.insert(sys::path::parent_path(Read.File.text()));
+      for (StringRef Spelling : Read.Spellings)
+        Folders.insert(sys::path::parent_path(Spelling));
+    }
+  for (StringRef Folder : Folders) {
+    relyOn(joinPath(Folder, HelperHeaderName), PathQuery::Digest);
+    for (; !Folder.empty() && Above.insert(Folder).second;
+         Folder = sys::path::parent_path(Folder))
+      for (StringRef Style : {".clang-format", "_clang-format"})
+        relyOn(joinPath(Folder, Style), PathQuery::Digest);
+  }
+}
+
+/// By file and spelling, the functions that only `Linked` compile.
+std::set<std::pair<Name, Name>>
+functionsOfOthers(ArrayRef<const Summary *> Own,
+                  ArrayRef<const Summary *> Linked) {
+  std::set<std::pair<Name, Name>> Found;
+  for (const Summary *Unit : Linked)
+    for (const DeviceFunction &Each : Unit->DeviceFunctions)
+      Found.insert({Each.Where.File, Each.Spelling});
+  for (const Summary *Unit : Own)
+    for (const DeviceFunction &Each : Unit->DeviceFunctions)
+      Found.erase({Each.Where.File, Each.Spelling});
+  return Found;
+}
+
 } // namespace
 
 Expected<Reading> readingFor(const Command &Compile) {
@@ -95,21 +131,27 @@ Expected<std::vector<Summary>> summarizeAll(ArrayRef<Command> Commands,
 }
 
 Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
-                                  const Options &Given, const Files &Unsaved) {
+                                  const Options &Given, const Files &Unsaved,
+                                  ArrayRef<const Summary *> Linked) {
   auto Settings = runSettings(Given);
   if (!Settings)
     return Settings.takeError();
   PlanRequest Request{.Verify = Settings->Verify, .Jobs = Settings->Jobs};
-  if (Error Failure = readOriginals(Request, Units, Unsaved))
+  Request.Unedited.insert_range(Linked);
+  std::vector<const Summary *> All = Units;
+  append_range(All, Linked);
+  if (Error Failure = readOriginals(Request, All, Unsaved))
     return Failure;
+  relyOnSurroundings(Units);
   if (Error Failure =
           findUnmatchedSettings(Units, Given).moveInto(Request.Warnings))
     return Failure;
 
   Configurations Configured;
   std::set<Name> Editable;
-  if (Error Failure = findEditable(Units, Given, Configured, Request.Warnings)
-                          .moveInto(Editable))
+  if (Error Failure =
+          findEditable(Units, All, Given, Configured, Request.Warnings)
+              .moveInto(Editable))
     return Failure;
   std::map<Name, std::shared_ptr<const Configuration>> Governing;
   for (Name File : concat<const Name>(make_first_range(Request.Originals),
@@ -118,16 +160,21 @@ Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
             Configured.governing(File.text()).moveInto(Governing[File]))
       return Failure;
   Request.Editable = [Editable](Name File) { return Editable.contains(File); };
-  Request.PolicyFor = [Governing, Given](Name File, Name Function) {
-    auto Own = Governing.find(File);
-    return Own == Governing.end()
-               ? Configuration().policyFor(Function.text(), Given)
-               : Own->second->policyFor(Function.text(), Given);
-  };
+  Request.PolicyFor =
+      [Governing, Given,
+       Others = functionsOfOthers(Units, Linked)](Name File, Name Function) {
+        auto Own = Governing.find(File);
+        Policy Asked = Own == Governing.end()
+                           ? Configuration().policyFor(Function.text(), Given)
+                           : Own->second->policyFor(Function.text(), Given);
+        if (Others.contains({File, Function}))
+          Asked.Rules.emplace();
+        return Asked;
+      };
   Outsiders Beyond =
       Given.EditsEverything ? Outsiders::Call : Outsiders::CallAndInclude;
   Request.Known = std::make_shared<Evidence>(
-      std::move(Units), Settings->WholeProgram ? Outsiders::None : Beyond,
+      std::move(All), Settings->WholeProgram ? Outsiders::None : Beyond,
       Request.PolicyFor, Request.Jobs);
   Request.WholeProgram = Settings->WholeProgram;
   if (Error Failure = loadTuning(Request))

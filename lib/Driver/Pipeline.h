@@ -42,10 +42,11 @@ findUnmatchedSettings(llvm::ArrayRef<const Summary *> Units,
 /// Applies the options, the configuration and the stored tuning results,
 /// reads the sources, and builds the proof. Fails if one has changed since it
 /// was summarised. Callers may adjust the request before they pass it to
-/// `makePlan`.
-llvm::Expected<PlanRequest> requestPlan(std::vector<const Summary *> Units,
-                                        const Options &Given,
-                                        const Files &Unsaved = {});
+/// `makePlan`. `Linked` are read for the proof, and compiled without the edits.
+llvm::Expected<PlanRequest>
+requestPlan(std::vector<const Summary *> Units, const Options &Given,
+            const Files &Unsaved = {},
+            llvm::ArrayRef<const Summary *> Linked = {});
 
 } // namespace cuahead
 

@@ -1,4 +1,5 @@
 #include "Driver/Selection.h"
+#include "Support/Inputs.h"
 #include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -23,8 +24,7 @@ std::string commonFolder(StringRef Folder, StringRef Path) {
 Selection::Selection(const Options &Given) {
   for (const std::string &Path :
        Given.Paths.empty() ? std::vector<std::string>{"."} : Given.Paths) {
-    Roots.push_back(sys::fs::is_directory(Path) ? realPath(Path).str()
-                                                : inRealFolder(Path));
+    Roots.push_back(isFolder(Path) ? realPath(Path).str() : inRealFolder(Path));
     Named.insert({Roots.back(), realPath(Path).str()});
   }
   if (!Given.OutputFolder.empty())
@@ -33,7 +33,7 @@ Selection::Selection(const Options &Given) {
 
 std::string Selection::base() const {
   std::string Base = Roots.front();
-  if (!sys::fs::is_directory(Base))
+  if (!isFolder(Base))
     Base = sys::path::parent_path(Roots.front());
   for (const std::string &Root : Roots)
     Base = commonFolder(Base, Root);
@@ -44,8 +44,8 @@ bool Selection::skips(StringRef Folder) const {
   StringRef Last = sys::path::filename(Folder);
   return Last.starts_with(".") || Folder == OutputFolder ||
          is_contained({"build", "CMakeFiles", "node_modules"}, Last) ||
-         sys::fs::exists(joinPath(Folder, "CMakeCache.txt")) ||
-         sys::fs::exists(joinPath(Folder, "meson-info"));
+         pathExists(joinPath(Folder, "CMakeCache.txt")) ||
+         pathExists(joinPath(Folder, "meson-info"));
 }
 
 bool Selection::names(StringRef File) const { return Named.contains(File); }

@@ -17,6 +17,10 @@ struct DatedSummary {
   CUAHEAD_FIELDS(Unit, Stamp)
 };
 
+/// All that the command's flags and its compilers, as they answer now, bring to
+/// the reading of its file.
+std::string compilerKeyOf(const Command &Compile);
+
 /// `summarizeIsolated`, unless a current summary is stored. `Now` has the same
 /// unsaved files as `How`, and what was made from them is not stored.
 DatedSummary summarizeThroughCache(const Command &Compile, Reading How,

@@ -2,6 +2,7 @@
 #include "Driver/Configuration.h"
 #include "Driver/Pipeline.h"
 #include "Driver/Selection.h"
+#include "Support/Inputs.h"
 #include "Support/Path.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -12,14 +13,18 @@ namespace cuahead {
 
 static bool matchesAFile(const Exclusion &Pattern) {
   std::error_code Failure;
-  if (sys::fs::exists(Pattern.Literal))
+  if (pathExists(Pattern.Literal))
     return true;
+  relyOn(Pattern.Root, PathQuery::Entries);
   for (sys::fs::recursive_directory_iterator
            Entry(Pattern.Root, Failure, /*follow_symlinks=*/false),
        End;
-       Entry != End; Entry.increment(Failure))
+       Entry != End; Entry.increment(Failure)) {
     if (Pattern.covers(Entry->path()))
       return true;
+    if (isFolder(Entry->path()))
+      relyOn(Entry->path(), PathQuery::Entries);
+  }
   return false;
 }
 

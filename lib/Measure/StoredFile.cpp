@@ -1,7 +1,7 @@
 #include "Measure/StoredFile.h"
 #include "Support/Disk.h"
+#include "Support/Inputs.h"
 #include "Support/Path.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -29,7 +29,7 @@ static Error parse(StringRef Contents, StringRef Kind, int Wanted,
 Error readStoredFile(
     StringRef Path, StringRef Kind, int Version,
     function_ref<bool(json::ObjectMapper &, json::Path)> Read) {
-  if (!sys::fs::exists(Path))
+  if (!pathExists(Path))
     return Error::success();
   Expected<std::string> Contents = readFile(Path);
   if (!Contents)

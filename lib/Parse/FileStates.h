@@ -16,7 +16,8 @@ public:
 
   /// Empty if the file cannot be read.
   std::string digestOf(Name File);
-  /// Stands for the sizes and times of files that are too many to read.
+  /// Stands for their texts, and for their times, which Clang holds a
+  /// precompiled header to.
   std::string stampOf(const std::set<Name> &SystemHeaders);
   bool agreeWith(const Probes &Tried);
   /// The text is the same, and so is the file that each spelling leads to.
@@ -25,12 +26,10 @@ public:
   const Files Unsaved;
 
 private:
-  /// Its size and time, mixed; 0 if nothing is there.
-  uint64_t statusOf(Name Path);
-
   std::mutex Lock;
   std::map<Name, std::string> Digests;
-  llvm::DenseMap<const char *, uint64_t> Statuses;
+  llvm::DenseMap<const char *, uint64_t> Stamps;
+  llvm::DenseMap<const char *, bool> Present;
 };
 
 } // namespace cuahead

@@ -4,6 +4,7 @@
 #define CUAHEAD_PLAN_PLAN_H
 
 #include "Rules/Observed.h"
+#include "llvm/ADT/DenseSet.h"
 #include <functional>
 
 namespace cuahead {
@@ -19,6 +20,8 @@ struct PlanRequest {
   Policies PolicyFor;
   /// Findings are reported, and edits made, in these files alone.
   std::function<bool(Name File)> Editable;
+  /// Units that will be compiled without the edits, so none is checked in them.
+  llvm::DenseSet<const Summary *> Unedited;
   /// The text that was summarised: every dependency of every unit.
   Files Originals;
   /// Those of them that differ from the disk.
@@ -28,6 +31,10 @@ struct PlanRequest {
   /// By kernel, for reports.
   std::map<Location, std::vector<Gain>> Gains;
   bool WholeProgram = false;
+  /// Why the units are no whole program after all, if they were to be one.
+  std::string UnreadCode;
+  /// Advises a promise only where it helps, which takes a second plan.
+  bool ChecksPromises = true;
   /// Advises `--whole-program` only where it helps, which takes a second proof.
   bool ChecksWholeProgram = false;
   /// Adds no `const` to a parameter, so that no symbol changes its name.

@@ -56,7 +56,8 @@ void checkRemedies(
     return Each.Result == Outcome::LeftAlone;
   });
 
-  if (any_of(Refusals, std::mem_fn(&Finding::WantsPromise))) {
+  if (Request.ChecksPromises &&
+      any_of(Refusals, std::mem_fn(&Finding::WantsPromise))) {
     auto Promised =
         Suppose(std::make_shared<Evidence>(Request.Known->withEveryPromise()));
     for (Finding &Each : Refusals)
@@ -66,7 +67,10 @@ void checkRemedies(
         takeReason(Each, Then->second);
   }
 
-  if (Request.WholeProgram)
+  if (!Request.UnreadCode.empty())
+    for (Finding &Each : make_filter_range(Refusals, advisesWholeProgram))
+      Each.Notes.push_back({Each.Where, Request.UnreadCode});
+  if (Request.WholeProgram || !Request.UnreadCode.empty())
     return void(for_each(Findings, dropWholeProgramAdvice));
   if (!Request.ChecksWholeProgram || none_of(Refusals, advisesWholeProgram))
     return;

@@ -11,6 +11,8 @@ namespace cuahead {
 namespace {
 
 using Batch = std::vector<const Candidate *>;
+/// The members of a batch that edit each file.
+using PositionsByFile = std::map<Name, std::set<size_t>>;
 using Rejections = std::map<const Candidate *, Reason>;
 
 /// Finds the rewrites that one unit cannot take.
@@ -22,10 +24,15 @@ public:
       Read.insert(Each.File);
   }
 
-  Rejections run(Batch Active) && {
-    erase_if(Active,
-             [&](const Candidate *Each) { return editsHere(Each).empty(); });
-    admit(Active);
+  Rejections run(const Batch &Active, const PositionsByFile &Editing) && {
+    std::set<size_t> Positions;
+    for (Name File : Read)
+      if (auto Found = Editing.find(File); Found != Editing.end())
+        Positions.insert(Found->second.begin(), Found->second.end());
+    Batch Own;
+    for (size_t Position : Positions)
+      Own.push_back(Active[Position]);
+    admit(Own);
     return std::move(Rejected);
   }
 
@@ -151,6 +158,11 @@ std::map<size_t, Reason> screen(ArrayRef<Candidate> Candidates,
       if (Each.active() && rule(Each.Offer->Origin).When == When)
         Active.push_back(&Each);
 
+  PositionsByFile Editing;
+  for (auto [Position, Each] : enumerate(Active))
+    for (const Edit &Change : Each->Report.Changes)
+      Editing[Change.Range.File].insert(Position);
+
   ArrayRef<const Summary *> Units = Request.Known->Units;
   std::vector<Rejections> ByUnit(Units.size());
   DefaultThreadPool Workers(hardware_concurrency(Request.Jobs));
@@ -160,9 +172,9 @@ std::map<size_t, Reason> screen(ArrayRef<Candidate> Candidates,
   Request.report("validating", 0, Units.size());
   for (size_t Index = 0; Index < Units.size(); ++Index)
     Workers.async([&, Index] {
-      if (!Units[Index]->failed())
+      if (!Units[Index]->failed() && !Request.Unedited.contains(Units[Index]))
         ByUnit[Index] =
-            UnitScreen(*Units[Index], Request, Compiler).run(Active);
+            UnitScreen(*Units[Index], Request, Compiler).run(Active, Editing);
       Request.report("validating", ++Done, Units.size());
     });
   Workers.wait();

@@ -1,5 +1,7 @@
 #include "Plan/Trials.h"
 #include "Edit/Apply.h"
+#include "Support/Inputs.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/ThreadPool.h"
 #include <atomic>
 
@@ -9,7 +11,8 @@ namespace cuahead {
 
 Trials::Trials(const PlanRequest &Request) : Request(Request) {
   for (const Summary *Unit : Request.Known->Units)
-    if (Unit->Compile.Dialect == Language::Cuda && !Unit->failed())
+    if (Unit->Compile.Dialect == Language::Cuda && !Unit->failed() &&
+        !Request.Unedited.contains(Unit))
       for (const Dependency &Read : Unit->Dependencies)
         Readers.emplace(Read.File, Unit);
 }
@@ -35,15 +38,25 @@ Compiled Trials::compile(const Summary &Unit, const Edits &Changes,
     return {{{{}, toString(Changed.takeError())}}};
   Changed->insert(Request.Unsaved.begin(), Request.Unsaved.end());
   Compiled Result = compileTrial(Unit, *Changed, Scope);
+  // Only an error that is located, and that an edit brought, is sure to last.
+  if (!Result.Errors.empty() &&
+      (Changes.empty() || !Result.Errors.front().Where))
+    recordMishap();
   if (std::lock_guard Lock(Guard); Result.BrokeDown && !Breakdown)
     Breakdown = Result.Errors.front().Text;
   return Result;
 }
 
-static bool defines(const Summary &Unit, Name Kernel) {
-  return any_of(Unit.DeviceFunctions, [&](const DeviceFunction &Each) {
-    return Each.Spelling.text().ends_with(Kernel.text());
-  });
+/// Those of `Kernels` that end the name of one of the unit's functions.
+static std::set<Name> definedIn(const Summary &Unit,
+                                const StringSet<> &Kernels) {
+  std::set<Name> Found;
+  for (const DeviceFunction &Each : Unit.DeviceFunctions)
+    for (StringRef Ending = Each.Spelling.text(); !Ending.empty();
+         Ending = Ending.drop_front())
+      if (Kernels.contains(Ending))
+        Found.emplace(Ending);
+  return Found;
 }
 
 Measurements Trials::measure(const std::set<const Summary *> &Units,
@@ -51,16 +64,19 @@ Measurements Trials::measure(const std::set<const Summary *> &Units,
   std::map<Name, Edits> ByFile;
   for (const Edit &Change : Changes)
     ByFile[Change.Range.File].push_back(Change);
+  StringSet<> Kernels;
+  if (Scope.Kernels)
+    for (Name Kernel : *Scope.Kernels)
+      Kernels.insert(Kernel.text());
   std::vector<decltype(Known)::iterator> Wanted, Missing;
   for (const Summary *Unit : Units) {
     Edits Own;
     for (const Dependency &Read : Unit->Dependencies)
       append_range(Own, ByFile[Read.File]);
     // What other units need must not change this one's key in the cache.
-    TrialScope Narrowed = Scope;
-    if (Narrowed.Kernels)
-      std::erase_if(*Narrowed.Kernels,
-                    [&](Name Kernel) { return !defines(*Unit, Kernel); });
+    TrialScope Narrowed{Scope.HowFar};
+    if (Scope.Kernels)
+      Narrowed.Kernels = definedIn(*Unit, Kernels);
     auto [Entry, New] =
         Known.try_emplace({Unit, std::move(Own), std::move(Narrowed)});
     Wanted.push_back(Entry);

@@ -6,6 +6,7 @@
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include <mutex>
 
@@ -38,7 +39,13 @@ static std::optional<std::string> entryPath(StringRef Key) {
 
 std::string loadCachedBytes(StringRef Key) {
   auto Path = entryPath(Key);
-  return Path ? expectedToOptional(readFile(*Path)).value_or("") : "";
+  if (!Path)
+    return "";
+  // Not through `readFile`, since no outcome depends on what the cache holds.
+  auto Stored = MemoryBuffer::getFile(*Path, /*IsText=*/false,
+                                      /*RequiresNullTerminator=*/false,
+                                      /*IsVolatile=*/true);
+  return Stored ? (*Stored)->getBuffer().str() : "";
 }
 
 void storeCachedBytes(StringRef Key, StringRef Bytes) {

@@ -1,4 +1,6 @@
 #include "Support/Disk.h"
+#include "Support/Archive.h"
+#include "Support/Inputs.h"
 #include "Support/Path.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -13,6 +15,8 @@ Expected<std::string> readFile(StringRef Path) {
   auto Buffer = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                       /*RequiresNullTerminator=*/false,
                                       /*IsVolatile=*/true);
+  recordInput(Path, PathQuery::Digest,
+              Buffer ? digest((*Buffer)->getBuffer()) : "");
   if (!Buffer)
     return createFileError(displayPath(Path), Buffer.getError());
   return (*Buffer)->getBuffer().str();
@@ -45,16 +49,20 @@ Error writeFile(StringRef Path, StringRef Bytes) {
 
 Expected<TemporaryFolder> TemporaryFolder::create() {
   SmallString<128> Path;
-  if (auto Failure = sys::fs::createUniqueDirectory("cuahead", Path))
+  if (auto Failure = sys::fs::createUniqueDirectory("cuahead", Path)) {
+    recordMishap();
     return createStringError("cannot make a temporary folder: " +
                              Failure.message());
+  }
   return TemporaryFolder(realPath(Path).str());
 }
 
 TemporaryFolder::~TemporaryFolder() {
+  if (Path.empty())
+    return;
   std::error_code Ignored;
-  if (!Path.empty())
-    std::filesystem::remove_all(Path, Ignored);
+  std::filesystem::remove_all(Path, Ignored);
+  forgetInputsUnder(Path);
 }
 
 } // namespace cuahead

@@ -1,4 +1,5 @@
 #include "Support/Isolation.h"
+#include "Support/Inputs.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/thread.h"
 #include <csignal>
@@ -36,6 +37,8 @@ bool runIsolated(function_ref<void()> Work) {
     sigaltstack(&Stack, nullptr);
     Finished = CrashRecoveryContext().RunSafely(Work);
   }).join();
+  if (!Finished)
+    recordMishap();
   return Finished;
 }
 

@@ -1,4 +1,5 @@
 #include "Support/Path.h"
+#include "Support/Inputs.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -18,10 +19,16 @@ std::string absolutePath(StringRef Path, StringRef Directory) {
 }
 
 Name realPath(StringRef Path) {
-  std::error_code Error;
   std::string Absolute = absolutePath(Path);
-  std::string Real = std::filesystem::weakly_canonical(Absolute, Error);
-  return Name(Error ? Absolute : Real);
+  // The first takes half the system calls, but only a path that exists.
+  std::error_code Error;
+  std::string Real = std::filesystem::canonical(Absolute, Error);
+  if (Error)
+    Real = std::filesystem::weakly_canonical(Absolute, Error);
+  if (Error)
+    Real = Absolute;
+  recordInput(Absolute, PathQuery::RealPath, Real);
+  return Name(Real);
 }
 
 std::string joinPath(const Twine &Directory, const Twine &Entry) {

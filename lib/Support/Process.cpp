@@ -1,5 +1,6 @@
 #include "Support/Process.h"
 #include "Support/Disk.h"
+#include "Support/Inputs.h"
 #include "Support/Path.h"
 #include "llvm/Support/Program.h"
 
@@ -15,9 +16,11 @@ Expected<Finished> runCaptured(ArrayRef<std::string> Arguments) {
   int Status = sys::ExecuteAndWait(
       Arguments.front(), SmallVector<StringRef>(Arguments), std::nullopt,
       {StringRef(), StringRef(Log), StringRef(Log)}, 0, 0, &Failure);
-  if (Status < 0)
+  if (Status < 0) {
+    recordMishap();
     return createStringError("cannot run " + Arguments.front() + ": " +
                              Failure);
+  }
   auto Output = readFile(Log);
   if (!Output)
     return Output.takeError();
