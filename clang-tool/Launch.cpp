@@ -1,12 +1,14 @@
 // `cuahead launch`, and the steps that the CMake plugin runs.
 #include "Build/BuildTarget.h"
 #include "Build/Invocation.h"
+#include "Build/LinkedTargets.h"
 #include "ProgressLine.h"
 #include "Report.h"
 #include "Subcommands.h"
 #include "Support/Disk.h"
 #include "Support/Path.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/WithColor.h"
 
@@ -26,13 +28,16 @@ public:
 
   /// A build rewrites all that it reads, and changes no symbol's name.
   Expected<Files> rewrite(Report &Found, Options Given,
-                          const Progress &Observer) {
+                          const Progress &Observer,
+                          std::string UnreadCode = {}) {
     if (Error Failure = Output.validate())
       return Failure;
     Given.EditsEverything = true;
     const bool Prints = Reported || Output.wasAskedFor();
-    Purpose Wanted{
-        .Refusals = Output.explains(), .Advice = Prints, .KeepSymbols = true};
+    Purpose Wanted{.Refusals = Output.explains(),
+                   .Advice = Prints,
+                   .KeepSymbols = true,
+                   .UnreadCode = std::move(UnreadCode)};
     if (Error Failure = plan(Found, Given, Wanted, Observer))
       return Failure;
     Found.Failures.clear();
@@ -128,8 +133,23 @@ Expected<int> runPlanStep(CommandLine &Line) {
   auto Read = Target.readSummaries();
   if (!Read)
     return Read.takeError();
-  Given->WholeProgram = Given->WholeProgram.value_or(Closed && Read->Complete);
-  Report Found{.Units = std::move(Read->Units)};
+  ProgressLine Status(/*InBuild=*/true);
+  auto Linked =
+      readLinkedCode(Target, *Read, *Given, Closed, Status.observer());
+  if (!Linked)
+    return Linked.takeError();
+  std::string UnreadCode;
+  if (!Linked->Obstacles.empty()) {
+    UnreadCode =
+        "not all the code that is linked with this target can be read: " +
+        join(Linked->Obstacles, "; ");
+    if (Given->WholeProgram)
+      WithColor::warning(errs(), "cuahead")
+          << "--whole-program has no effect, since " << UnreadCode << '\n';
+  }
+  Given->WholeProgram = Linked->Whole;
+  Report Found{.Units = std::move(Read->Units),
+               .Linked = std::move(Linked->Units)};
 
   // A CUDA file's failure is reported when nvcc has accepted the file.
   for (const Summary &Unit : Found.Units) {
@@ -141,8 +161,7 @@ Expected<int> runPlanStep(CommandLine &Line) {
       return createStringError(Problem);
     WithColor::warning(errs(), "cuahead") << Problem << '\n';
   }
-  ProgressLine Status(/*InBuild=*/true);
-  auto Rewritten = Build.rewrite(Found, *Given, Status.observer());
+  auto Rewritten = Build.rewrite(Found, *Given, Status.observer(), UnreadCode);
   if (!Rewritten)
     return Rewritten.takeError();
   if (Error Failure = Target.writeOverlays(Found.Units, *Rewritten))

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 # The build folder is a package too: -Dcuahead_DIR=build/lib/cmake/cuahead.
 set(package_folder "${PROJECT_BINARY_DIR}/lib/cmake/cuahead")
-foreach(file cuahead-config.cmake cuahead-optimize.cmake)
+foreach(file cuahead-config.cmake cuahead-optimize.cmake cuahead-links.cmake)
   configure_file("${CMAKE_CURRENT_LIST_DIR}/${file}" "${package_folder}/${file}" COPYONLY)
 endforeach()
 write_basic_package_version_file("${package_folder}/cuahead-config-version.cmake"
@@ -21,7 +21,8 @@ install(TARGETS cuahead EXPORT cuahead-targets RUNTIME_DEPENDENCY_SET libraries
   RUNTIME DESTINATION bin)
 install(EXPORT cuahead-targets NAMESPACE cuahead:: DESTINATION lib/cmake/cuahead)
 install(FILES "${package_folder}/cuahead-config.cmake" "${package_folder}/cuahead-optimize.cmake"
-  "${package_folder}/cuahead-config-version.cmake" DESTINATION lib/cmake/cuahead)
+  "${package_folder}/cuahead-links.cmake" "${package_folder}/cuahead-config-version.cmake"
+  DESTINATION lib/cmake/cuahead)
 file(REAL_PATH "${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include" clang_headers)
 install(DIRECTORY "${clang_headers}/" DESTINATION lib/cuahead/clang/include)
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION share/doc/cuahead RENAME copyright)

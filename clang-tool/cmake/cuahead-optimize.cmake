@@ -5,6 +5,7 @@
 include_guard(GLOBAL)
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20...3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/cuahead-links.cmake")
 
 function(cuahead_optimize target)
   if(CMAKE_VERSION VERSION_LESS 3.25)
@@ -24,10 +25,11 @@ function(cuahead_optimize target)
   set_property(TARGET "${target}" PROPERTY CUAHEAD_OPTIONS "${ARGN}")
   # Deferred, it gives the directory's policy rather than this file's.
   cmake_language(DEFER CALL cmake_policy GET CMP0065 _cuahead_exports_policy)
-  # Sources and libraries may be added after this call.
+  # Sources, libraries and users may be added after this call, also by other deferred calls.
   cmake_language(EVAL CODE "
     cmake_language(DEFER CALL _cuahead_add_steps [[${target}]])
-    cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL _cuahead_decide_closed [[${target}]])")
+    cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL
+      cmake_language DEFER CALL _cuahead_describe_links [[${target}]])")
 endfunction()
 
 # Sets `compiled` to the target's C, C++ and CUDA files, and `generated` to the
@@ -36,7 +38,10 @@ function(_cuahead_list_sources target)
   set(compiled "")
   set(generated "")
   get_property(sources TARGET "${target}" PROPERTY SOURCES)
+  # A generator expression may span several entries, or be a part of one.
+  string(REPLACE "$<" "*$<" sources "${sources}")
   string(GENEX_STRIP "${sources}" sources)
+  list(FILTER sources EXCLUDE REGEX "\\*")
   foreach(source IN LISTS sources)
     get_source_file_property(path "${source}" LOCATION)
     get_source_file_property(language "${source}" LANGUAGE)
@@ -57,13 +62,11 @@ function(_cuahead_add_steps target)
   get_property(options TARGET "${target}" PROPERTY CUAHEAD_OPTIONS)
   get_property(several_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.cuahead")
-  set(objects "CMakeFiles/${target}.dir/")
   if(several_configurations)
     string(APPEND folder "/$<CONFIG>")
-    string(APPEND objects "$<CONFIG>/")
   endif()
-  # The steps take each source's exact flags from the compilation database.
-  set_property(TARGET "${target}" PROPERTY EXPORT_COMPILE_COMMANDS ON)
+  set_property(TARGET "${target}" PROPERTY CUAHEAD_FOLDER "${folder}")
+  _cuahead_export_commands("${target}")
   set(database "${CMAKE_BINARY_DIR}/compile_commands.json")
   set(which "--folder=${folder}" "--objects=${objects}" -p "${database}")
   list(JOIN compiled "\n" listing)
@@ -91,7 +94,8 @@ function(_cuahead_add_steps target)
             "--closed=$<BOOL:$<TARGET_PROPERTY:${target},CUAHEAD_CLOSED>>"
             "${CMAKE_CURRENT_SOURCE_DIR}"
     COMMAND "${CMAKE_COMMAND}" -E touch "${folder}/planned"
-    DEPENDS cuahead::cuahead "${database}" ${summaries}
+    DEPENDS cuahead::cuahead "${database}" "${folder}/links" ${summaries}
+    DEPFILE "${folder}/planned.d"
     COMMENT "cuahead: proving ${target}" VERBATIM)
   target_sources("${target}" PRIVATE "${folder}/planned")
 
@@ -104,7 +108,15 @@ function(_cuahead_add_steps target)
   target_compile_definitions("${target}" PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:CUAHEAD_OPTIMIZED>")
 endfunction()
 
-# Sets `flags` to all that CMake may put on the target's link line, other than
+# The planning step reads the other targets' sources itself, so the target waits for none of them.
+function(_cuahead_describe_links target)
+  _cuahead_list_linked("${target}")
+  get_property(folder TARGET "${target}" PROPERTY CUAHEAD_FOLDER)
+  file(GENERATE OUTPUT "${folder}/links" CONTENT "${listing}")
+  _cuahead_decide_closed("${target}" "${linked}")
+endfunction()
+
+# Adds to `flags` all that CMake may put on the target's link line, other than
 # its objects and LINK_LIBRARIES, in any configuration that it generates.
 function(_cuahead_list_link_flags target)
   get_target_property(home "${target}" BINARY_DIR)
@@ -116,21 +128,29 @@ function(_cuahead_list_link_flags target)
     list(APPEND suffixes ${configurations})
   endforeach()
 
+  get_target_property(type "${target}" TYPE)
+  if(type STREQUAL "EXECUTABLE")
+    set(linker EXE)
+    set(rule LINK_EXECUTABLE)
+  else()
+    set(linker SHARED)
+    set(rule CREATE_SHARED_LIBRARY)
+  endif()
+
   set(variables "")
   set(properties LINK_OPTIONS)
   foreach(suffix "" ${suffixes})
-    list(APPEND variables CMAKE_EXE_LINKER_FLAGS${suffix})
+    list(APPEND variables CMAKE_${linker}_LINKER_FLAGS${suffix})
     list(APPEND properties LINK_FLAGS${suffix})
     foreach(language C CXX CUDA)
       list(APPEND variables CMAKE_${language}_FLAGS${suffix} CMAKE_${language}_LINK_FLAGS${suffix})
     endforeach()
   endforeach()
   foreach(language C CXX CUDA)
-    list(APPEND variables CMAKE_${language}_STANDARD_LIBRARIES CMAKE_${language}_LINK_EXECUTABLE
+    list(APPEND variables CMAKE_${language}_STANDARD_LIBRARIES CMAKE_${language}_${rule}
       CMAKE_${language}_COMPILER_ARG1)
   endforeach()
 
-  set(flags "")
   foreach(variable IN LISTS variables)
     get_directory_property(more DIRECTORY "${home}" DEFINITION ${variable})
     list(APPEND flags "${more}")
@@ -142,8 +162,8 @@ function(_cuahead_list_link_flags target)
   set(flags "${flags}" PARENT_SCOPE)
 endfunction()
 
-# An executable is closed if no code but its own sources can call into them.
-function(_cuahead_decide_closed target)
+# An executable is closed if no code can call into it but its own sources and those of the `linked` targets.
+function(_cuahead_decide_closed target linked)
   get_target_property(type "${target}" TYPE)
   get_target_property(exports "${target}" ENABLE_EXPORTS)
   get_target_property(home "${target}" BINARY_DIR)
@@ -154,10 +174,12 @@ function(_cuahead_decide_closed target)
   endif()
 
   get_property(sources TARGET "${target}" PROPERTY SOURCES)
-  if(sources MATCHES "TARGET_OBJECTS|\\.(o|obj|a|s|S|asm|[fF][0-9]*|hip)(;|>|$)")
+  get_property(foreign_source GLOBAL PROPERTY CUAHEAD_FOREIGN_SOURCE)
+  if(sources MATCHES "${foreign_source}" OR (sources MATCHES "TARGET_OBJECTS" AND NOT linked))
     return()
   endif()
 
+  set(flags "")
   _cuahead_list_link_flags("${target}")
 
   # These never call a program's functions by name.
@@ -166,21 +188,28 @@ function(_cuahead_decide_closed target)
   set(seen "")
   while(NOT pending STREQUAL "" AND DEFINED pending)
     list(POP_FRONT pending library)
-    if(library MATCHES "${harmless}" OR library IN_LIST seen)
+    _cuahead_unwrap(library)
+    if(library STREQUAL "" OR library MATCHES "${harmless}" OR library IN_LIST seen)
       continue()
     elseif(NOT TARGET "${library}")
       return()
     endif()
     list(APPEND seen "${library}")
+    _cuahead_keep_targets(library)
     get_target_property(type "${library}" TYPE)
+    get_target_property(imported "${library}" IMPORTED)
     get_target_property(adds_sources "${library}" INTERFACE_SOURCES)
     get_target_property(adds_libraries "${library}" INTERFACE_LINK_LIBRARIES_DIRECT)
     get_target_property(names_library "${library}" IMPORTED_LIBNAME)
-    if(NOT type STREQUAL "INTERFACE_LIBRARY" OR adds_sources OR adds_libraries OR names_library)
-      return()
+    if(imported OR NOT library IN_LIST linked)
+      if(NOT type STREQUAL "INTERFACE_LIBRARY" OR adds_sources OR adds_libraries OR names_library)
+        return()
+      endif()
+    elseif(type STREQUAL "SHARED_LIBRARY")
+      _cuahead_list_link_flags("${library}")
     endif()
-    get_property(more TARGET "${library}" PROPERTY INTERFACE_LINK_LIBRARIES)
-    list(APPEND pending ${more})
+    _cuahead_gather("${library}" LINK_LIBRARIES INTERFACE_LINK_LIBRARIES INTERFACE_LINK_LIBRARIES_DIRECT)
+    list(APPEND pending ${values})
     get_property(more TARGET "${library}" PROPERTY INTERFACE_LINK_OPTIONS)
     list(APPEND flags ${more})
   endwhile()

@@ -24,10 +24,7 @@ using SourceSummaries = std::vector<Summary>;
 
 Expected<std::vector<Command>> commandsOf(const BuildTarget &Target) {
   return readDatabase(Target.Database, [&](ArrayRef<std::string> Words) {
-    return any_of(Words, [&](StringRef Word) {
-      return Word.starts_with(Target.Objects) ||
-             Word.contains("/" + Target.Objects);
-    });
+    return writesTo(Words, Target.Objects);
   });
 }
 
@@ -40,27 +37,33 @@ Expected<std::vector<std::string>> sourcesOf(const BuildTarget &Target) {
   return std::vector<std::string>(Lines.begin(), Lines.end());
 }
 
-/// The files that it read, and the settings that may govern them.
-std::vector<std::string> inputsOf(const Summary &Unit) {
-  std::vector<std::string> Inputs;
+} // namespace
+
+bool writesTo(ArrayRef<std::string> Words, StringRef Objects) {
+  return any_of(Words, [&](StringRef Word) {
+    size_t Start = Word.find(Objects);
+    return Start != StringRef::npos && (Start == 0 || Word[Start - 1] == '/');
+  });
+}
+
+std::set<std::string> inputsOf(const Summary &Unit) {
+  std::set<std::string> Inputs = {Unit.Compile.File};
   std::set<StringRef> Folders;
   for (const Dependency &Each : Unit.Dependencies) {
-    append_range(Inputs, Each.Spellings);
+    Inputs.insert(Each.Spellings.begin(), Each.Spellings.end());
     for (StringRef Folder = Each.File.text(); !Folder.empty();
          Folder = sys::path::parent_path(Folder))
       Folders.insert(Folder);
   }
   for (Name Header : Unit.SystemHeaders)
-    Inputs.push_back(Header.str());
+    Inputs.insert(Header.str());
   for (StringRef Folder : Folders)
     for (StringRef Settings :
          {ConfigurationName, TuningFileName, ProfileFileName})
-      Inputs.push_back(joinPath(Folder, Settings));
-  erase_if(Inputs, [](StringRef Path) { return !sys::fs::exists(Path); });
+      Inputs.insert(joinPath(Folder, Settings));
+  std::erase_if(Inputs, [](StringRef Path) { return !sys::fs::exists(Path); });
   return Inputs;
 }
-
-} // namespace
 
 std::string BuildTarget::fileFor(StringRef Source, StringRef Extension) const {
   auto Hash = MD5::hash(arrayRefFromStringRef(Source)).digest();

@@ -36,6 +36,12 @@ struct BuildTarget {
                             const Files &Rewritten) const;
 };
 
+/// Whether a command line makes one of a target's `Objects`.
+bool writesTo(llvm::ArrayRef<std::string> Words, llvm::StringRef Objects);
+
+/// The files that it read, and the settings that may govern them.
+std::set<std::string> inputsOf(const Summary &Unit);
+
 } // namespace cuahead
 
 #endif

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.25)
+project(example LANGUAGES CXX CUDA)
+find_package(cuahead REQUIRED)
+set(options --no-verify --rules=restrict --explain --strict)
+add_subdirectory(app)
+add_subdirectory(image)
+add_subdirectory(checks)

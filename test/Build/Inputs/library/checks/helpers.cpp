@@ -1,0 +1,7 @@
+#include "image.h"
+#include "target.h"
+void exercise() {
+  float *a = allocate(), *b = allocate();
+  blur(a, TARGET);
+  scale(a, a);
+}

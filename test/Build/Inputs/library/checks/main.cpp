@@ -1,0 +1,2 @@
+void exercise();
+int main() { exercise(); }

@@ -1,0 +1,1 @@
+#define TARGET b
