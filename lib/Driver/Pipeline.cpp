@@ -123,6 +123,8 @@ Expected<std::vector<Summary>> summarizeAll(ArrayRef<Command> Commands,
     Pool.async([&, Index] {
       Units[Index] =
           summarizeThroughCache(Commands[Index], Readings[Index], Now).Unit;
+      // They serve the cache alone, and are much the same in every unit.
+      Units[Index].Tried.clear();
       if (Report)
         Report("reading", ++Done, Commands.size());
     });

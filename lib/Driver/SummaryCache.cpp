@@ -76,14 +76,16 @@ DatedSummary summarizeThroughCache(const Command &Compile, Reading How,
     How.Reused = &Preambles::shared();
   DatedSummary Made{summarizeIsolated(Compile, How)};
   Made.Stamp = stampOf(Made.Unit, Now);
+  std::string Bytes = encode(Made);
   // Asking also puts on record the files that the parser read.
   if (mayFailNoMore(Made.Unit) || !Made.isCurrent(Now))
     recordMishap();
   else if (none_of(Made.Unit.Dependencies, [&](const Dependency &Each) {
              return How.Unsaved.contains(Each.File);
            }))
-    storeCached(Key, Made);
-  return Made;
+    storeCachedBytes(Key, Bytes);
+  // A decoded summary has no spare room, and does not pin the parser's heap.
+  return *decode<DatedSummary>(Bytes);
 }
 
 } // namespace cuahead

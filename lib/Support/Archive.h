@@ -105,7 +105,10 @@ public:
     ((Skipped-- == 0 ? get(Value.template emplace<Kinds>()) : void()), ...);
   }
   template <Collection T> void get(T &Values) {
-    for (int64_t Left = number(); Left > 0; --Left) {
+    int64_t Left = number();
+    if constexpr (requires { Values.reserve(Left); })
+      Values.reserve(Left);
+    for (; Left > 0; --Left) {
       typename T::value_type Value{};
       get(Value);
       Values.insert(Values.end(), std::move(Value));
