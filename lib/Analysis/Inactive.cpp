@@ -175,9 +175,31 @@ std::vector<std::vector<Word>> InactiveText::runsOf(Words Text,
   return Runs;
 }
 
+/// The index past the body of the class whose name is at `Index`, or 0.
+static size_t endOfClass(Words Code, size_t Index) {
+  if (Index == 0 || Index + 1 == Code.size() ||
+      (Code[Index - 1].Spelling != "class" &&
+       Code[Index - 1].Spelling != "struct"))
+    return 0;
+  size_t Open = Index + 1 + (Code[Index + 1].Spelling == "final");
+  if (isKind(Code, Open, tok::colon))
+    Open += Code.drop_front(Open).take_until(isDelimiter).size();
+  return isKind(Code, Open, tok::l_brace) ? skipGroup(Code, Open, tok::r_brace)
+                                          : 0;
+}
+
 void InactiveText::readSkipped(Words Code) {
+  // The names of the classes around the token, and their ends.
+  std::vector<std::pair<StringRef, size_t>> Classes;
   for (auto [Index, Token] : llvm::enumerate(Code)) {
     SkippedNames.insert(Token.Spelling);
+    while (!Classes.empty() && Classes.back().second <= Index)
+      Classes.pop_back();
+    if (size_t End = endOfClass(Code, Index))
+      Classes.emplace_back(Token.Spelling, End);
+    // A friend is no member.
+    else if (Token.Spelling == "friend" && !Classes.empty())
+      Classes.back().first = {};
     if (Index > 0 && Token.Spelling == "namespace" &&
         Code[Index - 1].Spelling == "using")
       UsedNamespaces.push_back(
@@ -198,10 +220,17 @@ void InactiveText::readSkipped(Words Code) {
     size_t Open = skipGroup(Code, Index + 1, tok::r_paren);
     while (isKind(Code, Open, tok::raw_identifier))
       ++Open;
+    StringRef Scope = isKind(Code, Index - 1, tok::coloncolon)
+                          ? (isKind(Code, Index - 2, tok::raw_identifier)
+                                 ? Code[Index - 2].Spelling
+                                 : "")
+                      : Classes.empty() ? ""
+                                        : Classes.back().first;
     // Only the signature differs if the text stops short of a body.
     if (isKind(Code, Open, tok::l_brace))
       llvm::append_range(
-          Definitions[Name(Token.Spelling)],
+          Definitions[Name(Token.Spelling)]
+                     [Defined.isDefined(Scope) ? "" : Scope],
           Defined.mentionsOfSkipped(
               Code.slice(Open, skipGroup(Code, Open, tok::r_brace) - Open)));
   }
@@ -247,10 +276,11 @@ Mentions InactiveText::asIfSkipped(const Span &Range) const {
              [](const Word &Token) { return Token.Where.Offset; }));
 }
 
-ArrayRef<Mention> InactiveText::otherDefinitionsOf(Name Function) const {
+const std::map<StringRef, Mentions> &
+InactiveText::otherDefinitionsOf(Name Function) const {
+  static const std::map<StringRef, Mentions> None;
   auto Found = Definitions.find(Function);
-  return Found == Definitions.end() ? ArrayRef<Mention>()
-                                    : ArrayRef(Found->second);
+  return Found == Definitions.end() ? None : Found->second;
 }
 
 bool InactiveText::isConditional(const Location &Place, unsigned Outer) const {

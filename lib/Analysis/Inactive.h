@@ -32,8 +32,10 @@ public:
   llvm::ArrayRef<Mention> mentionsIn(const Span &Range) const;
   /// What the range would mention if it had been skipped.
   Mentions asIfSkipped(const Span &Range) const;
-  /// What skipped definitions of a function of that name mention.
-  llvm::ArrayRef<Mention> otherDefinitionsOf(Name Function) const;
+  /// What skipped definitions of a function of that name mention, by the class
+  /// or namespace that each is plainly of, if any.
+  const std::map<llvm::StringRef, Mentions> &
+  otherDefinitionsOf(Name Function) const;
   /// Whether an `#if` that starts after `Outer` holds the place.
   bool isConditional(const Location &Place, unsigned Outer = 0) const;
   /// The innermost branch of an `#if` that holds it.
@@ -115,7 +117,7 @@ private:
   /// The flags' macros and `assert`, as directives.
   std::string Predefined;
   Macros Defined;
-  std::map<Name, Mentions> Definitions;
+  std::map<Name, std::map<llvm::StringRef, Mentions>> Definitions;
   std::map<Name, std::vector<Declarator>> DeclaredAs, DeclaredIn;
   std::vector<std::vector<Word>> UsedNamespaces;
   llvm::StringSet<> SkippedNames, SkippedFunctions, ThreadPrivate, InCode,

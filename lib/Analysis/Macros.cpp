@@ -205,14 +205,16 @@ Mentions Macros::readTokens(Words Text) const {
     Whole.Dereferences |= Token.Kind == tok::l_square ||
                           Token.Kind == tok::arrow ||
                           (Token.Kind == tok::star && mayBeUnary(Text, Index));
-    if (Token.Kind == tok::raw_identifier)
-      Found.push_back(
-          {{},
-           Name(Token.Spelling),
-           Token.Where,
-           Token.Where.Offset,
-           Called,
-           Harmless.back() && !Called && !isKind(Text, Index - 1, tok::amp)});
+    if (Token.Kind != tok::raw_identifier)
+      continue;
+    Found.push_back(
+        {{},
+         Name(Token.Spelling),
+         Token.Where,
+         Token.Where.Offset,
+         Called,
+         Harmless.back() && !Called && !isKind(Text, Index - 1, tok::amp)});
+    classifyUse(Text, Index, Found.back());
   }
   for (Mention &Each : Found)
     Each |= Whole;

@@ -5,6 +5,7 @@
 
 #include "Analysis/Vocabulary.h"
 #include "Analysis/Words.h"
+#include "Model/Code.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
@@ -31,6 +32,13 @@ struct Mention : Conduct {
   bool Called = false;
   /// It is passed by value to a function that keeps and changes nothing.
   bool Harmless = false;
+  /// It follows a function's result type.
+  bool Declared = false;
+  /// It is assigned, moved from or swapped.
+  bool Replaced = false;
+  /// It follows `.` or `->`.
+  bool Selected = false;
+  Arity Arguments;
 };
 
 using Mentions = std::vector<Mention>;
@@ -109,6 +117,10 @@ private:
     return isDefined(Word) && !Masking.contains(Word);
   }
   Mentions readTokens(Words Text) const;
+  // SkippedUses.cpp.
+  void classifyUse(Words Text, size_t Index, Mention &Found) const;
+  bool followsType(Words Text, size_t Index) const;
+  Arity arityAt(Words Text, size_t Open) const;
   void addPasted(Words Use, Mentions &Found) const;
   const Alternative &alternativeOf(llvm::StringRef Macro) const;
   void

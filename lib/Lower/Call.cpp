@@ -101,6 +101,17 @@ Register Lowering::lowerCall(const CallExpr &Site, Register Into) {
   return Result;
 }
 
+static bool swapsPointers(const FunctionDecl &Callee,
+                          const SourceText &Source) {
+  return Callee.getNumParams() == 2 && Callee.isInStdNamespace() &&
+         Callee.getIdentifier() && Callee.getName() == "swap" &&
+         Source.isPlatform(Callee) &&
+         Callee.getParamDecl(0)
+             ->getType()
+             .getNonReferenceType()
+             ->isPointerType();
+}
+
 Register Lowering::invoke(const Call &Made, Register Target) {
   // A driver function can itself be found by its name.
   for (const Expr *Argument : Made.Arguments)
@@ -117,11 +128,15 @@ Register Lowering::invoke(const Call &Made, Register Target) {
         return allocate(Made, Storage::Device, Named->second);
     if (std::optional<ApiModel> Model = Builder.modelOf(*Callee))
       return lowerApi(Made, *Model);
+    if (!FromDevice && swapsPointers(*Callee, Source)) {
+      emit(Op::Swap, Made.Values);
+      return NoRegister;
+    }
     if (isTorchArithmetic(*Callee))
       return lowerTorchArithmetic(Made);
     if (std::optional<Register> Result = lowerThrust(Made))
       return *Result;
-    Target = Made.Virtual ? produce(Op::Load, {Made.This}, PointerSize)
+    Target = Made.Virtual ? produce(Op::Load, {vtable(Made.This)}, PointerSize)
                           : functionAddress(*Callee);
   }
   Registers Operands = {Target, Made.Into, Made.This};

@@ -177,7 +177,7 @@ Register Lowering::lowerExpression(const Expr *Value) {
   if (const auto *Delete = dyn_cast<CXXDeleteExpr>(Value)) {
     Register Address = evaluate(Delete->getArgument());
     if (Delete->isArrayForm())
-      Address = produce(Op::Derive, {Address});
+      Address = recast(Address);
     perhaps([&] {
       auto Destroy = [&] {
         destroy(Address, Delete->getDestroyedType(), true);
@@ -367,7 +367,7 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
   case CK_Dynamic:
     if (Cast.isGLValue())
       mayThrow();
-    return produce(Op::Derive, {evaluate(From)});
+    return recast(evaluate(From));
   case CK_IntegralToBoolean:
   case CK_PointerToBoolean:
     return compute(Operator::NotEqual, evaluate(From), constant(0),
@@ -529,6 +529,14 @@ Register Lowering::lowerBinary(const BinaryOperator &Binary) {
       evaluateUnordered({Binary.getLHS(), Binary.getRHS()},
                         [&](const Expr *Each) { return evaluate(Each); });
   Register Left = Operands[0], Right = Operands[1];
+  Output.ComparesPointers |=
+      Binary.isEqualityOp() &&
+      llvm::all_of(std::array{Binary.getLHS(), Binary.getRHS()},
+                   [&](const Expr *Side) {
+                     return Side->getType()->isPointerType() &&
+                            !Side->IgnoreParenCasts()->isNullPointerConstant(
+                                Context, Expr::NPC_ValueDependentIsNotNull);
+                   });
   if (Binary.isPtrMemOp())
     return produce(Op::Derive, {Left});
   return arithmetic(Binary.getOpcode(), Left, Binary.getLHS()->getType(), Right,
@@ -584,7 +592,7 @@ Register Lowering::lowerMember(const MemberExpr &Member) {
   Register Address = MayBeAnother && Source.extent(Member.getMemberLoc()) !=
                                          Source.extent(Member.getBeginLoc())
                          ? produce(Op::Derive, {Object})
-                         : offset(Object, fieldOffset(*Field));
+                         : member(Object, *Field);
   if (Member.isArrow())
     probe(Address, &Member);
   if (Field->getType()->isReferenceType())

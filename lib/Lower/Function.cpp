@@ -59,6 +59,19 @@ Register Lowering::offset(Register Address, int64_t Bytes) {
   return last().Result;
 }
 
+Register Lowering::part(Register Object, int Index) {
+  produce(Op::Member, {Object});
+  last().Part = Index;
+  last().Scale = Builder.Layouts.Parts[Index].Offset;
+  return last().Result;
+}
+
+Register Lowering::recast(Register Object) {
+  produce(Op::Derive, {Object});
+  last().KeepsObject = true;
+  return last().Result;
+}
+
 Register Lowering::indexed(Register Address, Register Index, int64_t Scale,
                            int64_t Extent) {
   produce(Op::Offset, {Address, Index});
@@ -116,7 +129,7 @@ void Lowering::repeatedly(llvm::function_ref<void()> Lower) {
 
 void Lowering::escape(Register Value) {
   if (Value != NoRegister)
-    emit(Op::Escape, {Value});
+    emit(Op::Escape, {Value}).ToSkippedText = Skipped && !Replacing;
 }
 
 void Lowering::cause(Event What, StringRef Description) {
@@ -173,6 +186,29 @@ static const FunctionDecl *invokedBy(const CXXMethodDecl &Invoker) {
              : Operator;
 }
 
+/// Whether a skipped definition that is of `Scope` could be one of this
+/// function.
+static bool mayBeInScope(const FunctionDecl &Function, StringRef Scope,
+                         const SourceText &Source) {
+  if (Scope.empty())
+    return true;
+  for (const DeclContext *Outer = Function.getParent(); Outer;
+       Outer = Outer->getParent()) {
+    const auto *Named = dyn_cast<NamedDecl>(Outer);
+    const auto *Class = dyn_cast<CXXRecordDecl>(Outer);
+    // Another build may have another class in its place.
+    if ((Named && Named->getNameAsString() == Scope) ||
+        (Class && isOptional(*Class, Source)))
+      return true;
+    if (!Outer->isFunctionOrMethod() && !Outer->isTransparentContext() &&
+        llvm::any_of(
+            Outer->lookup(&Source.Context.Idents.get(Scope)),
+            llvm::IsaPred<TypedefNameDecl, NamespaceAliasDecl, NamespaceDecl>))
+      return true;
+  }
+  return false;
+}
+
 void Lowering::lowerFunction(const FunctionDecl &Definition) {
   Current = &Definition;
   Trusted = Source.isPlatform(Definition) || SourceText::isHelper(Definition);
@@ -215,11 +251,14 @@ void Lowering::lowerFunction(const FunctionDecl &Definition) {
     lowerReplacement(Definition);
     // A user's function of the same name is more likely another than an
     // overload of a library's.
-    for (const Mention &Found :
+    for (const auto &[Scope, Named] :
          Source.Inactive.otherDefinitionsOf(Output.Identifier))
-      if ((!Output.System && !Source.isLibrary(Found.Where.File)) ||
-          Source.hasAlternative(writtenFunction(Definition)))
-        lowerMention(Found);
+      for (const Mention &Found : mayBeInScope(Definition, Scope, Source)
+                                      ? ArrayRef(Named)
+                                      : ArrayRef<Mention>())
+        if ((!Output.System && !Source.isLibrary(Found.Where.File)) ||
+            Source.hasAlternative(writtenFunction(Definition)))
+          lowerMention(Found);
     // The other definition may lack what this one does, such as never return.
     if (Definition.getReturnType()->isVoidType() && !Output.Kernel &&
         llvm::any_of(skippedTwinsOf(writtenFunction(Definition), Source),
@@ -293,8 +332,8 @@ void Lowering::finish() {
     place(Pad.Pad);
     Register Live = NextRegister;
     perhaps([&] {
-      destroy(Pad.Local < 0 ? offset(ThisRegister, Pad.Offset)
-                            : localAddress(Pad.Local),
+      destroy(Pad.Member ? member(ThisRegister, *Pad.Member)
+                         : localAddress(Pad.Local),
               Pad.Type);
     });
     emit(Op::Throw);
@@ -313,14 +352,19 @@ void Lowering::lowerInitializers(const CXXConstructorDecl &Constructor) {
         installVtable(Class);
       const IndirectFieldDecl *Nested = Initializer->getIndirectMember();
       const FieldDecl *Field = Initializer->getAnyMember();
-      Address =
-          offset(Address, Nested ? fieldOffset(*Nested) : fieldOffset(*Field));
+      if (Nested)
+        for (const NamedDecl *Outer : Nested->chain().drop_back())
+          Address = member(Address, *cast<FieldDecl>(Outer));
+      Address = member(Address, *Field);
       Type = Field->isBitField() ? Context.CharTy : Field->getType();
     } else if (Initializer->isBaseInitializer()) {
-      Address = produce(Op::Derive, {ThisRegister});
-      for (const CXXBaseSpecifier &Base : Class.bases())
-        if (Context.hasSameUnqualifiedType(Base.getType(), Type))
-          Address = baseAddress(ThisRegister, Class, Base);
+      const auto *Base =
+          llvm::find_if(Class.bases(), [&](const CXXBaseSpecifier &Each) {
+            return Context.hasSameUnqualifiedType(Each.getType(), Type);
+          });
+      Address = Base == Class.bases_end()
+                    ? produce(Op::Derive, {ThisRegister})
+                    : baseAddress(ThisRegister, Class, *Base);
     }
     size_t Depth = Cleanups.size();
     auto Initialize = [&] {
@@ -338,8 +382,7 @@ void Lowering::lowerInitializers(const CXXConstructorDecl &Constructor) {
     // If the constructor throws, the members that it has made are destroyed.
     if (const FieldDecl *Field = Initializer->getMember();
         Field && !Output.System && Type.isDestructedType()) {
-      Pads.push_back(
-          {-1, Type, false, newLabel(), Unwind, fieldOffset(*Field)});
+      Pads.push_back({-1, Type, false, newLabel(), Unwind, Field});
       Unwind = Pads.back().Pad;
     }
   }
@@ -360,7 +403,8 @@ void Lowering::installVtable(const CXXRecordDecl &Class) {
       for (const UniqueVirtualMethod &Final : Finals)
         if (!Final.Method->isPureVirtual())
           Methods.push_back(functionAddress(*Final.Method));
-  emit(Op::Store, {ThisRegister, produce(Op::Either, Methods)}, PointerSize);
+  emit(Op::Store, {vtable(ThisRegister), produce(Op::Either, Methods)},
+       PointerSize);
   // A second vtable would need its methods to adjust `this`.
   if (Class.getNumVBases() > 0 ||
       llvm::count_if(Class.bases(), [](const CXXBaseSpecifier &Base) {
@@ -375,7 +419,7 @@ void Lowering::destroyMembers(const CXXRecordDecl &Class) {
   auto Fields = llvm::to_vector(Class.fields());
   for (const FieldDecl *Field : llvm::reverse(Fields))
     if (Field->getType().isDestructedType())
-      destroy(offset(ThisRegister, fieldOffset(*Field)), Field->getType());
+      destroy(member(ThisRegister, *Field), Field->getType());
   for (const CXXBaseSpecifier &Base : llvm::reverse(Class.bases()))
     if (Base.getType().isDestructedType() && !Base.isVirtual())
       destroy(baseAddress(ThisRegister, Class, Base), Base.getType());
@@ -390,11 +434,13 @@ Register Lowering::baseAddress(Register Object, const CXXRecordDecl &Class,
                                const CXXBaseSpecifier &Base, int Direction) {
   if (Base.isVirtual())
     return produce(Op::Derive, {Object});
-  return offset(
-      Object,
-      Direction * Context.getASTRecordLayout(&Class)
-                      .getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())
-                      .getQuantity());
+  const CXXRecordDecl &Inner = *Base.getType()->getAsCXXRecordDecl();
+  int64_t Start = Context.getASTRecordLayout(&Class)
+                      .getBaseClassOffset(&Inner)
+                      .getQuantity();
+  return Start && Direction > 0
+             ? part(Object, Builder.Layouts.partFor(Class, Inner, Start))
+             : offset(Object, -Start);
 }
 
 Register Lowering::thisPointer() {
@@ -402,7 +448,7 @@ Register Lowering::thisPointer() {
     return InitializedThis;
   if (!CapturedThis)
     return Current ? ThisRegister : NoRegister;
-  Register Field = offset(ThisRegister, fieldOffset(*CapturedThis));
+  Register Field = member(ThisRegister, *CapturedThis);
   return CapturedThis->getType()->isPointerType()
              ? produce(Op::Load, {Field}, PointerSize)
              : Field;
@@ -471,7 +517,7 @@ Register Lowering::variableAddress(const ValueDecl &Declaration) {
     return Address;
   };
   if (const FieldDecl *Field = Captures.lookup(&Declaration)) {
-    Register Slot = offset(ThisRegister, fieldOffset(*Field));
+    Register Slot = member(ThisRegister, *Field);
     return Field->getType()->isReferenceType() ? Through(Slot) : Slot;
   }
   if (const auto *Binding = dyn_cast<BindingDecl>(&Declaration))

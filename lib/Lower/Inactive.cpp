@@ -4,6 +4,7 @@
 #include "Analysis/Constants.h"
 #include "Analysis/Functions.h"
 #include "Analysis/Instances.h"
+#include "Analysis/Redirection.h"
 #include "Analysis/Unsettled.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -52,6 +53,7 @@ bool Lowering::lowerMentionedVariable(const Mention &Found,
                                       const VarDecl &Variable) {
   QualType Type = Variable.getType().getNonReferenceType();
   QualType Element(Type->getPointeeOrArrayElementType(), 0);
+  SaveAndRestore Whole(Replacing, Found.Replaced);
   if (Found.Harmless &&
       (FromDevice || Element == Type || !mayHoldAddresses(Element, Context))) {
     if (FromDevice && Type->isPointerType())
@@ -80,6 +82,18 @@ bool Lowering::lowerMentionedVariable(const Mention &Found,
            mayHoldAddresses(Type, Context))
     escape(variableAddress(Variable));
   return holdsPointers(Variable.getType());
+}
+
+static bool mayHoldPointers(const CXXRecordDecl &Class, StringRef Member) {
+  if (const auto *Field =
+          Class.lookup(&Class.getASTContext().Idents.get(Member))
+              .find_first<FieldDecl>())
+    return holdsPointers(Field->getType());
+  return Member == "this" || Class.isLambda() ||
+         llvm::any_of(Class.bases(), [&](const CXXBaseSpecifier &Base) {
+           return mayHoldPointers(*Base.getType()->getAsCXXRecordDecl(),
+                                  Member);
+         });
 }
 
 bool Lowering::lowerMention(const Mention &Found) {
@@ -114,6 +128,10 @@ bool Lowering::lowerMention(const Mention &Found) {
   if (Found.Harmless)
     return false;
   if (code().mayMeanMember(Found) && Current->isCXXInstanceMember()) {
+    SaveAndRestore Whole(
+        Replacing,
+        Found.Replaced &&
+            mayHoldPointers(*cast<CXXMethodDecl>(Current)->getParent(), Word));
     escape(ThisRegister);
     NamedPointer = true;
   }
@@ -127,6 +145,7 @@ bool Lowering::lowerMention(const Mention &Found) {
 void Lowering::distrustVariablesOf(const Stmt *Node) {
   SaveAndRestore Live(NextRegister);
   SaveAndRestore Inactive(Skipped, std::optional(LastSkipped));
+  SaveAndRestore Whole(Replacing, true);
   for (const VarDecl *Variable : namedVariables(Node))
     if (holdsPointers(Variable->getType()))
       escape(variableAddress(*Variable));
@@ -289,7 +308,10 @@ void Lowering::lowerOpenCall(const Call &Made, Certainty Closed) {
   perhapsUnless(Closed, [&] {
     for (Register Value : Made.Values)
       escape(Value);
-    escape(Made.This);
+    if (Made.This != NoRegister)
+      emit(Op::Escape, {Made.This}).ToSkippedText =
+          Closed == Certainty::PerInstance && Made.Callee &&
+          keepsItsBuffers(*Made.Callee);
     // The other function may take a reference where this one takes a copy.
     for (const Expr *Argument : Made.Arguments)
       if (const Expr *Written = Argument->IgnoreUnlessSpelledInSource();

@@ -1,5 +1,6 @@
 // The ways to start a kernel.
 #include "Analysis/Constants.h"
+#include "Analysis/Slices.h"
 #include "Lower/Lowering.h"
 
 using namespace clang;
@@ -26,6 +27,11 @@ void Lowering::lowerLaunch(const CUDAKernelCallExpr &Launch) {
       emit(Op::Store, {Operands.back(), Value},
            Argument->isGLValue() ? PointerSize : size(Argument->getType()));
   }
+  if (!Trusted && !FromDevice && Current)
+    for (auto [First, Second] : apartSlices(Launch, code(), Builder.Indexed))
+      Output.Slices.push_back({static_cast<unsigned>(Output.Body.size()),
+                               FirstParameterRegister + First,
+                               FirstParameterRegister + Second});
   emit(Op::Launch, Operands);
 }
 
@@ -101,9 +107,9 @@ void Lowering::launchAsGraphNode(const Call &Made) {
   const RecordDecl *Node =
       Made.Arguments.back()->getType()->getPointeeType()->getAsRecordDecl();
   auto Field = [&](StringRef Spelling) {
-    return offset(Made.Values.back(),
-                  fieldOffset(*Node->lookup(&Context.Idents.get(Spelling))
-                                   .find_first<FieldDecl>()));
+    return member(
+        Made.Values.back(),
+        *Node->lookup(&Context.Idents.get(Spelling)).find_first<FieldDecl>());
   };
   auto Pointer = [&](StringRef Spelling) {
     return produce(Op::Load, {Field(Spelling)}, PointerSize);

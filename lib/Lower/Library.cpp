@@ -180,7 +180,9 @@ Register Lowering::borrow(const Call &Made, const ApiModel &Model,
   // A status or a count is no address.
   QualType Result = Made.Callee->getReturnType();
   if (Result->isEnumeralType() || Result->isFloatingType() ||
-      Result->isVoidType())
+      Result->isVoidType() ||
+      (Result->isIntegerType() && size(Result) < PointerSize &&
+       !Model.Arithmetic && !FromDevice))
     Sources.clear();
   return unknownResult(Made, Sources);
 }

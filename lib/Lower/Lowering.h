@@ -14,10 +14,6 @@ inline bool isAggregate(clang::QualType Type) {
   return Type->isRecordType() || Type->isArrayType();
 }
 
-inline int64_t fieldOffset(const clang::ValueDecl &Field) {
-  return static_cast<int64_t>(Field.getASTContext().getFieldOffset(&Field) / 8);
-}
-
 /// `NoRegister`, as a value, stands for a number that is not tracked.
 class Lowering {
 public:
@@ -48,7 +44,20 @@ private:
   Register newObject(Storage Space);
   /// For a write that may fail, and leave the old pointer in place.
   void storeUnlessFailed(Register Address, Register Pointer);
+  /// For bytes that are no part of any class.
   Register offset(Register Address, int64_t Bytes);
+  Register part(Register Object, int Index);
+  Register member(Register Object, const clang::FieldDecl &Field) {
+    return part(Object, Builder.Layouts.partFor(Field));
+  }
+  Register vtable(Register Object) {
+    return part(Object, Builder.Layouts.vtable());
+  }
+  Register element(Register Array, int64_t Index, int64_t Stride) {
+    return indexed(Array, constant(Index), Stride);
+  }
+  /// The object as another class, or another element of its array.
+  Register recast(Register Object);
   Register newLocal() { return localAddress(Locals++); }
   int newLabel() { return Output.Labels++; }
   void place(int Label);
@@ -89,6 +98,8 @@ private:
   void lowerStatement(const clang::Stmt *Node);
   void lowerBlock(llvm::ArrayRef<const clang::Stmt *> Children);
   void lowerParallel(const clang::Stmt *Node);
+  /// Lowers the first three statements, if they swap two pointers.
+  bool lowerSwap(llvm::ArrayRef<const clang::Stmt *> Statements);
   std::optional<Register> compileTimeValue(const clang::VarDecl &Variable);
   void declare(const clang::VarDecl &Variable);
   void lowerIf(const clang::IfStmt &If);
@@ -252,12 +263,12 @@ private:
   Register Initialized = NoRegister, InitializedThis = NoRegister;
 
   struct Cleanup {
-    /// -1 for the part of `this` at `Offset`.
+    /// Unless it is `Member` of `this`.
     int Local;
     clang::QualType Type;
     bool Temporary;
     int Pad, OuterUnwind;
-    int64_t Offset = 0;
+    const clang::FieldDecl *Member = nullptr;
   };
   std::vector<Cleanup> Cleanups, Pads;
   struct Exit {
@@ -289,6 +300,8 @@ private:
   std::map<Name, Location> MentionedEarly;
   /// While set, instructions stand for this skipped token.
   std::optional<Location> Skipped;
+  /// That token may replace the whole of what it names.
+  bool Replacing = false;
   Location LastSkipped;
 };
 

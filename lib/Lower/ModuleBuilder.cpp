@@ -11,12 +11,16 @@ namespace {
 
 /// Members past this many are not told apart, and count as unknown pointers.
 constexpr size_t MaxRoots = 128;
+/// The pointers of a longer array count as one.
+constexpr int64_t MaxSeparatePointers = 16;
 
 void findRoots(QualType Type, const Root &Place, const ASTContext &Context,
                std::vector<Root> &Roots) {
-  if (Roots.size() >= MaxRoots || !holdsPointers(Type))
+  if (!holdsPointers(Type))
     return;
   auto Descend = [&](QualType Inner, int64_t Offset, const Twine &Suffix) {
+    if (Roots.size() >= MaxRoots)
+      return;
     Root Member = Place;
     Member.Offset += Offset;
     Member.Spelling = Name((Place.Spelling.text() + Suffix).str());
@@ -25,6 +29,10 @@ void findRoots(QualType Type, const Root &Place, const ASTContext &Context,
   if (Type->isPointerType() || Type->isReferenceType()) {
     Roots.push_back(Place);
     Roots.back().Restrict = Type.isRestrictQualified();
+  } else if (Context.getBaseElementType(Type)->isPointerType() &&
+             sizeOf(Type, Context) > MaxSeparatePointers * PointerSize) {
+    Roots.push_back(Place);
+    Roots.back().Count = sizeOf(Type, Context) / PointerSize;
   } else if (const auto *Array = Context.getAsConstantArrayType(Type)) {
     QualType Element = Array->getElementType();
     for (int64_t Index = 0; Index < Array->getSExtSize(); ++Index)
@@ -73,16 +81,42 @@ bool hasOtherRestrict(const FunctionDecl &Definition,
          llvm::any_of(Definition.decls(), MayBeOne);
 }
 
-} // namespace
-
-Name vtableSlot(const CXXMethodDecl &Method) {
-  return Name(isa<CXXDestructorDecl>(Method)
-                  ? "~"
-                  : Method.getNameAsString() + "/" +
-                        std::to_string(Method.getNumParams()));
+Role roleOf(const FunctionDecl &Function) {
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
+    return Constructor->isCopyOrMoveConstructor() ? Role::CopyOrMoveConstructor
+                                                  : Role::Constructor;
+  return isa<CXXDestructorDecl>(Function) ? Role::Destructor : Role::Plain;
 }
 
-Function ModuleBuilder::describe(const FunctionDecl &Definition) const {
+Arity arityOf(const FunctionDecl &Function) {
+  if (Function.isVariadic() || Function.getPrimaryTemplate() ||
+      isa<CXXConstructorDecl>(Function) ||
+      llvm::any_of(writtenFunction(Function).parameters(),
+                   std::mem_fn(&ParmVarDecl::isParameterPack)))
+    return {};
+  // Another declaration of a function, or a method that this one overrides, may
+  // have defaults.
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+  unsigned Least =
+      Method ? Method->getMostRecentDecl()->getMinRequiredExplicitArguments()
+             : 0;
+  if (Method)
+    for (const CXXMethodDecl *Base : Method->overridden_methods())
+      Least = std::min(Least, arityOf(*Base).Least);
+  return {Least, Function.getNumParams()};
+}
+
+} // namespace
+
+/// The objects of a class with two polymorphic bases escape, so the first will
+/// do.
+Name vtableSlot(const CXXMethodDecl &Method) {
+  return Method.size_overridden_methods()
+             ? vtableSlot(**Method.begin_overridden_methods())
+             : linkageSymbol(Method);
+}
+
+Function ModuleBuilder::describe(const FunctionDecl &Definition) {
   Function Described;
   Described.Spelling = Name(plainName(Definition));
   Described.Identifier = Name(Definition.getNameAsString());
@@ -97,7 +131,11 @@ Function ModuleBuilder::describe(const FunctionDecl &Definition) const {
   const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
   if (Method && Method->isVirtual())
     Described.Slot = vtableSlot(*Method);
+  if (Method && Method->isInstance())
+    Described.Class = Layouts.keyOf(*Method->getParent());
+  Described.Serves = roleOf(Definition);
   if (!Described.System) {
+    Described.Takes = arityOf(Definition);
     Described.Visibility = reachOf(writtenFunction(Definition), Source);
     Described.Instantiators = instantiatorsOf(Definition, Source);
     Described.Instance = linkageSymbol(Definition);
@@ -124,7 +162,7 @@ Function ModuleBuilder::describe(const FunctionDecl &Definition) const {
     if (Described.Kernel || (Described.OnDevice && !Described.System))
       findRoots(Type,
                 {Spelling, Source.locate(Place),
-                 FirstParameterRegister + static_cast<Register>(Index), 0,
+                 FirstParameterRegister + static_cast<Register>(Index), 0, 1,
                  false, isAlwaysRestrict(*Declared, Source)},
                 Context, Described.Roots);
   }
@@ -278,6 +316,8 @@ Module ModuleBuilder::build(const UserDeclarations &Declared) {
   for (const VarDecl *Global : Declared.Globals)
     Built.Globals.push_back(
         {symbolOf(*Global), Name(Global->getName()), reachOf(*Global, Source)});
+  Built.Parts = std::move(Layouts.Parts);
+  Built.Classes = std::move(Layouts.Classes);
   return Built;
 }
 

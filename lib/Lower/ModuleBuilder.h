@@ -5,6 +5,7 @@
 #include "Analysis/Callees.h"
 #include "Analysis/Functions.h"
 #include "Analysis/Inactive.h"
+#include "Lower/Layouts.h"
 #include "Model/Policy.h"
 #include <deque>
 
@@ -15,7 +16,8 @@ public:
   ModuleBuilder(const SourceText &Source, const Allocators &UserAllocators,
                 const VaryingTemplates &Varying, Name Unit)
       : Source(Source), UserAllocators(UserAllocators),
-        Indexed(Source, /*InstancesKnown=*/true, Varying), Unit(Unit) {}
+        Indexed(Source, /*InstancesKnown=*/true, Varying), Layouts(Source),
+        Unit(Unit) {}
 
   Module build(const UserDeclarations &Declared);
 
@@ -34,12 +36,13 @@ public:
   const SourceText &Source;
   const Allocators &UserAllocators;
   Bodies Indexed;
+  ClassLayouts Layouts;
   /// The user's functions, by identifier.
   std::multimap<Name, const clang::FunctionDecl *> Named;
   std::multimap<Name, const clang::VarDecl *> GlobalsNamed;
 
 private:
-  Function describe(const clang::FunctionDecl &Definition) const;
+  Function describe(const clang::FunctionDecl &Definition);
 
   int enqueue(const clang::FunctionDecl &Definition, bool FromDevice);
   void lowerQueued();

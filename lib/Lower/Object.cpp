@@ -42,6 +42,7 @@ void Lowering::copyObject(Register To, Register From, const Expr *Original,
       size(Type) ? Context.getTypeInfoDataSizeInChars(Type).Width.getQuantity()
                  : 0;
   Instruction &Copy = emit(Op::CopyMemory, {To, From}, Bytes);
+  Copy.Class = Class ? Builder.Layouts.keyOf(*Class) : Name();
   Copy.Polled = Polling;
   Copy.Volatile = Original->getType().isVolatileQualified();
 }
@@ -56,7 +57,7 @@ void Lowering::forEachElement(Register Address, QualType Type,
   if (Count > 0 && Count <= MaxSeparateElements) {
     for (int64_t Index = 0; Index < Count; ++Index) {
       SaveAndRestore Live(NextRegister);
-      Lower(offset(Address, (Backwards ? Count - 1 - Index : Index) * Stride));
+      Lower(element(Address, Backwards ? Count - 1 - Index : Index, Stride));
     }
     return;
   }
@@ -74,7 +75,7 @@ void Lowering::mayAbandon(Register Whole, QualType Part) {
     return;
   Builder.exposeCallbacks(*Class->getDestructor());
   perhaps([&] {
-    escape(Whole);
+    emit(Op::Escape, {Whole}).ToSkippedText = true;
     emit(Op::Throw);
   });
 }
@@ -146,8 +147,12 @@ void Lowering::initializeAggregate(Register Address, const Expr *Value) {
              Loop && Type.isTriviallyCopyableType(Context)) {
     initializeAggregate(Address, Loop->getCommonExpr()->getSourceExpr());
   } else if (const auto *View = dyn_cast<CXXStdInitializerListExpr>(Value)) {
-    emit(Op::Store, {Address, evaluate(View->getSubExpr())}, PointerSize);
-    emit(Op::Store, {offset(Address, PointerSize), NoRegister}, PointerSize);
+    // Its first member is where it starts, and its second a length or an end.
+    Register Start = evaluate(View->getSubExpr());
+    for (const FieldDecl *Field : Type->getAsRecordDecl()->fields())
+      emit(Op::Store,
+           {member(Address, *Field), std::exchange(Start, NoRegister)},
+           PointerSize);
   } else if (isa<ImplicitValueInitExpr>(Value)) {
     emit(Op::Fill, {Address, constant(0)}, size(Type));
   } else {
@@ -193,7 +198,7 @@ void Lowering::initializeList(Register Address, QualType Type,
     bool Unrolls = Fills && Given < Count && Count <= MaxSeparateElements;
     for (int64_t Index = 0; Index < (Unrolls ? Count : Given); ++Index) {
       SaveAndRestore Live(NextRegister);
-      Element(offset(Address, Index * Stride),
+      Element(element(Address, Index, Stride),
               Index < Given ? Elements[Index] : Filler, Part);
     }
     if (Fills && !Unrolls)
@@ -219,7 +224,7 @@ void Lowering::initializeList(Register Address, QualType Type,
         (Record->isUnion() && Field != UnionField))
       continue;
     SaveAndRestore Live(NextRegister);
-    Element(offset(Address, fieldOffset(*Field)), Elements.consume_front(),
+    Element(member(Address, *Field), Elements.consume_front(),
             Field->isBitField() ? Context.CharTy : Field->getType());
   }
 }

@@ -114,7 +114,10 @@ void Lowering::lowerBlock(ArrayRef<const Stmt *> Children) {
     return Each.Governs && Each.Unbalanced;
   });
   while (!Children.empty() && !(Opens && isGoverned(Children.front())))
-    statement(Children.consume_front());
+    if (lowerSwap(Children))
+      Children = Children.drop_front(3);
+    else
+      statement(Children.consume_front());
   if (!Children.empty())
     repeatedly([&] {
       for (const Stmt *Child : Children)
@@ -243,7 +246,9 @@ void Lowering::branchUnless(const Expr *Condition, int Label) {
        llvm::any_of(namedVariables(Condition), [&](const VarDecl *Variable) {
          return Selectors.contains(Variable);
        }));
-  branch(Label, Decides ? Registers{Value} : Registers{});
+  bool Advisory = !Decides && !FromDevice && Value != NoRegister;
+  branch(Label, Decides || Advisory ? Registers{Value} : Registers{});
+  last().Advisory = Advisory;
 }
 
 void Lowering::lowerIf(const IfStmt &If) {
@@ -393,7 +398,7 @@ void Lowering::lowerReturn(const Expr *Value) {
     Result.push_back(evaluate(Value));
   if (const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Current);
       Method && !Result.empty() && hasCovariantResult(*Method))
-    Result = {produce(Op::Derive, Result)};
+    Result = {recast(Result.front())};
   runCleanups(0);
   if (const auto *Destructor = dyn_cast_or_null<CXXDestructorDecl>(Current))
     destroyMembers(*Destructor->getParent());

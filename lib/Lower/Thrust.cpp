@@ -74,10 +74,8 @@ std::optional<Register> Lowering::lowerThrust(const Call &Made) {
   };
 
   if (Last == "swap" && (Self == Kind::Vector || IsVector(0))) {
-    Register Left = Method ? Made.This : Made.Values.front();
-    Register Kept = Buffer(Left);
-    Hold(Left, Buffer(Made.Values.back()));
-    Hold(Made.Values.back(), Kept);
+    emit(Op::Swap,
+         {Method ? Made.This : Made.Values.front(), Made.Values.back()});
     return NoRegister;
   }
   bool Converts = Plain == "thrust::raw_pointer_cast" ||

@@ -30,6 +30,10 @@ StringRef spelling(Op Kind) {
     return "allocate";
   case Op::Offset:
     return "offset";
+  case Op::Member:
+    return "member";
+  case Op::Swap:
+    return "swap";
   case Op::Compute:
     return "compute";
   case Op::Load:

@@ -8,6 +8,7 @@
 
 #include "Model/Certainty.h"
 #include "Model/Location.h"
+#include <map>
 
 namespace cuahead {
 
@@ -34,11 +35,13 @@ enum class Op : uint8_t {
   Either,      ///< R = one of the operands.
   Allocate,    ///< R = a new object in Space.
   Offset,      ///< R = A + Scale * (B, or 1).
+  Member,      ///< R = A + Scale, which is the module's Part.
   Compute,     ///< R = A (Operation) B, in an integer of so many Bytes.
   Load,        ///< R = the Bytes at A.
   Store,       ///< The Bytes at A = B.
   Fill,        ///< The Bytes at A all come from B.
   CopyMemory,  ///< The Bytes at A = those at B.
+  Swap,        ///< The pointers at A and at B change places.
   Escape,      ///< Unseen code gets A.
   Lend,        ///< The same, if A is host memory: a later copy will touch it.
   Leak,        ///< Unseen code gets what the Bytes at A hold.
@@ -116,7 +119,7 @@ struct Instruction {
   int64_t Literal = 0, Scale = 0;
   /// An index is below this, unless it is 0.
   int64_t Extent = 0;
-  int Local = 0, Callee = -1, Label = -1;
+  int Local = 0, Callee = -1, Label = -1, Part = -1;
   /// The label that an exception goes to, or -1 for the caller.
   int Unwind = -1;
   /// At a label, how many registers are in use.
@@ -126,6 +129,8 @@ struct Instruction {
   Event What = Event::Unrecognised;
   Certainty Holds = Certainty::Fixed;
   Name Symbol, Slot;
+  /// Of the object that is copied, as `Class::Key`.
+  Name Class;
   /// A variable or the cause of an event, for messages.
   Name Spelling;
   /// Equal for accesses whose addresses are spelled alike, or else 0.
@@ -146,12 +151,20 @@ struct Instruction {
   /// What is lent holds only numbers, which matter if a graph captures the
   /// copy.
   bool OnlyIfCaptured = false;
+  /// What gets the address is text that was not compiled, which reaches a
+  /// member only by its name.
+  bool ToSkippedText = false;
+  /// What is derived is the same object as another class, or another element.
+  bool KeepsObject = false;
+  /// This branch may go either way, but A says which it is expected to.
+  bool Advisory = false;
 
   CUAHEAD_FIELDS(Kind, Result, Operands, Where, Bytes, ByteCount, Literal,
-                 Scale, Extent, Local, Callee, Label, Unwind, Live, Space,
-                 Operation, What, Holds, Symbol, Slot, Spelling, AddressText,
-                 Signed, Boolean, YieldsAddress, Volatile, Polled, Getter,
-                 ArgumentsInArray, Cooperative, OnlyIfCaptured)
+                 Scale, Extent, Local, Callee, Label, Part, Unwind, Live, Space,
+                 Operation, What, Holds, Symbol, Slot, Class, Spelling,
+                 AddressText, Signed, Boolean, YieldsAddress, Volatile, Polled,
+                 Getter, ArgumentsInArray, Cooperative, OnlyIfCaptured,
+                 ToSkippedText, KeepsObject, Advisory)
 };
 
 struct Parameter {
@@ -168,10 +181,12 @@ struct Root {
   Location Where;
   int Argument = 0; ///< A register.
   int64_t Offset = 0;
+  /// The pointers of a long array are not told apart.
+  int64_t Count = 1;
   bool Restrict = false;
   /// It is a whole parameter, and restrict in every build.
   bool Promised = false;
-  CUAHEAD_FIELDS(Spelling, Where, Argument, Offset, Restrict, Promised)
+  CUAHEAD_FIELDS(Spelling, Where, Argument, Offset, Count, Restrict, Promised)
 };
 
 /// The instructions of one statement.
@@ -194,12 +209,45 @@ enum class Reach : uint8_t {
   Header,   ///< Any that includes its header.
 };
 
+/// Two parameters of a launch, whose arguments are slices of one buffer that
+/// the kernel stays within.
+struct ApartSlices {
+  /// Of the launch, in its function.
+  unsigned Position = 0;
+  /// Registers of the kernel, the lesser first.
+  int First = 0, Second = 0;
+  bool operator==(const ApartSlices &) const = default;
+  CUAHEAD_FIELDS(Position, First, Second)
+};
+
+/// How many arguments a call may have.
+struct Arity {
+  unsigned Least = 0, Most = ~0U;
+
+  bool admits(const Arity &Other) const {
+    return Least <= Other.Most && Other.Least <= Most;
+  }
+  auto operator<=>(const Arity &) const = default;
+  CUAHEAD_FIELDS(Least, Most)
+};
+
+enum class Role : uint8_t {
+  Plain,
+  Constructor,
+  CopyOrMoveConstructor,
+  Destructor
+};
+
 struct Function {
   Name Spelling;   ///< Qualified, without template arguments.
   Name Identifier; ///< Unqualified.
   Name Symbol;     ///< Empty without external linkage.
   Name Instance;   ///< The same in the passes of one translation unit.
   Name Slot;       ///< Shared by the overriders of a virtual method.
+  /// Of a method, as `Class::Key`.
+  Name Class;
+  Role Serves = Role::Plain;
+  Arity Takes;
   Location Where;
   Reach Visibility = Reach::Internal;
   /// Who could make more instances of it.
@@ -214,18 +262,22 @@ struct Function {
   /// It may write through a restrict pointer that is no kernel's own parameter,
   /// or that only another build qualifies.
   bool HasOtherRestrict = false;
+  /// It tests whether two pointers are equal.
+  bool ComparesPointers = false;
   std::vector<Parameter> Parameters;
   std::vector<Root> Roots;
   std::vector<CodeRange> Loops;
   /// What several host threads may run at once.
   std::vector<CodeRange> Parallel;
+  std::vector<ApartSlices> Slices;
   std::vector<Instruction> Body;
   int Registers = 0, Labels = 0;
 
-  CUAHEAD_FIELDS(Spelling, Identifier, Symbol, Instance, Slot, Where,
-                 Visibility, Instantiators, Kernel, OnHost, OnDevice, System,
-                 Exposed, AtExit, Optional, HasOtherRestrict, Parameters, Roots,
-                 Loops, Parallel, Body, Registers, Labels)
+  CUAHEAD_FIELDS(Spelling, Identifier, Symbol, Instance, Slot, Class, Serves,
+                 Takes, Where, Visibility, Instantiators, Kernel, OnHost,
+                 OnDevice, System, Exposed, AtExit, Optional, HasOtherRestrict,
+                 ComparesPointers, Parameters, Roots, Loops, Parallel, Slices,
+                 Body, Registers, Labels)
 };
 
 struct Variable {
@@ -234,16 +286,52 @@ struct Variable {
   CUAHEAD_FIELDS(Symbol, Identifier, Visibility)
 };
 
+/// A member, a base or the vtable pointer of an object.
+struct Part {
+  enum class Kind : uint8_t { Member, Array, Base, Vtable };
+  Kind Is = Kind::Member;
+  /// As `Class::Key`. Empty for a library's classes and for lambdas.
+  Name Class;
+  Name Spelling;
+  int64_t Offset = 0, Size = 0, ElementSize = 0;
+  bool HoldsPointers = false;
+  /// Only the class's own methods can name it.
+  bool Private = false;
+  /// A cast may lead from its address to the whole object.
+  bool LeadsToWhole = false;
+  CUAHEAD_FIELDS(Is, Class, Spelling, Offset, Size, ElementSize, HoldsPointers,
+                 Private, LeadsToWhole)
+};
+
+/// One of the user's classes.
+struct Class {
+  /// The same in every unit.
+  Name Key;
+  Name Identifier;
+  Reach Visibility = Reach::Internal;
+  /// It or a part of it has a destructor that does something, so a copy of its
+  /// bytes is no way to make another.
+  bool Owns = false;
+  /// The keys of the classes of its bases and members.
+  std::vector<Name> Parts;
+  /// By symbol, the identifiers of methods that may redirect its pointers and
+  /// that the unit has no code for.
+  std::map<Name, Name> MissingMethods;
+  CUAHEAD_FIELDS(Key, Identifier, Visibility, Owns, Parts, MissingMethods)
+};
+
 /// One pass over a translation unit.
 struct Module {
   /// The first two initialise the globals.
   std::vector<Function> Functions;
   std::vector<Variable> Globals;
+  std::vector<Part> Parts;
+  std::vector<Class> Classes;
   bool ForDevice = false;
   /// Those of every unit run before any dynamic one does.
   const Function &constantInitializer() const { return Functions[0]; }
   const Function &dynamicInitializer() const { return Functions[1]; }
-  CUAHEAD_FIELDS(Functions, Globals, ForDevice)
+  CUAHEAD_FIELDS(Functions, Globals, Parts, Classes, ForDevice)
 };
 
 } // namespace cuahead

@@ -60,6 +60,17 @@ struct Namings {
   CUAHEAD_FIELDS(Loose, Settled)
 };
 
+/// What text that was not compiled does with a name, other than declare a
+/// function.
+struct Usage {
+  /// The calls, by how many arguments they may have. Any other use is taken for
+  /// a call with any number.
+  std::map<Arity, Location> Calls;
+  /// It may be assigned, moved from or swapped: alone, or after `.` or `->`.
+  bool ReplacesVariable = false, ReplacesMember = false;
+  CUAHEAD_FIELDS(Calls, ReplacesVariable, ReplacesMember)
+};
+
 struct Summary {
   Command Compile;
   /// Why it did not parse. If there are any, it has no modules or proposals.
@@ -75,6 +86,8 @@ struct Summary {
   /// Identifiers in text that was not analysed: inactive `#if` branches or,
   /// after an error, the whole unit.
   std::map<Name, Location> Mentions;
+  /// More of the same, if it parsed.
+  std::map<Name, Usage> Usages;
   Namings Names;
   /// The files that another build may include, by their last name.
   std::map<Name, Location> OtherIncludes;
@@ -99,8 +112,8 @@ struct Summary {
         llvm::map_range(Dependencies, std::mem_fn(&Dependency::File)), File);
   }
   CUAHEAD_FIELDS(Compile, Errors, ErrorNotes, Dependencies, SystemHeaders,
-                 Tried, Modules, Mentions, Names, OtherIncludes, Proposals,
-                 Remarks, Advised, DeviceFunctions, KernelAddresses,
+                 Tried, Modules, Mentions, Usages, Names, OtherIncludes,
+                 Proposals, Remarks, Advised, DeviceFunctions, KernelAddresses,
                  Relocatable, DependsOnPass, Warnings, HelperClash)
 };
 

@@ -53,15 +53,16 @@ public:
       if (Argument.Targets.empty())
         Argument = Buffer;
       else
-        Objects.store(Now,
-                      Argument.indexed(Value::constant(Pointer.Offset), 1, 0),
-                      PointerSize, Buffer);
+        for (int64_t Word = 0; Word < Pointer.Count; ++Word)
+          Objects.store(
+              Now,
+              Argument.indexed(
+                  Value::constant(Pointer.Offset + Word * PointerSize), 1, 0),
+              PointerSize, Buffer);
     }
     call(Entry, std::move(Now), std::move(Arguments));
     if (Exhausted)
-      Found.Whole.Events.emplace(
-          Event::Unrecognised,
-          Reason{Entry.Where, "the kernel is past the limit on analysis work"});
+      Found.Whole.Events.emplace(Event::Unrecognised, *Exhausted);
   }
 
 private:

@@ -28,6 +28,9 @@ static std::string detailOf(const Instruction &Step, const Module &Pass) {
     return formatv(" {0}", spelling(Step.Space));
   case Op::Offset:
     return formatv(" scale={0}", Step.Scale);
+  case Op::Member:
+    return formatv(" '{0}' at={1}", Pass.Parts[Step.Part].Spelling.text(),
+                   Step.Scale);
   case Op::Compute:
     return formatv(" {0}", spelling(Step.Operation));
   case Op::Effect:

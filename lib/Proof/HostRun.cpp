@@ -1,8 +1,7 @@
 // Runs a program from `main` and from every other place that it can be entered.
 #include "Proof/Interpreter.h"
 #include "Proof/Launches.h"
-#include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SetVector.h"
+#include "Proof/Outline.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -15,15 +14,25 @@ namespace {
 constexpr int64_t MaxInstances = 9;
 constexpr size_t MaxDetachedCalls = 64;
 constexpr int64_t WarpSize = 32;
+/// A function that runs alone follows only accessors and the like.
+constexpr size_t SmallCallee = 64, AloneDepth = 6;
 
 class HostRun : public Interpreter {
 public:
-  HostRun(const Program &Linked, const Linker &Links, Entries &Kernels)
-      : Interpreter(Links, Linked.Main, /*OnDevice=*/false), Linked(Linked),
-        Kernels(Kernels) {}
+  HostRun(const ProgramOutline &Outline, const Linker &Links, Entries &Kernels,
+          LaunchesByKernel &Found)
+      : Interpreter(Links, Outline.Linked.Main, /*OnDevice=*/false),
+        Outline(Outline), Linked(Outline.Linked), Launching(Outline.Launching),
+        Kernels(Kernels), Found(Found) {
+    Captures = Outline.Captures;
+  }
 
   void start() {
-    findEntryPoints();
+    EntryPoints = Outline.Open;
+    for (const auto &Each : Outline.Uncalled)
+      EntryPoints.insert(Each);
+    if (any_of(Launching, std::mem_fn(&Function::AtExit)))
+      enterDestructors();
     // Published memory only grows, and so does what is known of the launches.
     do {
       Objects.Changed = false;
@@ -35,58 +44,36 @@ public:
       for (size_t Index = 0; Index < Detached.size(); ++Index)
         enter(*Detached[Index].first, Detached[Index].second);
     } while (Objects.Changed && !Exhausted);
+    if (!Exhausted)
+      return;
+    distrustAll(*Exhausted);
+    for (Launches &Each : make_second_range(Found))
+      Each.Limited = true;
+  }
+
+  /// Knows nothing of its callers, of globals, or of its larger callees.
+  void runAlone(const Function &Code) {
+    Alone = true;
+    runEntryPoint(Code);
     if (Exhausted)
-      distrustAll("the program is past the limit on analysis work");
+      distrustAll(*Exhausted);
   }
 
 private:
   template <class Visit> void forEachFunction(Visit Action) const {
-    for (const Summary *Unit : Linked.Units)
-      for (const Function &Code : Linker::hostModule(*Unit).Functions)
-        Action(Code);
+    for_each(make_pointee_range(Outline.Functions), Action);
   }
 
-  void findEntryPoints() {
-    DenseMap<const Function *, std::vector<const Function *>> Referrers;
-    forEachFunction([&](const Function &Code) {
-      Captures |= any_of(Code.Body, [](const Instruction &Step) {
-        return Step.Kind == Op::Effect && Step.What == Event::Capture;
-      });
-      for (const Function *Callee : Links.referencedBy(Code, Main))
-        if (Callee != &Code)
-          Referrers[Callee].push_back(&Code);
-      if (Code.Kernel)
-        Launching.insert(&Code);
-    });
-    for (size_t Index = 0; Index < Launching.size(); ++Index)
-      Launching.insert_range(Referrers.lookup(Launching[Index]));
-
-    forEachFunction([&](const Function &Code) {
-      if (!Code.OnHost || Code.System || &Code == Main || (Main && !Code.Where))
-        return;
-      // With a `main`, a function that nothing calls is dead, but a launch in
-      // it must still not be contradicted.
-      if (std::optional<Reason> Open = Links.openness(Code))
-        EntryPoints.insert({&Code, *Open});
-      else if (!Referrers.contains(&Code) &&
-               (!Main || Launching.contains(&Code)))
-        EntryPoints.insert({&Code,
-                            {Code.Where, formatv("no call of '{0}' is visible",
-                                                 Code.Spelling.text())}});
-    });
-    if (any_of(Launching, std::mem_fn(&Function::AtExit)))
-      enterDestructors();
-    for (const Summary *Unit : Linked.Units)
-      for (const Variable &Global : Linker::hostModule(*Unit).Globals) {
-        Defined.insert(Global.Symbol);
-        if (Links.isOpen(Global, *Unit))
-          OpenGlobals.insert(Global.Symbol);
-      }
+  bool shouldFollow(const Function &Callee) const override {
+    return Interpreter::shouldFollow(Callee) &&
+           (!Alone ||
+            (Callee.Body.size() < SmallCallee && Stack.size() < AloneDepth &&
+             !Launching.contains(&Callee)));
   }
 
   /// They matter only to a launch that may come after them.
   void enterDestructors() {
-    if (std::exchange(DestructorsEntered, true))
+    if (Alone || std::exchange(DestructorsEntered, true))
       return;
     forEachFunction([&](const Function &Code) {
       if (Code.AtExit)
@@ -107,7 +94,7 @@ private:
     Entered = nullptr;
     InstancesKnown = true;
     States Current(1);
-    for (Name Symbol : Defined)
+    for (Name Symbol : Outline.DefinedGlobals)
       Current.front()
           .modify(globalObject(Symbol, ObjectKind::Global))
           .fill(Offsets::anywhere(), Value::constant(0), false);
@@ -150,6 +137,8 @@ private:
 
   /// What the two activations share is published, so their order is no matter.
   bool detach(const Function &Code, State::Frame Arguments) override {
+    if (Alone)
+      return false;
     for (Value &Argument : Arguments) {
       // Publishing host memory would blend everything ever stored in it.
       if (any_of(Argument.Targets, [&](const Target &Place) {
@@ -190,8 +179,8 @@ private:
           Step.Symbol, Where == Storage::Device ? ObjectKind::DeviceVariable
                                                 : ObjectKind::Constant));
     ObjectId Id = globalObject(Step.Symbol, ObjectKind::Global);
-    bool Open =
-        OpenGlobals.contains(Step.Symbol) || !Defined.contains(Step.Symbol);
+    bool Open = Alone || Outline.OpenGlobals.contains(Step.Symbol) ||
+                !Outline.DefinedGlobals.contains(Step.Symbol);
     if (Entered || Open)
       Objects.publish(Id);
     if (Open)
@@ -249,31 +238,36 @@ private:
                formatv("'{0}' may be {1} through a pointer that escapes here",
                        Code->Spelling.text(),
                        Code->Kernel ? "launched" : "called")};
+    if (Code == Unfollowed)
+      Why.Text =
+          formatv(isRunning(*Code)
+                      ? "the proof does not follow this recursive call of '{0}'"
+                      : "the proof reached its limit on work, and does not "
+                        "follow this call of '{0}'",
+                  Code->Spelling.text());
+    if (Alone)
+      return;
     if (Code->Kernel && !Code->System)
-      distrust(Kernels[*Code], Why);
+      Found[&Kernels[*Code]].distrust(Why);
     else if (Code->OnHost)
       Objects.Changed |= EntryPoints.insert({Code, Why}).second;
+    Limited |= Code == Unfollowed && !isRunning(*Code);
     if (!Code->Kernel && Launching.contains(Code))
       enterDestructors();
   }
 
-  static void distrust(Entry &Kernel, const Reason &Why) {
-    if (!Kernel.Launched.Unseen)
-      Kernel.Launched.Unseen = Why;
-  }
-
-  void distrustAll(const std::string &Why) {
+  void distrustAll(const Reason &Why) {
     forEachFunction([&](const Function &Code) {
       if (Code.Kernel && !Code.System)
-        distrust(Kernels[Code], {Stack.empty() ? Code.Where : here(), Why});
+        Found[&Kernels[Code]].distrust(Why);
     });
   }
 
   void happened(Event What, Name Cause) override {
     if (What == Event::Untraceable)
-      distrustAll(formatv("cuahead cannot follow {0}", Cause.text()));
+      distrustAll({here(), formatv("cuahead cannot follow {0}", Cause.text())});
     else if (What == Event::KernelLookup)
-      distrustAll(formatv("{0} finds kernels by name", Cause.text()));
+      distrustAll({here(), formatv("{0} finds kernels by name", Cause.text())});
   }
 
   LaunchShape shapeOf(const Instruction &Step, const Function &Kernel,
@@ -321,8 +315,7 @@ private:
         Objects.escape(Now, Pointer);
     }
     LaunchShape Shape = shapeOf(Step, Code, Now, Arguments);
-    Kernel.Launched.Shapes.insert(Shape);
-    bind(Kernel, Pointers, Now, here(), Shape);
+    bind(Kernel, Pointers, Now, here(), &Shape);
 
     for (const ChildLaunch &Child : Kernel.Touches.Children) {
       std::vector<Value> Passed;
@@ -331,8 +324,7 @@ private:
         for (Region Place : Argument)
           Pointer.join(valueOf(Place, Pointers).blurred());
       }
-      Kernels[*Child.Kernel].Launched.Shapes.insert({});
-      bind(Kernels[*Child.Kernel], Passed, Now, Child.Where, {});
+      bind(Kernels[*Child.Kernel], Passed, Now, Child.Where, nullptr);
     }
   }
 
@@ -345,64 +337,66 @@ private:
     return Value::any();
   }
 
-  void bind(Entry &Kernel, ArrayRef<Value> Pointers, const State &Now,
-            Location Where, const LaunchShape &Shape) {
-    Kernel.Launched.Places.insert(Where);
-    for (const auto &[First, FirstUse] : Kernel.Touches.Whole.Uses)
-      for (const auto &[Second, SecondUse] : Kernel.Touches.Whole.Uses) {
-        if (!(First < Second) || !First.isGlobal() || !Second.isGlobal() ||
-            (!FirstUse.written() && !SecondUse.written()))
-          continue;
-        Value Left = valueOf(First, Pointers),
-              Right = valueOf(Second, Pointers);
-        // A captured launch runs later, and finds the pointers stored by then.
-        for (auto [Known, Other] :
-             {std::pair(&Left, Second), std::pair(&Right, First)})
-          if (Other.Where == Region::Kind::Elsewhere)
-            for (const Target &Place : Value(*Known).Targets)
-              if (Trusted.insert(Place.Object);
-                  EverEscaped.contains(Place.Object))
-                Known->join(Value::any());
-        Verdict Found = overlap(Now, Where, Left, Kernel.describe(First), Right,
-                                Kernel.describe(Second));
-        if (Found.Result != Standing::Proved)
-          Kernel.Launched.Overlaps[{First, Second}] &= Found;
-        if (auto Distance = collide(Now, Left, Right,
-                                    FirstUse.Indexed && SecondUse.Indexed))
-          Kernel.Launched.Collisions.emplace(
-              RegionPair(First, Second), Collision{Where, *Distance, Shape});
-      }
+  /// `Shape` is null for a launch from the device.
+  void bind(const Entry &Kernel, ArrayRef<Value> Pointers, const State &Now,
+            Location Where, const LaunchShape *Shape) {
+    Launches &Known = Found[&Kernel];
+    Known.Places.insert(Where);
+    Known.Live |= !Main || !Outline.Uncalled.contains(Entered);
+    Known.Shapes.insert(Shape ? *Shape : LaunchShape());
+    Known.Limited |= Limited;
+    const auto &Uses = Kernel.Touches.Whole.Uses;
+    for (const RegionPair &Pair : Kernel.contestedPairs()) {
+      auto [First, Second] = Pair;
+      if (Shape && areApartSlices(*Stack.back().Code, Stack.back().Position,
+                                  Kernel, Pair))
+        continue;
+      Value Left = valueOf(First, Pointers), Right = valueOf(Second, Pointers);
+      // A captured launch runs later, and finds the pointers stored by then.
+      for (auto [Given, Other] :
+           {std::pair(&Left, Second), std::pair(&Right, First)})
+        if (Other.Where == Region::Kind::Elsewhere)
+          for (const Target &Place : Value(*Given).Targets)
+            if (Trusted.insert(Place.Object);
+                EverEscaped.contains(Place.Object))
+              Given->join(Value::any());
+      std::optional<int64_t> Distance = collide(
+          Now, Left, Right, Uses.at(First).Indexed && Uses.at(Second).Indexed);
+      if (Verdict Doubt = overlap(Now, Where, Kernel, Pair, Left, Right,
+                                  Distance.has_value());
+          !Doubt.holds())
+        Known.Overlaps[Pair] &= Doubt;
+      if (!Distance || Left.Targets.size() > 1 || Right.Targets.size() > 1)
+        continue;
+      Collision Met{Where, *Distance, Shape ? *Shape : LaunchShape()};
+      if (!is_contained(
+              make_second_range(make_range(Known.Collisions.equal_range(Pair))),
+              Met))
+        Known.Collisions.emplace(Pair, Met);
+    }
   }
 
-  Verdict overlap(const State &Now, Location Where, const Value &Left,
-                  const std::string &LeftName, const Value &Right,
-                  const std::string &RightName) {
+  Verdict overlap(const State &Now, Location Where, const Entry &Kernel,
+                  const RegionPair &Pair, const Value &Left, const Value &Right,
+                  bool Collides) {
     for (const Target &Place : Left.Targets)
       if (Right.sharesObjectWith(Value::address(Place.Object))) {
-        Verdict Same{
-            Standing::Refuted,
-            {{Where,
-              formatv("this launch may pass the same buffer as {0} and {1}",
-                      LeftName, RightName)}}};
-        if (const Object &Buffer = Objects[Place.Object];
-            Buffer.Where && Buffer.Kind != ObjectKind::Foreign)
-          Same.Reasons.push_back({Buffer.Where, "it is allocated here"});
-        return Same;
+        const Object &Buffer = Objects[Place.Object];
+        return Kernel.sameBuffer(
+            Pair, Where,
+            Buffer.Kind == ObjectKind::Foreign ? Location() : Buffer.Where,
+            Collides);
       }
-    for (auto [Loose, Name, Other, OtherName] :
-         {std::tie(Left, LeftName, Right, RightName),
-          std::tie(Right, RightName, Left, LeftName)}) {
+    for (auto [Loose, LoosePlace, Other, OtherPlace] :
+         {std::tie(Left, Pair.first, Right, Pair.second),
+          std::tie(Right, Pair.second, Left, Pair.first)}) {
       bool Reachable =
           Other.isWild() || any_of(Other.Targets, [&](const Target &Place) {
             return Objects.hasEscaped(Now, Place.Object);
           });
       if (!Objects.isUnknown(Loose) || !Reachable)
         continue;
-      Verdict Unknown{
-          Standing::Unknown,
-          {{Where, formatv("at this launch {0} cannot be traced to an "
-                           "allocation, so it may overlap {1}",
-                           Name, OtherName)}}};
+      Verdict Unknown = Kernel.untraced(LoosePlace, OtherPlace, Where);
       if (auto *Open = EntryPoints.find(Entered); Open != EntryPoints.end())
         Unknown.Reasons.push_back(Open->second);
       return Unknown;
@@ -410,11 +404,16 @@ private:
     return {};
   }
 
-  /// Whether the two pointers are the same, or so close that the threads of one
-  /// warp cover both. Distant parts of one buffer may well be disjoint.
+  /// Their distance, if the two pointers are the same, or so close that the
+  /// threads of one warp cover both. Distant parts of one buffer may well be
+  /// disjoint.
   std::optional<int64_t> collide(const State &Now, const Value &Left,
                                  const Value &Right, bool Indexed) const {
-    if (Left.Targets.size() + Right.Targets.size() > 3)
+    // Code that compares pointers most likely keeps them from such a launch.
+    if (Left.Targets.size() + Right.Targets.size() > 3 || Now.Unexpected ||
+        any_of(Stack, [](const Activation &Frame) {
+          return Frame.Code->ComparesPointers && !Frame.Code->System;
+        }))
       return std::nullopt;
     for (const Target &First : Left.Targets)
       for (const Target &Second : Right.Targets) {
@@ -427,16 +426,20 @@ private:
     return std::nullopt;
   }
 
+  const ProgramOutline &Outline;
   const Program &Linked;
+  const SetVector<const Function *> &Launching;
   Entries &Kernels;
+  LaunchesByKernel &Found;
   MapVector<const Function *, Reason> EntryPoints;
-  /// The kernels, and the functions that may lead to one.
-  SetVector<const Function *> Launching;
+  bool Alone = false;
+  /// A limit on work kept it from following some call.
+  bool Limited = false;
   std::vector<std::pair<const Function *, State::Frame>> Detached;
   /// The entry point under way; null for `main`.
   const Function *Entered = nullptr;
   bool DestructorsEntered = false;
-  std::set<Name> Defined, OpenGlobals;
+
   /// Buffers that escape at any time, and those on which a launch has asked.
   std::set<ObjectId> EverEscaped, Trusted;
   DenseMap<const Function *, bool> Selects;
@@ -444,9 +447,22 @@ private:
 
 } // namespace
 
-void findLaunches(const Program &Linked, const Linker &Links,
-                  Entries &Kernels) {
-  HostRun(Linked, Links, Kernels).start();
+LaunchesByKernel runLaunches(const ProgramOutline &Outline, const Linker &Links,
+                             Entries &Kernels) {
+  LaunchesByKernel Found;
+  HostRun(Outline, Links, Kernels, Found).start();
+  return Found;
+}
+
+LaunchesByKernel runLaunchersAlone(const ProgramOutline &Outline,
+                                   const Linker &Links, Entries &Kernels) {
+  LaunchesByKernel Found;
+  for (const Function *Code : Outline.Functions)
+    if (Code->OnHost &&
+        is_contained(map_range(Code->Body, std::mem_fn(&Instruction::Kind)),
+                     Op::Launch))
+      HostRun(Outline, Links, Kernels, Found).runAlone(*Code);
+  return Found;
 }
 
 } // namespace cuahead

@@ -39,6 +39,16 @@ bool Interpreter::isContended(ObjectId Id) const {
   return false;
 }
 
+void Interpreter::exhaust() {
+  auto Own = llvm::find_if(llvm::reverse(Stack), [](const Activation &Frame) {
+    return !Frame.Code->System;
+  });
+  const Function &Code = Own == Stack.rend() ? *Stack.front().Code : *Own->Code;
+  if (!Exhausted)
+    Exhausted = {here(), "the proof reached its limit on work in '" +
+                             Code.Spelling.str() + "'"};
+}
+
 /// Whether states may split at it, or leave the block.
 static bool transfersControl(Op Kind) {
   return llvm::is_contained({Op::Distinguish, Op::Call, Op::Launch, Op::Label,
@@ -128,7 +138,7 @@ private:
       Machine.Stack.back().Position = Position;
       Machine.Steps += Current.size();
       if (Machine.Steps > MaxSteps) {
-        Machine.Exhausted = true;
+        Machine.exhaust();
         return;
       }
       if (!transfersControl(Step.Kind)) {
@@ -167,9 +177,16 @@ private:
     case Op::Jump:
       return go(Blocks.Labels[Step.Label], std::move(Now));
     case Op::Branch: {
-      std::optional<int64_t> Known = Machine.operand(Now, Step, 0).asConstant();
-      if (Known.value_or(0) == 0)
-        go(Blocks.Labels[Step.Label], Now);
+      Value Test = Machine.operand(Now, Step, 0);
+      std::optional<int64_t> Known =
+          Step.Advisory ? std::nullopt : Test.asConstant();
+      std::optional<int64_t> Expected = Test.usualValue();
+      if (Known.value_or(0) == 0) {
+        State Taken = Now;
+        Taken.Unexpected |= Expected.value_or(0) != 0;
+        go(Blocks.Labels[Step.Label], std::move(Taken));
+      }
+      Now.Unexpected |= Expected == 0;
       if (Known != 0)
         Next.push_back(std::move(Now));
       return;
@@ -287,6 +304,9 @@ Value Interpreter::evaluate(const Instruction &Step, State &Now) {
     return Operand(0).indexed(Step.Operands.size() > 1 ? Operand(1)
                                                        : Value::constant(1),
                               Step.Scale, Step.Extent);
+  case Op::Member:
+    return Step.Scale ? Operand(0).indexed(Value::constant(1), Step.Scale, 0)
+                      : Operand(0);
   case Op::Compute:
     return compute(Step.Operation, Operand(0), Operand(1), Step.Bytes * 8,
                    Step.Signed);
@@ -335,6 +355,16 @@ void Interpreter::execute(const Instruction &Step, State &Now) {
     accessed(Access::Read, Second, Step, Now);
     accessed(Access::Write, First, Step, Now);
     return Objects.copy(Now, First, Second, bytesOf(Step, Now));
+  case Op::Swap: {
+    Value Left = Objects.load(Now, First, PointerSize, true),
+          Right = Objects.load(Now, Second, PointerSize, true);
+    for (const Value &Address : {First, Second}) {
+      accessed(Access::Read, Address, Step, Now);
+      accessed(Access::Write, Address, Step, Now);
+    }
+    Objects.store(Now, First, PointerSize, Right);
+    return Objects.store(Now, Second, PointerSize, Left);
+  }
   case Op::Escape:
     return Objects.escape(Now, First);
   case Op::Lend:
@@ -426,7 +456,10 @@ Interpreter::Exits Interpreter::dispatch(const Instruction &Step, State Now) {
                              ? functionAt(Unseen.Targets.front())
                              : nullptr;
   if (!Only || !isRunning(*Only) || !detach(*Only, Arguments)) {
-    Objects.escape(Now, Unseen);
+    for (const Target &Place : Unseen.Targets) {
+      llvm::SaveAndRestore Skipped(Unfollowed, functionAt(Place));
+      Objects.escape(Now, Value::address(Place.Object));
+    }
     for (const Value &Argument : Arguments)
       Objects.escape(Now, Argument);
   }
@@ -464,8 +497,10 @@ std::vector<Value> Interpreter::rootValues(const State &Now,
   for (const Root &Pointer : Kernel.Roots)
     Values.push_back(Objects.load(
         Now,
-        Arguments[Pointer.Argument - FirstParameterRegister].indexed(
-            Value::constant(Pointer.Offset), 1, 0),
+        Arguments[Pointer.Argument - FirstParameterRegister]
+            .indexed(Value::constant(Pointer.Offset), 1, 0)
+            .indexed(Pointer.Count > 1 ? Value::any() : Value::constant(0),
+                     PointerSize, Pointer.Count),
         PointerSize, !OnDevice));
   return Values;
 }
@@ -485,7 +520,7 @@ Value Interpreter::smuggled(const Function &Kernel, const State &Now,
       if (Pointer.Argument ==
           FirstParameterRegister + static_cast<int>(Index)) {
         GatherUpTo(Pointer.Offset);
-        From = Pointer.Offset + PointerSize;
+        From = Pointer.Offset + Pointer.Count * PointerSize;
       }
     GatherUpTo(Declared.Size);
   }

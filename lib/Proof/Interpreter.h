@@ -29,7 +29,7 @@ protected:
   /// Calls `Callee`, and leaves its result in `Returned`.
   Exits call(const Function &Callee, State Now, State::Frame Arguments);
   bool isRunning(const Function &Callee) const;
-  bool shouldFollow(const Function &Callee) const;
+  virtual bool shouldFollow(const Function &Callee) const;
   unsigned contextFor(const void *Callee);
   /// The current place, or the nearest one up the stack in the user's code.
   Location here() const;
@@ -79,8 +79,11 @@ protected:
   /// Handlers on the stack. With none, an exception ends the program.
   unsigned Handlers = 0;
   uint64_t Steps = 0;
-  /// The work limit was reached, and the results cover only some runs.
-  bool Exhausted = false;
+  /// Where the limit on work was reached. The results then cover only some
+  /// runs.
+  std::optional<Reason> Exhausted;
+  /// The callee that escapes only because its call is not followed.
+  const Function *Unfollowed = nullptr;
 
 private:
   struct Layout;
@@ -88,6 +91,7 @@ private:
 
   const Layout &layoutOf(const Function &Code);
   bool isContended(ObjectId Id) const;
+  void exhaust();
   int64_t bytesOf(const Instruction &Step, const State &Now) const;
   void execute(const Instruction &Step, State &Now);
   Value evaluate(const Instruction &Step, State &Now);

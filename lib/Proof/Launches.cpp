@@ -1,4 +1,5 @@
 #include "Proof/Launches.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/ThreadPool.h"
 
 namespace cuahead {
@@ -16,6 +17,46 @@ std::string Entry::describe(Region Place) const {
   default:
     return "a pointer of unknown origin";
   }
+}
+
+std::vector<RegionPair> Entry::contestedPairs() const {
+  std::vector<RegionPair> Pairs;
+  for (const auto &[First, FirstUse] : Touches.Whole.Uses)
+    for (const auto &[Second, SecondUse] : Touches.Whole.Uses)
+      if (First < Second && First.isGlobal() && Second.isGlobal() &&
+          (FirstUse.written() || SecondUse.written()))
+        Pairs.emplace_back(First, Second);
+  return Pairs;
+}
+
+Verdict Entry::sameBuffer(const RegionPair &Pair, Location Launch,
+                          Location Allocation, bool Certain) const {
+  Verdict Same{
+      Certain ? Standing::Refuted : Standing::Unknown,
+      {{Launch,
+        llvm::formatv("this launch may pass the same buffer as {0} and {1}",
+                      describe(Pair.first), describe(Pair.second))}}};
+  if (Allocation)
+    Same.Reasons.push_back({Allocation, "it is allocated here"});
+  return Same;
+}
+
+Verdict Entry::untraced(Region Loose, Region Other, Location Launch) const {
+  return {Standing::Unknown,
+          {{Launch, llvm::formatv("at this launch {0} cannot be traced to an "
+                                  "allocation, so it may overlap {1}",
+                                  describe(Loose), describe(Other))}}};
+}
+
+bool areApartSlices(const Function &Launcher, size_t Position,
+                    const Entry &Kernel, const RegionPair &Pair) {
+  const std::vector<Root> &Roots = Kernel.Code->Roots;
+  return Pair.first.Where == Region::Kind::Root &&
+         Pair.second.Where == Region::Kind::Root &&
+         llvm::is_contained(Launcher.Slices,
+                            ApartSlices{static_cast<unsigned>(Position),
+                                        Roots[Pair.first.Index].Argument,
+                                        Roots[Pair.second.Index].Argument});
 }
 
 Entries::Entries(const Linker &Links, llvm::ArrayRef<const Summary *> Units,

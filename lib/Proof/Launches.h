@@ -4,6 +4,7 @@
 
 #include "Model/Claim.h"
 #include "Proof/Effects.h"
+#include "llvm/ADT/MapVector.h"
 #include <deque>
 
 namespace cuahead {
@@ -45,6 +46,10 @@ struct Launches {
   /// Lesser region first. Pairs that are missing never overlap, or are both
   /// only read.
   std::map<RegionPair, Verdict> Overlaps;
+  /// The same, of launches in functions that nothing calls. They count only if
+  /// no launch is `Live`.
+  std::map<RegionPair, Verdict> DeadOverlaps;
+  bool Live = false;
   std::multimap<RegionPair, Collision> Collisions;
   std::set<LaunchShape> Shapes;
   std::set<Location> Places;
@@ -52,6 +57,13 @@ struct Launches {
   std::optional<Reason> Unseen;
   /// The only unseen callers are on the host.
   bool UnseenOnlyOnHost = false;
+  /// A limit on work made the prover give up on some of it.
+  bool Limited = false;
+
+  void distrust(const Reason &Why) {
+    if (!Unseen)
+      Unseen = Why;
+  }
 };
 
 /// One instance of a kernel, or a device function whose callers are not known.
@@ -62,7 +74,20 @@ struct Entry {
 
   /// "'in'", for messages.
   std::string describe(Region Place) const;
+  /// The pairs of global regions of which one is written, the lesser first.
+  std::vector<RegionPair> contestedPairs() const;
+  /// Only a `Certain` overlap overrides a promise.
+  Verdict sameBuffer(const RegionPair &Pair, Location Launch,
+                     Location Allocation, bool Certain) const;
+  Verdict untraced(Region Loose, Region Other, Location Launch) const;
 };
+
+/// Whether the launch at that position gives the two slices that the kernel
+/// stays within.
+bool areApartSlices(const Function &Launcher, size_t Position,
+                    const Entry &Kernel, const RegionPair &Pair);
+
+using LaunchesByKernel = llvm::MapVector<const Entry *, Launches>;
 
 /// Entries by their function in the host's module of its unit.
 class Entries {
@@ -88,7 +113,21 @@ private:
   std::map<std::tuple<const Summary *, Name, size_t>, Effects> Prepared;
 };
 
-/// Runs the program's host code, and adds its launches to `Kernels`.
+struct ProgramOutline;
+
+/// The two provers, each of which is sound alone. The first runs the program in
+/// order from `main`, and the second summarises its functions.
+LaunchesByKernel runLaunches(const ProgramOutline &Outline, const Linker &Links,
+                             Entries &Kernels);
+LaunchesByKernel summarizeLaunches(const ProgramOutline &Outline,
+                                   const Linker &Links, Entries &Kernels);
+/// Runs each function that holds a launch alone. Only the shapes and the
+/// collisions hold.
+LaunchesByKernel runLaunchersAlone(const ProgramOutline &Outline,
+                                   const Linker &Links, Entries &Kernels);
+
+/// Adds the program's launches to `Kernels`, with the best that either prover
+/// says of them.
 void findLaunches(const Program &Linked, const Linker &Links, Entries &Kernels);
 
 } // namespace cuahead

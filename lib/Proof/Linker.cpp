@@ -180,18 +180,33 @@ static Reason mentionIn(const Summary &Unit, Name Identifier) {
 }
 
 std::optional<Reason> Linker::mention(Name Identifier, Reach Visibility,
-                                      const Summary &Unit, Name File) const {
+                                      const Summary &Unit, Name File,
+                                      std::optional<Arity> Takes) const {
   for (const Summary *Other : all(Mentioners, Identifier)) {
     bool Links = Visibility != Reach::Internal &&
                  Visibility != Reach::StaticInHeader &&
                  mayBeLinked(Unit, *Other);
-    if (Other == &Unit || Links || Other->reads(File))
-      return mentionIn(*Other, Identifier);
+    if (Other != &Unit && !Links && !Other->reads(File))
+      continue;
+    Reason Named = mentionIn(*Other, Identifier);
+    if (!Takes || Other->failed())
+      return Named;
+    for (const auto &[Given, Where] : Other->Usages.at(Identifier).Calls)
+      if (Takes->admits(Given))
+        return Reason{Where, Named.Text};
   }
   auto Found = OtherIncluders.find(File);
   return Found == OtherIncluders.end()
              ? std::nullopt
              : std::optional(*min_element(make_second_range(Found->second)));
+}
+
+bool Linker::isUsedBeside(Name Identifier, bool Usage::*How,
+                          const Summary &Unit) const {
+  return any_of(all(Mentioners, Identifier), [&](const Summary *Other) {
+    return (Other == &Unit || mayBeLinked(Unit, *Other)) &&
+           (Other->failed() || Other->Usages.at(Identifier).*How);
+  });
 }
 
 std::optional<Reason> Linker::mentionByReaders(Name Identifier,
@@ -262,7 +277,12 @@ std::optional<Reason> Linker::mentionOf(const Function &Code) const {
 std::optional<Reason> Linker::openness(const Function &Code) const {
   if (Code.System || &Code == mainOf(unitOf(Code)))
     return std::nullopt;
-  std::optional<Reason> Mentioned = mentionOf(Code);
+  // A constructor runs wherever its class is named.
+  bool OnlyByCalls =
+      !Code.OnDevice && !Code.Kernel && Code.Serves == Role::Plain;
+  std::optional<Reason> Mentioned =
+      mention(Code.Identifier, Code.Visibility, unitOf(Code), Code.Where.File,
+              OnlyByCalls ? std::optional(Code.Takes) : std::nullopt);
   return Mentioned ? Mentioned : exposure(Code);
 }
 

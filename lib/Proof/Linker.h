@@ -58,7 +58,16 @@ public:
   /// Where text that was not analysed names the function.
   std::optional<Reason> mentionOf(const Function &Code) const;
 
-  /// The same, in the units that read a header which the edits change.
+  /// Whether such text, in a unit that may be linked with this one, has the
+  /// name.
+  bool mentionBeside(Name Identifier, const Summary &Unit) const {
+    return mention(Identifier, Reach::Header, Unit).has_value();
+  }
+  /// The same, with that use of it.
+  bool isUsedBeside(Name Identifier, bool Usage::*How,
+                    const Summary &Unit) const;
+
+  /// As `mentionOf`, in the units that read a header which the edits change.
   std::optional<Reason> mentionByReaders(Name Identifier,
                                          const Edits &Changes) const;
   /// Where a unit that may be linked with this one overloads a function of that
@@ -71,9 +80,11 @@ public:
   bool mayBeReplaced(const Function &Code) const;
 
 private:
-  /// `File` is where it is written, if other units could include that.
+  /// `File` is where it is written, if other units could include that. With
+  /// `Takes`, only a use that could call such a function counts.
   std::optional<Reason> mention(Name Identifier, Reach Visibility,
-                                const Summary &Unit, Name File = {}) const;
+                                const Summary &Unit, Name File = {},
+                                std::optional<Arity> Takes = {}) const;
   std::optional<Reason> exposure(const Function &Code) const;
   /// Whether it has `main` in every build, and so is linked into no other
   /// program.

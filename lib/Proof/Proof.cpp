@@ -27,7 +27,10 @@ Proof::Proof(ArrayRef<const Summary *> Units, Outsiders Beyond,
   for (const Program &Linked : Links.programs())
     findLaunches(Linked, Links, Kernels);
   addDeviceEntries(Units);
-  for (const Entry &Kernel : Kernels.All) {
+  for (Entry &Kernel : Kernels.All) {
+    if (!Kernel.Launched.Live)
+      for (const auto &[Pair, Doubt] : Kernel.Launched.DeadOverlaps)
+        Kernel.Launched.Overlaps[Pair] &= Doubt;
     if (Kernel.Code->Kernel && IsPromised(*Kernel.Code))
       Promised.insert(&Kernel);
     for (Location Where : Kernel.Touches.Functions)

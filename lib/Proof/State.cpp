@@ -70,7 +70,9 @@ bool State::join(Shelf &Mine, const Shelf &Theirs) {
 }
 
 bool State::join(const State &Other) {
-  bool Changed = Returned.join(Other.Returned);
+  bool Changed =
+      Returned.join(Other.Returned) || (Unexpected && !Other.Unexpected);
+  Unexpected &= Other.Unexpected;
   for (auto [Mine, Theirs] : llvm::zip_equal(Frames, Other.Frames))
     if (Mine != Theirs && *Mine != *Theirs)
       for (auto [Own, New] : llvm::zip_equal(unshare(Mine), *Theirs))

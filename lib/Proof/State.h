@@ -31,6 +31,8 @@ public:
 
   /// What the last call returned.
   Value Returned;
+  /// Every run took a branch that this build's constants rule out.
+  bool Unexpected = false;
 
 private:
   using Entry = std::pair<ObjectId, std::shared_ptr<Contents>>;

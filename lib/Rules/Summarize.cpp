@@ -195,8 +195,14 @@ private:
           Foreign.insert(&Found);
     for (const auto &[File, Seen] : Read.UserFiles)
       for (const Mention &Found : Source.Inactive.mentionsIn({File, 0, ~0U}))
-        if (!Found.Harmless && !Foreign.contains(&Found))
+        if (!Found.Harmless && !Foreign.contains(&Found)) {
           Result.Mentions.emplace(Found.Identifier, Found.Where);
+          Usage &Used = Result.Usages[Found.Identifier];
+          if (!Found.Declared)
+            Used.Calls.emplace(Found.Arguments, Found.Where);
+          (Found.Selected ? Used.ReplacesMember : Used.ReplacesVariable) |=
+              Found.Replaced;
+        }
   }
 
   void analyse(ASTContext &Context, const PassRecord &Record) {

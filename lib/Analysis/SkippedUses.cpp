@@ -1,0 +1,109 @@
+// Tells a declaration from a call, and a call's arguments, by tokens alone.
+#include "Analysis/Macros.h"
+
+using namespace clang;
+
+namespace cuahead {
+
+/// The index of the `a` of `a::b::name`.
+static size_t startOfQualifier(Words Text, size_t Index) {
+  while (isKind(Text, Index - 1, tok::coloncolon) &&
+         isKind(Text, Index - 2, tok::raw_identifier))
+    Index -= 2;
+  return Index;
+}
+
+/// Whether the two words are of one line of code, or of lines with no directive
+/// between them.
+static bool areUnbroken(const Word &First, const Word &Last) {
+  return First.Directive.empty() && First.Where.File == Last.Where.File &&
+         First.Where.Offset <= Last.Where.Offset &&
+         !StringRef(First.Spelling.begin(),
+                    Last.Where.Offset - First.Where.Offset)
+              .contains('#');
+}
+
+bool Macros::followsType(Words Text, size_t Index) const {
+  static constexpr std::array Verbs = {
+      "return", "else",     "new",       "throw",    "do",           "case",
+      "delete", "template", "and",       "or",       "not",          "xor",
+      "compl",  "bitand",   "bitor",     "not_eq",   "and_eq",       "or_eq",
+      "xor_eq", "co_await", "co_return", "co_yield", "__extension__"};
+  auto IsType = [&](size_t At) {
+    return isKind(Text, At, tok::raw_identifier) &&
+           !isDefined(Text[At].Spelling) &&
+           !llvm::is_contained(Verbs, Text[At].Spelling);
+  };
+  size_t Start = startOfQualifier(Text, Index), Type = Start - 1;
+  // In `return ::f()`, the keyword looks like a qualifier.
+  if (Start != Index && !IsType(Start))
+    return false;
+  // `a * f(x)` is a product, unless a keyword shows that `a` is a type.
+  while (isKind(Text, Type, tok::star) || isKind(Text, Type, tok::amp))
+    --Type;
+  return IsType(Type) && areUnbroken(Text[Type], Text[Index]) &&
+         (Type == Start - 1 ||
+          llvm::is_contained({"void", "char", "int", "float", "double"},
+                             Text[Type].Spelling));
+}
+
+Arity Macros::arityAt(Words Text, size_t Open) const {
+  Words Group = Text.slice(Open, skipGroup(Text, Open, tok::r_paren) - Open);
+  auto Expands = [](const Word &Token) {
+    return Token.Kind == tok::ellipsis || Token.Kind == tok::comma;
+  };
+  if (!isBalanced(Group) || !areUnbroken(Group.front(), Group.back()))
+    return {};
+  unsigned Count = Group.size() > 2, Depth = 0;
+  bool Angled = false;
+  for (const Word &Token : Group) {
+    Depth += llvm::is_contained({tok::l_paren, tok::l_brace, tok::l_square},
+                                Token.Kind);
+    Depth -= llvm::is_contained({tok::r_paren, tok::r_brace, tok::r_square},
+                                Token.Kind);
+    if (Depth != 1)
+      continue;
+    if (Token.Kind == tok::ellipsis ||
+        (isDefined(Token.Spelling) &&
+         (mayDiffer(Token.Spelling) || takesArguments(Token.Spelling) ||
+          mayExpandTo(Token.Spelling, Expands))))
+      return {};
+    Count += Token.Kind == tok::comma;
+    Angled |= Token.Kind == tok::less;
+  }
+  // Some of the commas may be between a template's arguments.
+  return {Angled ? 1 : Count, Count};
+}
+
+/// Whether it ends an argument of `swap`, `move` or `exchange`.
+static bool isGivenAway(Words Text, size_t Index) {
+  if (isKind(Text, Index + 1, tok::period) && Index + 2 < Text.size())
+    return Text[Index + 2].Spelling == "swap";
+  if (!isKind(Text, Index + 1, tok::comma) &&
+      !isKind(Text, Index + 1, tok::r_paren))
+    return false;
+  for (int Depth = 0; Index > 0 && !isDelimiter(Text[Index]); --Index) {
+    Depth +=
+        (Text[Index].Kind == tok::r_paren) - (Text[Index].Kind == tok::l_paren);
+    if (Depth < 0)
+      return llvm::is_contained(
+          {"swap", "move", "exchange", "memcpy", "memmove"},
+          Text[Index - 1].Spelling);
+  }
+  return false;
+}
+
+void Macros::classifyUse(Words Text, size_t Index, Mention &Found) const {
+  if (Found.Called) {
+    Found.Declared = followsType(Text, Index);
+    Found.Arguments = arityAt(Text, Index + 1);
+    return;
+  }
+  Found.Replaced =
+      (isKind(Text, Index + 1, tok::equal) && !followsType(Text, Index)) ||
+      isGivenAway(Text, Index);
+  Found.Selected = isKind(Text, Index - 1, tok::period) ||
+                   isKind(Text, Index - 1, tok::arrow);
+}
+
+} // namespace cuahead

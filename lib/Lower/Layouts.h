@@ -1,0 +1,40 @@
+// Describes the classes that a unit's code uses, and their parts.
+#ifndef CUAHEAD_LOWER_LAYOUTS_H
+#define CUAHEAD_LOWER_LAYOUTS_H
+
+#include "Analysis/SourceText.h"
+#include "Model/Code.h"
+
+namespace cuahead {
+
+inline int64_t fieldOffset(const clang::ValueDecl &Field) {
+  return static_cast<int64_t>(Field.getASTContext().getFieldOffset(&Field) / 8);
+}
+
+class ClassLayouts {
+public:
+  explicit ClassLayouts(const SourceText &Source);
+
+  /// These give indices into `Parts`.
+  int partFor(const clang::FieldDecl &Field);
+  int partFor(const clang::CXXRecordDecl &Derived,
+              const clang::CXXRecordDecl &Base, int64_t Offset);
+  /// It is the first in every module.
+  static int vtable() { return 0; }
+
+  /// Empty for a library's class, a lambda and a class that holds no pointers.
+  Name keyOf(const clang::RecordDecl &Record);
+
+  std::vector<Part> Parts;
+  std::vector<Class> Classes;
+
+private:
+  const SourceText &Source;
+  llvm::DenseMap<std::pair<const clang::Decl *, const clang::Decl *>, int>
+      Indices;
+  llvm::DenseMap<const clang::Decl *, Name> Keys;
+};
+
+} // namespace cuahead
+
+#endif

@@ -1,0 +1,175 @@
+// Calls, and which of them share a summary.
+#include "Proof/Modular/Run.h"
+
+using namespace llvm;
+
+namespace cuahead::modular {
+
+/// A function may have this many summaries, or more until they are as long as
+/// the whole program.
+static constexpr unsigned FreeTasks = 256;
+static constexpr unsigned MaxCallDepth = 64;
+
+/// Whether a summary of its own could lead to ever more of them.
+static bool nestsTooDeeply(const Task &Caller, const Function &Callee) {
+  unsigned Depth = 0, Repeats = 0;
+  for (const Task *Each = &Caller; Each; Each = Each->Creator, ++Depth)
+    Repeats += Each->Code == &Callee && !Each->Enters;
+  return Depth > MaxCallDepth || Repeats > 1;
+}
+
+ReaderId Run::taskFor(const Function &Callee, const Frame &Arguments,
+                      bool OwnTask) {
+  const Task &Caller = Tasks[Stack.back().first];
+  std::tuple Key(&Callee, Caller.InstancesKnown, Caller.Dead, Arguments);
+  if (auto Known = Shared.find(Key); Known != Shared.end() && !OwnTask)
+    return Known->second;
+  Budget &Spent = Budgets[&Callee];
+  bool Merges = nestsTooDeeply(Caller, Callee) ||
+                (Spent.Tasks > FreeTasks &&
+                 Spent.Tasks * Callee.Body.size() > Outline.Size);
+  if (Merges && Spent.Merged)
+    return *Spent.Merged;
+  ReaderId Id = addTask({.Code = &Callee,
+                         .Arguments = Arguments,
+                         .InstancesKnown = Caller.InstancesKnown,
+                         .Merged = Merges,
+                         .Dead = Caller.Dead && !Merges,
+                         .Creator = &Caller});
+  ++Spent.Tasks;
+  if (Merges)
+    Spent.Merged = Id;
+  else if (!OwnTask)
+    Shared.emplace(std::move(Key), Id);
+  return Id;
+}
+
+void Run::call(const Function &Callee, Frame Arguments, bool OwnTask,
+               Outcome &Made) {
+  auto [CallerId, Position] = Stack.back();
+  bool InstancesKnown = Tasks[CallerId].InstancesKnown;
+  auto [Site, New] =
+      Sites.try_emplace({CallerId, Position, &Callee, Arguments[ThisRegister]});
+  ReaderId Id = Site->second;
+  if (!New) {
+    // A call's arguments only grow, and a summary that it has to itself grows
+    // with them.
+    Task &Old = Tasks[Id];
+    for (auto [Each, Before] : zip(Arguments, Old.Arguments))
+      Values.add(Each, Before);
+    if (Arguments != Old.Arguments && !Old.Merged) {
+      std::tuple Key(&Callee, Old.InstancesKnown, Old.Dead, Old.Arguments);
+      New = Old.CallSites > 1;
+      if (New)
+        --Old.CallSites;
+      else if (auto Known = Shared.find(Key);
+               Known != Shared.end() && Known->second == Id) {
+        Shared.erase(Known);
+        std::get<Frame>(Key) = Arguments;
+        Shared.emplace(std::move(Key), Id);
+      }
+    }
+  }
+  if (New) {
+    Site->second = Id = taskFor(Callee, Arguments, OwnTask);
+    ++Tasks[Id].CallSites;
+  }
+
+  Task &Called = Tasks[Id];
+  bool Grew = std::exchange(Called.InstancesKnown,
+                            Called.InstancesKnown && InstancesKnown) !=
+              Called.InstancesKnown;
+  for (auto [Known, Each] : zip(Called.Arguments, Arguments))
+    Grew |= Values.add(Known, Each);
+  if (Grew)
+    wake(Id);
+  if (Called.Queued && !Called.Running && Stack.size() < MaxCallDepth)
+    perform(Id);
+  if (Called.Callers.empty() || Called.Callers.back() != CallerId)
+    Called.Callers.push_back(CallerId);
+  Values.add(Made.Result, Called.Result);
+  Made.Swaps |= Called.Swaps;
+}
+
+void Run::callEach(const Function &Callee, Frame Arguments, bool OwnTask,
+                   Outcome &Made) {
+  Arguments.resize(FirstParameterRegister + Callee.Parameters.size(),
+                   OnlyUnknown);
+  // Zero and other numbers need no summaries of their own.
+  for (auto [Declared, Each] :
+       zip(Callee.Parameters, drop_begin(Arguments, FirstParameterRegister)))
+    if (!Declared.Pointer && !Declared.ByAddress &&
+        (Each == Nothing ||
+         (Declared.Size < PointerSize && Values.isNumber(Each))))
+      Each = OnlyUnknown;
+  SetId Receivers = Arguments[ThisRegister];
+  if (Receivers == Nothing)
+    return call(Callee, std::move(Arguments), OwnTask, Made);
+  for (PlaceId Given : Values[Receivers])
+    for (PlaceId Object :
+         Values[Given == Exposed && Guarded.isOwner(Callee.Class)
+                    ? Objects.instancesOf(Callee.Class)
+                    : Values.of(Given)]) {
+      Objects.classify(Object, Callee.Class);
+      Arguments[ThisRegister] = Values.of(Object);
+      call(Callee, Arguments, OwnTask, Made);
+    }
+}
+
+void Run::callUnseen(PlaceId Callee, ArrayRef<SetId> Arguments, Outcome &Made) {
+  for (SetId Each : Arguments)
+    if (Callee == Exposed)
+      Objects.expose(Each);
+    else
+      Objects.escape(Each);
+  Values.add(Made.Result, Callee == Exposed ? OnlyExposed : OnlyUnknown);
+  // It may call back, or wait for another thread.
+  Made.Swaps = true;
+}
+
+void Run::dispatchVirtual(const Instruction &Step, Frame Arguments,
+                          Outcome &Made) {
+  const Part &Vtable =
+      Links.moduleOf(*Tasks[Stack.back().first].Code).Parts.front();
+  SetId Receivers = Arguments[ThisRegister];
+  if (is_contained(Values[Receivers], Exposed)) {
+    Values.add(Receivers, Objects.polymorphicInstances());
+    for (const Function *Method :
+         make_second_range(make_range(Overriders.equal_range(Step.Slot))))
+      if (Guarded.isMadeOutside(Method->Class)) {
+        Arguments[ThisRegister] = Values.of(Objects.outsider(Method->Class));
+        callEach(*Method, Arguments, /*OwnTask=*/false, Made);
+      }
+  }
+  for (PlaceId Object : Values[Receivers]) {
+    Arguments[ThisRegister] = Values.of(Object);
+    for (PlaceId Id : Values[Objects.load(
+             Objects.member(Values.of(Object), Vtable), PointerSize)])
+      if (const Function *Method = Objects[Id].Code;
+          Method && Method->Slot == Step.Slot)
+        callEach(*Method, Arguments,
+                 Step.YieldsAddress && Outline.Allocating.contains(Method),
+                 Made);
+      else if (!Method)
+        callUnseen(Id, Arguments, Made);
+  }
+}
+
+Run::Outcome Run::dispatch(const Instruction &Step, SetId Callees,
+                           Frame Arguments) {
+  Outcome Made;
+  if (Step.Slot) {
+    dispatchVirtual(Step, std::move(Arguments), Made);
+    return Made;
+  }
+  for (PlaceId Id : Values[Callees])
+    // Each call of an allocator's wrapper gets a buffer of its own.
+    if (const Function *Code = Objects[Id].Code)
+      callEach(*Code, Arguments,
+               Step.YieldsAddress && Outline.Allocating.contains(Code), Made);
+    else
+      callUnseen(Id, Arguments, Made);
+  return Made;
+}
+
+} // namespace cuahead::modular

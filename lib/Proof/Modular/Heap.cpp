@@ -1,0 +1,349 @@
+#include "Proof/Modular/Heap.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+
+namespace cuahead::modular {
+
+using Kind = Place::Kind;
+
+Heap::Heap(Sets &Values, const Privacy &Guarded)
+    : Values(Values), Guarded(Guarded), Places(Exposed + 1) {}
+
+PlaceId Heap::make(Kind Is, Location Where, bool Many) {
+  Places.push_back({.Is = Is, .Many = Many, .Where = Where});
+  return Places.size() - 1;
+}
+
+PlaceId Heap::makeFunction(const Function *Code) {
+  Places.push_back({.Is = Kind::Function, .Code = Code});
+  return Places.size() - 1;
+}
+
+void Heap::watch(Readers &List) const {
+  if (List.empty() || List.back() != Reader)
+    List.push_back(Reader);
+}
+
+void Heap::notify(Readers &List) const {
+  for_each(List, OnChange);
+  List.clear();
+}
+
+void Heap::notifyAround(PlaceId Object) {
+  for (;; Object = Places[Object].Whole) {
+    notify(Places[Object].OfParts);
+    if (!Places[Object].Layout)
+      return;
+  }
+}
+
+SetId Heap::gatherFrom(PlaceId Object) {
+  Place &Known = Places[Places[Object].Blend ? Places[Object].Blend : Object];
+  watch(Known.OfParts);
+  return Known.Gathered;
+}
+
+SetId Heap::heldBy(PlaceId Object) {
+  Place &Known = Places[Object];
+  watch(Known.OfHeld);
+  return Known.Blend ? gatherFrom(Object) : Known.Held;
+}
+
+void Heap::share(PlaceId Object) {
+  if (!std::exchange(Places[Object].Shares, true))
+    notify(Places[Object].OfHeld);
+}
+
+void Heap::hold(PlaceId Object, SetId Stored, bool Shared) {
+  if (Stored == Nothing)
+    return;
+  Place &Known = Places[Object];
+  if (Shared)
+    share(Object);
+  if (!Values.add(Known.Held, Stored))
+    return;
+  notify(Known.OfHeld);
+  for (PlaceId Outer = Object;; Outer = Places[Outer].Whole) {
+    Values.add(Places[Outer].Gathered, Stored);
+    notify(Places[Outer].OfParts);
+    if (!Places[Outer].Layout)
+      break;
+  }
+  if (Known.Many || Known.Stride)
+    for (PlaceId Id : Values[Stored])
+      Places[Id].Many |= Places[Id].Is == Kind::Buffer;
+  // Any part of a blended object may be the one that is reached.
+  const Place &Root = Places[Known.Blend ? rootOf(Object) : Object];
+  if (Known.Escaped || Root.Escaped)
+    escape(Stored);
+  else if (Known.Reached || Root.Reached ||
+           (Known.Blend && is_contained(Values[Root.Gathered], Exposed)))
+    expose(Stored);
+}
+
+PlaceId Heap::reachOf(PlaceId Object, int64_t Size) const {
+  const Part *Layout = Places[Object].Layout;
+  if (!Layout)
+    return Object;
+  // An access of unknown size is taken to stay in an array, a struct or a
+  // number.
+  bool Overruns = Size ? Size > Layout->Size && Layout->Is != Part::Kind::Array
+                       : Layout->Is == Part::Kind::Member &&
+                             Layout->HoldsPointers &&
+                             Layout->Size == PointerSize;
+  return Overruns || (Size > Layout->Size && Layout->HoldsPointers)
+             ? rootOf(Object)
+             : Object;
+}
+
+SetId Heap::load(SetId Addresses, int64_t Size) {
+  SetId Result = Nothing;
+  for (PlaceId Id : Values[Addresses]) {
+    Place &Known = Places[Id];
+    if (Known.Is != Kind::Object || reachOf(Id, Size) != Id) {
+      Values.add(Result, gather(Values.of(Id), Size));
+      continue;
+    }
+    noteUse(Id, 0, Size);
+    SetId Held = heldBy(Id);
+    if (Held != Nothing && !Known.Shares) {
+      if (!Known.Owned) {
+        Known.Owned = make(Kind::Owned);
+        Places[Known.Owned].Whole = Id;
+      }
+      Held = Values.of(Known.Owned);
+    }
+    Values.add(Result, Held);
+  }
+  return Result;
+}
+
+SetId Heap::gather(SetId Addresses, int64_t Size) {
+  SetId Result = Nothing;
+  for (PlaceId Id : Values[Addresses]) {
+    const Place &Known = Places[Id];
+    PlaceId Object = Known.Is == Kind::Within ? Known.Whole : reachOf(Id, Size);
+    Values.add(Result, Places[Object].Is == Kind::Object ? gatherFrom(Object)
+                       : Id == Exposed                   ? OnlyExposed
+                                                         : OnlyUnknown);
+  }
+  return Result;
+}
+
+SetId Heap::settled(SetId Addresses, bool OnlySwapped) {
+  auto OwnerOf = [&](PlaceId Id) {
+    const Place &Named =
+        Places[Places[Id].Is == Kind::Within ? Places[Id].Whole : Id];
+    return Named.Is == Kind::Owned ? Named.Whole : Unknown;
+  };
+  if (none_of(Values[Addresses], OwnerOf))
+    return Addresses;
+  SetId Result = Nothing;
+  for (PlaceId Id : Values[Addresses]) {
+    PlaceId Owner = OwnerOf(Id);
+    SetId Held = Owner ? heldBy(Owner) : Nothing;
+    Values.add(Result, !Owner || (OnlySwapped && !Places[Owner].Swapped)
+                           ? Values.of(Id)
+                       : Places[Id].Is == Kind::Within ? blurred(Held)
+                                                       : Held);
+  }
+  return Result;
+}
+
+void Heap::storeAstray(PlaceId Address, SetId Stored) {
+  const Place &Known = Places[Address];
+  if (Known.Is == Kind::Within && Places[Known.Whole].Is == Kind::Object)
+    fillObject(Known.Whole, Stored);
+  else if (Address == Exposed)
+    expose(Stored);
+  else
+    escape(Stored);
+}
+
+void Heap::store(SetId Addresses, int64_t Size, SetId Stored, bool Fresh) {
+  Stored = settled(Stored);
+  for (PlaceId Id : Values[Addresses])
+    if (Places[Id].Is != Kind::Object) {
+      // By the aliasing rules, an int or a float leaves pointers alone.
+      if (!Values.isNumber(Stored) || (Size != 2 && Size != 4))
+        storeAstray(Id, Stored);
+    } else if (PlaceId Reach = reachOf(Id, Size); Reach != Id) {
+      fillObject(Reach, Stored);
+    } else {
+      noteUse(Id, 0, Size);
+      hold(Id, Stored, !Fresh);
+    }
+}
+
+void Heap::fillObject(PlaceId Object, SetId Filler) {
+  Place &Known = Places[Object];
+  if (!Values.add(Known.Filled, Filler))
+    return;
+
+  hold(Object, Filler);
+  for (size_t Index = 0; Index < Known.Parts.size(); ++Index)
+    fillObject(Known.Parts[Index], Filler);
+}
+
+void Heap::fill(SetId Addresses, int64_t Size, SetId Filler) {
+  Filler = settled(Filler);
+  for (PlaceId Id : Values[Addresses])
+    if (Places[Id].Is == Kind::Object)
+      fillObject(reachOf(Id, Size), Filler);
+    else
+      storeAstray(Id, Filler);
+}
+
+/// Each is given the other's parts, so that they agree or both are blended.
+void Heap::copyObject(PlaceId To, PlaceId From, int64_t Size) {
+  if (To == From)
+    return;
+  Place &Target = Places[To], &Source = Places[From];
+  watch(Target.OfParts);
+  watch(Source.OfParts);
+  if (Source.Blend || Target.Blend)
+    return fillObject(To, gatherFrom(From));
+  // One element of an array says nothing of the others.
+  if (Source.Stride && (!Size || Size > Source.Stride))
+    noteUse(To, Source.Stride, 0);
+  if (Target.Stride && (!Size || Size > Target.Stride))
+    noteUse(From, Target.Stride, 0);
+  noteUse(To, 0, Source.Accessed);
+  noteUse(From, 0, Target.Accessed);
+  hold(To, Source.Held);
+  for (const Place *Side : {&Target, &Source})
+    for (size_t Index = 0; Index < Side->Parts.size(); ++Index) {
+      const Part &Layout = *Places[Side->Parts[Index]].Layout;
+      if (Size && Layout.Offset >= Size)
+        continue;
+      PlaceId Inner = partOf(To, Layout), Original = partOf(From, Layout);
+      if (Inner != To && Original != From && Side == &Source)
+        copyObject(Inner, Original, 0);
+    }
+}
+
+void Heap::copy(SetId To, SetId From, int64_t Size, Name Class) {
+  auto Expand = [&](SetId Addresses) {
+    if (!is_contained(Values[Addresses], Exposed) || !Guarded.isOwner(Class))
+      return Addresses;
+    SmallVector<PlaceId> Rest(Values[Addresses]);
+    erase(Rest, Exposed);
+    return Values.join(Values.from(Rest), instancesOf(Class));
+  };
+  To = Expand(To);
+  From = Expand(From);
+  auto IsWhole = [&](PlaceId Id) {
+    return Places[Id].Is == Kind::Object && reachOf(Id, Size) == Id;
+  };
+  for (PlaceId Target : Values[To]) {
+    classify(Target, Class);
+    for (PlaceId Source : Values[From])
+      if (IsWhole(Target) && IsWhole(Source))
+        copyObject(Target, Source, Size);
+      else
+        fill(Values.of(Target), Size, gather(Values.of(Source), Size));
+  }
+}
+
+void Heap::swap(SetId First, SetId Second) {
+  for (auto [Mine, Theirs] :
+       {std::pair(First, Second), std::pair(Second, First)})
+    for (PlaceId To : Values[Mine])
+      for (PlaceId From : Values[Theirs]) {
+        if (Places[To].Is != Kind::Object || Places[From].Is != Kind::Object) {
+          store(Values.of(To), PointerSize, load(Values.of(From), PointerSize));
+          continue;
+        }
+        noteUse(To, 0, PointerSize);
+        if (!std::exchange(Places[To].Swapped, true))
+          notify(Places[To].OfHeld);
+        hold(To, heldBy(From), Places[From].Shares);
+      }
+}
+
+void Heap::open(PlaceId Object) {
+  const Place &Known = Places[Object];
+  Opening How = Guarded.openingOf(*Known.Layout);
+  // With no constructor to run, nothing is known of how it was made.
+  if (How == Opening::Closed && Known.Outside && Known.Layout->Class &&
+      Guarded.constructorsOf(Known.Layout->Class).empty())
+    How = Opening::Reached;
+
+  if (How != Opening::Closed)
+    Leaving.emplace_back(Object, How == Opening::Replaced);
+  drain();
+}
+
+void Heap::escapePlace(PlaceId Id) {
+  Place &Known = Places[Id];
+  if (Known.Is == Kind::Within)
+    return escapePlace(Known.Whole);
+  if (std::exchange(Known.Escaped, true))
+    return;
+  if (Known.Code)
+    OnEscape(*Known.Code);
+  if (Known.Is != Kind::Object)
+    return;
+  if (!std::exchange(Known.Reached, true))
+    for (Name Class : Known.Classes)
+      enlist(Id, Class);
+  escape(Known.Held);
+  hold(Id, OnlyUnknown);
+  for (PlaceId Inner : Known.Parts)
+    Leaving.emplace_back(Inner, true);
+  if (Known.Blend)
+    Leaving.emplace_back(Known.Blend, true);
+  if (Known.Layout && Known.Layout->LeadsToWhole)
+    Leaving.emplace_back(Known.Whole, true);
+}
+
+void Heap::exposePlace(PlaceId Id) {
+  Place &Known = Places[Id];
+  if (Known.Is != Kind::Object)
+    return escapePlace(Id);
+  if (std::exchange(Known.Reached, true))
+    return;
+  for (Name Class : Known.Classes)
+    enlist(Id, Class);
+  expose(Known.Blend ? Places[Known.Blend].Gathered : Known.Held);
+  hold(Id, OnlyExposed);
+  for (PlaceId Inner : Known.Parts)
+    open(Inner);
+  if (Known.Layout && Known.Layout->Is == Part::Kind::Base)
+    Leaving.emplace_back(Known.Whole, false);
+}
+
+void Heap::drain() {
+  if (Draining)
+    return;
+  SaveAndRestore Busy(Draining, true);
+  while (!Leaving.empty()) {
+    auto [Id, Escapes] = Leaving.back();
+    Leaving.pop_back();
+    if (Escapes)
+      escapePlace(Id);
+    else
+      exposePlace(Id);
+  }
+}
+
+void Heap::escape(SetId Addresses) {
+  if (Values.isNumber(Addresses))
+    return;
+
+  for (PlaceId Id : Values[settled(Addresses)])
+    Leaving.emplace_back(Id, true);
+  drain();
+}
+
+void Heap::expose(SetId Addresses) {
+  if (Values.isNumber(Addresses))
+    return;
+  for (PlaceId Id : Values[settled(Addresses)])
+    Leaving.emplace_back(Id, false);
+  drain();
+}
+
+} // namespace cuahead::modular

@@ -1,0 +1,38 @@
+// How a program's host code can be entered, and which of it leads to kernels.
+#ifndef CUAHEAD_PROOF_OUTLINE_H
+#define CUAHEAD_PROOF_OUTLINE_H
+
+#include "Proof/Linker.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace cuahead {
+
+struct ProgramOutline {
+  ProgramOutline(const Program &Linked, const Linker &Links);
+
+  const Program &Linked;
+  /// Of the host's module of each unit.
+  std::vector<const Function *> Functions;
+  /// Those that unseen code may call, and why.
+  llvm::MapVector<const Function *, Reason> Open;
+  /// Those that nothing calls. Beside a `main`, only if they may launch.
+  llvm::MapVector<const Function *, Reason> Uncalled;
+  /// The kernels, and the functions that may lead to one.
+  llvm::SetVector<const Function *> Launching;
+  /// Those that may lead to an allocation.
+  llvm::SetVector<const Function *> Allocating;
+  /// Unseen code may name the open ones, and assign the whole of a replaced
+  /// one.
+  std::set<Name> DefinedGlobals, OpenGlobals, ReplacedGlobals;
+  /// It records copies in graphs.
+  bool Captures = false;
+  /// Some code of its own, or an unseen caller, may catch an exception.
+  bool Catches = false;
+  /// In instructions.
+  uint64_t Size = 0;
+};
+
+} // namespace cuahead
+
+#endif
