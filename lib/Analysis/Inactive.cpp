@@ -336,7 +336,26 @@ Words InactiveText::wordsUpTo(const Location &Declared,
                                      (IsParameter && Kind == tok::comma))))
       break;
   }
-  return Before.drop_front(Begin);
+  // A macro that brings its own semicolon or braces is a statement before it.
+  for (Before = Before.drop_front(Begin);
+       Before.size() > 1 && Defined.isDefined(Before.front().Spelling);) {
+    StringRef Macro = Before.front().Spelling;
+    size_t Length = Defined.takesArguments(Macro) ? useAt(Before, 0).size() : 1;
+    std::vector<Words> Bodies = Defined.bodiesOf(Macro);
+    auto IsStatement = [](Words Body) {
+      return !Body.empty() && isBalanced(Body) &&
+             (Body.back().Kind == tok::semi ||
+              (Body.front().Kind == tok::l_brace &&
+               Body.back().Kind == tok::r_brace));
+    };
+    if (Length >= Before.size() || llvm::none_of(Bodies, IsStatement) ||
+        !llvm::all_of(Bodies, [&](Words Body) {
+          return Body.empty() || IsStatement(Body);
+        }))
+      break;
+    Before = Before.drop_front(Length);
+  }
+  return Before;
 }
 
 bool InactiveText::specifiersMayDiffer(

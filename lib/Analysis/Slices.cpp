@@ -44,9 +44,9 @@ bool onlyReads(const Expr *Value, const SourceText &Source) {
 }
 
 /// The arguments of one launch, as polynomials in the values that they read.
-class Arguments {
+class LaunchValues {
 public:
-  explicit Arguments(const Body &Host) : Host(Host) {}
+  explicit LaunchValues(const Body &Host) : Host(Host) {}
 
   /// A pointer is a number of elements. What is `Earlier` than the launch may
   /// read only variables that never change.
@@ -154,7 +154,7 @@ std::vector<std::pair<int, int>> apartSlices(const CUDAKernelCallExpr &Launch,
   const FunctionDecl *Kernel = Launch.getDirectCallee()
                                    ? Launch.getDirectCallee()->getDefinition()
                                    : nullptr;
-  Arguments Read(Host);
+  LaunchValues Read(Host);
   if (!Kernel || !Kernel->getBody() ||
       Kernel->getNumParams() != Launch.getNumArgs() ||
       !Read.isSettled(Launch.getSourceRange()) ||

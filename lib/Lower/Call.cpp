@@ -132,6 +132,8 @@ Register Lowering::invoke(const Call &Made, Register Target) {
       emit(Op::Swap, Made.Values);
       return NoRegister;
     }
+    if (FromDevice && lowerRelaxedUpdate(Made))
+      return NoRegister;
     if (isTorchArithmetic(*Callee))
       return lowerTorchArithmetic(Made);
     if (std::optional<Register> Result = lowerThrust(Made))

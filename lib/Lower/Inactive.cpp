@@ -145,7 +145,14 @@ bool Lowering::lowerMention(const Mention &Found) {
 void Lowering::distrustVariablesOf(const Stmt *Node) {
   SaveAndRestore Live(NextRegister);
   SaveAndRestore Inactive(Skipped, std::optional(LastSkipped));
-  SaveAndRestore Whole(Replacing, true);
+  SaveAndRestore Whole(
+      Replacing, findFirst<Expr>(Node, [](const Expr *Part) {
+                   const auto *Call = dyn_cast<CXXOperatorCallExpr>(Part);
+                   const auto *Construct = dyn_cast<CXXConstructExpr>(Part);
+                   return (Call && Call->isAssignmentOp()) ||
+                          (Construct && Construct->getNumArgs() &&
+                           Construct->getType().isDestructedType());
+                 }) != nullptr);
   for (const VarDecl *Variable : namedVariables(Node))
     if (holdsPointers(Variable->getType()))
       escape(variableAddress(*Variable));

@@ -1,4 +1,5 @@
 // Calls of the functions that Api.cpp describes.
+#include "Analysis/Constants.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/Regex.h"
 
@@ -226,6 +227,36 @@ void Lowering::lowerAtomic(const Call &Made) {
         constantValue(Made.Arguments[1]->IgnoreParenImpCasts(), Context) == 0;
   }
   emit(Op::Store, {Address, NoRegister}, size(Made.Callee->getReturnType()));
+}
+
+bool Lowering::lowerRelaxedUpdate(const Call &Made) {
+  const auto *Site = dyn_cast_or_null<CXXMemberCallExpr>(Made.Site);
+  if (!Site || Made.Arguments.size() != 2 || !Source.isPlatform(*Made.Callee) ||
+      !Made.Callee->getIdentifier() ||
+      !Made.Callee->getName().starts_with("fetch_") ||
+      !Made.Callee->getReturnType()->isArithmeticType())
+    return false;
+  QualType Object =
+      Site->getImplicitObjectArgument()->IgnoreParenImpCasts()->getType();
+  const CXXRecordDecl *Class =
+      Object->getPointeeOrArrayElementType()->getAsCXXRecordDecl();
+  const auto *Order =
+      dyn_cast<DeclRefExpr>(Made.Arguments[1]->IgnoreParenImpCasts());
+  if (!Class || !Order || !Source.isPlatform(*Order->getDecl()) ||
+      Order->getDecl()->getName() != "memory_order_relaxed" ||
+      certaintyOf(Order, Source) != Certainty::Fixed ||
+      !llvm::is_contained({"cuda::atomic", "cuda::atomic_ref",
+                           "cuda::std::atomic", "cuda::std::atomic_ref"},
+                          plainName(*Class)))
+    return false;
+  Call Plain = Made;
+  Plain.Arguments = {Site->getImplicitObjectArgument(), Made.Arguments[0]};
+  Plain.Values = {Class->getName() == "atomic_ref"
+                      ? produce(Op::Load, {Made.This}, PointerSize)
+                      : Made.This,
+                  Made.Values[0]};
+  lowerAtomic(Plain);
+  return true;
 }
 
 /// Whether a format may hold `%n`, which writes through its argument.

@@ -194,6 +194,8 @@ private:
   /// On the device it counts as a write, so that no read moves past it.
   void release(Register Address);
   void lowerAtomic(const Call &Made);
+  /// libcu++'s `fetch_add` and its kin, where they are as `atomicAdd`.
+  bool lowerRelaxedUpdate(const Call &Made);
   Register allocate(const Call &Made, Storage Kind,
                     std::optional<unsigned> Argument);
   Register unknownResult(const Call &Made, Registers From);

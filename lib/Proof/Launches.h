@@ -13,6 +13,8 @@ namespace cuahead {
 struct LaunchShape {
   std::array<std::optional<int64_t>, 3> Grid, Block;
   std::map<Name, int64_t> Arguments;
+  /// By root, how far it lies past an address that an allocation could have.
+  std::map<unsigned, int64_t> Offsets;
   /// Another build or instance may launch a block of another size.
   bool BlockMayVary = false;
   /// As `Instruction::Cooperative`.

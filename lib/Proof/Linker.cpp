@@ -172,6 +172,25 @@ std::vector<const Function *> Linker::versionsOf(const Function &Code) const {
   return {Found.begin(), Found.end()};
 }
 
+/// Whether the unit has a function of that name, or could call one with so many
+/// arguments.
+static bool hasName(const Summary &Unit, Name Identifier, Arity Takes = {}) {
+  if (Unit.Mentions.contains(Identifier) &&
+      (Unit.failed() ||
+       any_of(make_first_range(Unit.Usages.at(Identifier).Calls),
+              [&](const Arity &Given) { return Takes.admits(Given); })))
+    return true;
+  for (const Module &Pass : Unit.Modules)
+    for (const Function &Code : Pass.Functions)
+      if (Code.Identifier == Identifier ||
+          any_of(Code.Body, [&](const Instruction &Step) {
+            return Step.Kind == Op::Function &&
+                   Step.Symbol.text().contains(Identifier.text());
+          }))
+        return true;
+  return false;
+}
+
 static Reason mentionIn(const Summary &Unit, Name Identifier) {
   return {Unit.Mentions.at(Identifier),
           formatv("'{0}' is mentioned in {1}", Identifier.text(),
@@ -195,10 +214,13 @@ std::optional<Reason> Linker::mention(Name Identifier, Reach Visibility,
       if (Takes->admits(Given))
         return Reason{Where, Named.Text};
   }
-  auto Found = OtherIncluders.find(File);
-  return Found == OtherIncluders.end()
-             ? std::nullopt
-             : std::optional(*min_element(make_second_range(Found->second)));
+  std::optional<Reason> First;
+  if (auto Found = OtherIncluders.find(File); Found != OtherIncluders.end())
+    for (const auto &[Other, Why] : Found->second)
+      if ((!Takes || hasName(*Other, Identifier, *Takes)) &&
+          (!First || Why < *First))
+        First = Why;
+  return First;
 }
 
 bool Linker::isUsedBeside(Name Identifier, bool Usage::*How,
@@ -277,25 +299,14 @@ std::optional<Reason> Linker::mentionOf(const Function &Code) const {
 std::optional<Reason> Linker::openness(const Function &Code) const {
   if (Code.System || &Code == mainOf(unitOf(Code)))
     return std::nullopt;
-  // A constructor runs wherever its class is named.
-  bool OnlyByCalls =
-      !Code.OnDevice && !Code.Kernel && Code.Serves == Role::Plain;
+  // A constructor, a destructor or an operator runs without being named.
+  bool OnlyByCalls = (!Code.OnDevice || Code.Kernel) &&
+                     Code.Serves == Role::Plain &&
+                     !Code.Identifier.text().starts_with("operator");
   std::optional<Reason> Mentioned =
       mention(Code.Identifier, Code.Visibility, unitOf(Code), Code.Where.File,
               OnlyByCalls ? std::optional(Code.Takes) : std::nullopt);
   return Mentioned ? Mentioned : exposure(Code);
-}
-
-static bool hasName(const Summary &Unit, Name Identifier) {
-  for (const Module &Pass : Unit.Modules)
-    for (const Function &Code : Pass.Functions)
-      if (Code.Identifier == Identifier ||
-          any_of(Code.Body, [&](const Instruction &Step) {
-            return Step.Kind == Op::Function &&
-                   Step.Symbol.text().contains(Identifier.text());
-          }))
-        return true;
-  return Unit.Mentions.contains(Identifier);
 }
 
 std::optional<Reason> Linker::opennessByName(const Function &Code) const {

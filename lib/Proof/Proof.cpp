@@ -158,7 +158,12 @@ Answer Proof::disjoint(const Entry &Kernel, Region First, Region Second) const {
     Result = {Seen->second};
   if (Kernel.Launched.Unseen && Result.holds())
     Result = unknown(*Kernel.Launched.Unseen);
-  if (Kernel.Launched.Places.empty() && Result.holds())
+  // Each file has a copy of a header's static kernel, and need not launch it.
+  if (Result.holds() && Kernel.Launched.Places.empty() &&
+      none_of(reaching(Kernel.Code->Where), [&](const Entry *Copy) {
+        return Copy->Code->Where == Kernel.Code->Where && !Copy->Code->Symbol &&
+               !Copy->Launched.Places.empty();
+      }))
     Result =
         unknown({Kernel.Code->Where, formatv("no launch of '{0}' is visible",
                                              Kernel.Code->Spelling.text())});

@@ -172,11 +172,14 @@ SetId Heap::recast(SetId Objects) {
   return Values.from(Found);
 }
 
-SetId Heap::blurred(SetId Addresses) {
+SetId Heap::blurred(SetId Addresses, bool InWhole) {
+  if (Values.isNumber(Addresses))
+    return Addresses;
   SmallVector<PlaceId> Found;
   for (PlaceId Id : Values[Addresses])
-    Found.push_back(
-        within(rootOf(Places[Id].Is == Kind::Within ? Places[Id].Whole : Id)));
+    Found.push_back(within(
+        InWhole ? rootOf(Places[Id].Is == Kind::Within ? Places[Id].Whole : Id)
+                : Id));
   return Values.from(Found);
 }
 

@@ -117,6 +117,7 @@ void Run::callEach(const Function &Callee, Frame Arguments, bool OwnTask,
 }
 
 void Run::callUnseen(PlaceId Callee, ArrayRef<SetId> Arguments, Outcome &Made) {
+
   for (SetId Each : Arguments)
     if (Callee == Exposed)
       Objects.expose(Each);

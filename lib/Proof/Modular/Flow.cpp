@@ -222,7 +222,10 @@ private:
     case Op::Call:
       return call();
     default:
-      return scrambled(allOperands());
+      // A library's result, such as that of `strchr`, stays in what it was
+      // given.
+      return Values.join(Objects.blurred(allOperands(), /*InWhole=*/false),
+                         OnlyUnknown);
     }
   }
 

@@ -57,11 +57,15 @@ void Heap::share(PlaceId Object) {
 }
 
 void Heap::hold(PlaceId Object, SetId Stored, bool Shared) {
-  if (Stored == Nothing)
-    return;
   Place &Known = Places[Object];
+  // Only a constructor or a destructor changes an object's class.
+  if (Stored == Nothing ||
+      (Known.Layout && Known.Layout->Is == Part::Kind::Vtable &&
+       Values.isNumber(Stored) && Known.Held != Nothing))
+    return;
   if (Shared)
     share(Object);
+
   if (!Values.add(Known.Held, Stored))
     return;
   notify(Known.OfHeld);

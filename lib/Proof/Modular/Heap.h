@@ -69,7 +69,8 @@ public:
   /// By a constant that names no part.
   SetId shifted(SetId Addresses, int64_t Bytes);
   SetId recast(SetId Objects);
-  SetId blurred(SetId Addresses);
+  /// Anywhere in the same whole objects, or else only in the same parts.
+  SetId blurred(SetId Addresses, bool InWhole = true);
   /// Notes that the object has the class, so that `instancesOf` finds it.
   void classify(PlaceId Object, Name Class);
   /// The objects of the class that `Exposed` may point to.

@@ -49,6 +49,7 @@ LaunchesByKernel Run::start() && {
         Links.isVisible(Code->Visibility, Links.unitOf(*Code)))
       enter(*Code, OnlyExposed, Why);
   }
+
   for (const auto &[Code, Why] : Outline.Uncalled)
     if (Main)
       enterDead(*Code, Why);

@@ -55,6 +55,13 @@ PLACES = [
         "s$n.get()",
     ),
     ("", "std::vector<float *> list(4);", "list[$n]"),
+    (
+        "struct Cell { float *data = nullptr; ~Cell() { data = nullptr; } };\n"
+        "struct Part { virtual ~Part() = default; Cell c0, c1; };\n"
+        "struct Tag { long tag; Cell c2; };\nstruct Whole : Part, Tag { Cell c3; };",
+        "std::vector<std::unique_ptr<Part>> parts;\nparts.emplace_back(new Whole);",
+        "static_cast<Whole &>(*parts[0]).c$n.data",
+    ),
 ]
 
 # Each gives `$to` a buffer. The last few hand out the same memory more than once.
@@ -174,6 +181,25 @@ MOVES = [
         "void (*const table$k[])(float **, float *) = {set$k};",
         "table$k[0](&$to, $from);",
     ),
+    ("", "float *old$k = $from;\nstd::swap($to, $from);\n$from = old$k;"),
+    (
+        "struct Pair$k { float *first, *second; };",
+        "Pair$k pair$k{$to, $from};\n$to = reinterpret_cast<float **>(&pair$k)[1];",
+    ),
+    (
+        "struct Pair$k { float *first, *second; };\nstruct Twin$k { float *left, *right; };",
+        "Pair$k pair$k{$to, $from};\nTwin$k twin$k;\nstd::memcpy(&twin$k, &pair$k, 16);\n"
+        "$to = twin$k.right;",
+    ),
+    (
+        "struct Link$k { float *data; int hook; };",
+        "Link$k link$k{$from};\nint *hook$k = &link$k.hook;\n"
+        "$to = ((Link$k *)((char *)hook$k - offsetof(Link$k, hook)))->data;",
+    ),
+    (
+        "void set$k(float *&to, float *from) { to = from; }",
+        "#ifdef OTHER_BUILD\nset$k($to, $from);\n#endif",
+    ),
     ("", "SET_IN_OTHER_BUILD($to, $from);"),
     ("", "if (IS_OTHER_BUILD)\n  $to = $from;"),
     ("", "#ifdef OTHER_BUILD\n$to = $from;\n#endif"),
@@ -232,6 +258,7 @@ CONTROL = [
 
 PRELUDE = """#include <algorithm>
 #include <cstdarg>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -250,6 +277,13 @@ PRELUDE = """#include <algorithm>
 #define SET_IN_OTHER_BUILD(x, y)
 #endif
 """
+
+BALLAST = """__global__ void idle() {}
+void ballast0() { idle<<<1, 1>>>(); }
+""" + "".join(
+    f"void ballast{k + 1}() {{ ballast{k}(); ballast{k}(); }}\n" for k in range(20)
+)
+"""Too much to run from `main` with every call inlined, so that summaries must do."""
 
 
 @dataclass
@@ -294,8 +328,11 @@ def aliasing_case(rng: random.Random) -> AliasingCase:
     return AliasingCase(code, written)
 
 
-def program(cases: list[AliasingCase]) -> str:
+def program(cases: list[AliasingCase], large: bool) -> str:
     """A program whose control flow depends only on whether argc is 1, 2 or 3."""
     namespaces = [case_namespace(k, f"writes {c.written}", c.code) for k, c in enumerate(cases)]
     calls = "".join(f"  case{k}::run(argc);\n" for k in range(len(cases)))
-    return "\n".join([PRELUDE, *namespaces, f"int main(int argc, char **) {{\n{calls}}}\n"])
+    if large:
+        calls += "  if (argc > 3)\n    ballast20();\n"
+    main = f"int main(int argc, char **) {{\n{calls}}}\n"
+    return "\n".join([PRELUDE, BALLAST if large else "", *namespaces, main])

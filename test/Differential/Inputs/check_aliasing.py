@@ -50,10 +50,13 @@ def restricted(source: Path) -> set[Parameter]:
 
 
 def main() -> None:
-    options = programs.option_parser(__doc__, count=300, share=0.3).parse_args()
+    parser = programs.option_parser(__doc__, count=300, share=0.3)
+    parser.add_argument("--large", action="store_true", help="prove by summaries alone")
+    options = parser.parse_args()
     rng = random.Random(options.seed)
     cases = [aliasing_cases.aliasing_case(rng) for _ in range(options.count)]
-    original = programs.write(options.folder / "original", aliasing_cases.program(cases))
+    text = aliasing_cases.program(cases, options.large)
+    original = programs.write(options.folder / "original", text)
 
     # The programs lose track of buffers on purpose.
     os.environ["ASAN_OPTIONS"] = "detect_leaks=0"
