@@ -34,7 +34,8 @@ struct Mention : Conduct {
   bool Harmless = false;
   /// It follows a function's result type.
   bool Declared = false;
-  /// It is assigned, moved from or swapped.
+  /// It, or an object of the class that it names, is assigned, moved from or
+  /// swapped.
   bool Replaced = false;
   /// It follows `.` or `->`.
   bool Selected = false;

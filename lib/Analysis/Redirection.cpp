@@ -68,6 +68,12 @@ static bool mayRedirect(const FunctionDecl &Written,
       Accept(Element->getLHS());
     else if (const auto *Member = dyn_cast<MemberExpr>(Node))
       Harmless.insert(Member->getBase()->IgnoreParenCasts());
+    // In a template, any operator may look like a call.
+    if (const auto *Operator = dyn_cast<CXXOperatorCallExpr>(Node);
+        Operator && Operator->getArg(0)->getType()->isPointerType() &&
+        (Operator->isComparisonOp() ||
+         llvm::is_contained({OO_Plus, OO_Minus}, Operator->getOperator())))
+      Accept(Operator->getArg(0));
     if (Call) {
       const Expr *Callee = Call->getCallee()->IgnoreParenCasts();
       const auto *Method = dyn_cast<MemberExpr>(Callee);

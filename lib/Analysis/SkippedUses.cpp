@@ -93,6 +93,36 @@ static bool isGivenAway(Words Text, size_t Index) {
   return false;
 }
 
+/// Whether the name is of a class, in `Class &r` or `Class *p`, and the block
+/// that follows assigns `r` or `*p`.
+static bool hasObjectReplaced(Words Text, size_t Index) {
+  size_t Next =
+      isKind(Text, Index + 1, tok::less)
+          ? skipGroup(Text.take_front(Index + 32), Index + 1, tok::greater)
+          : Index + 1;
+  bool Pointer = isKind(Text, Next, tok::star);
+  if ((!Pointer && !isKind(Text, Next, tok::amp) &&
+       !isKind(Text, Next, tok::ampamp)) ||
+      !isKind(Text, Next + 1, tok::raw_identifier))
+    return false;
+  size_t End = Next + Text.drop_front(Next).take_until(isDelimiter).size();
+  int Depth = isKind(Text, End, tok::l_brace) ? 0 : 1;
+  for (size_t At = End; At < Text.size(); ++At) {
+    Depth += (Text[At].Kind == tok::l_brace) - (Text[At].Kind == tok::r_brace);
+    if (Depth <= 0)
+      break;
+    if (Text[At].Spelling == Text[Next + 1].Spelling &&
+        (Pointer
+             ? Text[At - 1].Kind == tok::star
+             : !llvm::is_contained({tok::period, tok::arrow,
+                                    tok::raw_identifier, tok::star, tok::amp},
+                                   Text[At - 1].Kind)) &&
+        (isKind(Text, At + 1, tok::equal) || isGivenAway(Text, At)))
+      return true;
+  }
+  return false;
+}
+
 void Macros::classifyUse(Words Text, size_t Index, Mention &Found) const {
   if (Found.Called) {
     Found.Declared = followsType(Text, Index);
@@ -101,7 +131,7 @@ void Macros::classifyUse(Words Text, size_t Index, Mention &Found) const {
   }
   Found.Replaced =
       (isKind(Text, Index + 1, tok::equal) && !followsType(Text, Index)) ||
-      isGivenAway(Text, Index);
+      isGivenAway(Text, Index) || hasObjectReplaced(Text, Index);
   Found.Selected = isKind(Text, Index - 1, tok::period) ||
                    isKind(Text, Index - 1, tok::arrow);
 }

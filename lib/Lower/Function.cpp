@@ -129,7 +129,7 @@ void Lowering::repeatedly(llvm::function_ref<void()> Lower) {
 
 void Lowering::escape(Register Value) {
   if (Value != NoRegister)
-    emit(Op::Escape, {Value}).ToSkippedText = Skipped && !Replacing;
+    emit(Op::Escape, {Value}).ByName = Skipped && !Replacing;
 }
 
 void Lowering::cause(Event What, StringRef Description) {

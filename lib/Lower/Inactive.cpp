@@ -316,9 +316,9 @@ void Lowering::lowerOpenCall(const Call &Made, Certainty Closed) {
     for (Register Value : Made.Values)
       escape(Value);
     if (Made.This != NoRegister)
-      emit(Op::Escape, {Made.This}).ToSkippedText =
-          Closed == Certainty::PerInstance && Made.Callee &&
-          keepsItsBuffers(*Made.Callee);
+      emit(Op::Escape, {Made.This}).ByName = Closed == Certainty::PerInstance &&
+                                             Made.Callee &&
+                                             keepsItsBuffers(*Made.Callee);
     // The other function may take a reference where this one takes a copy.
     for (const Expr *Argument : Made.Arguments)
       if (const Expr *Written = Argument->IgnoreUnlessSpelledInSource();

@@ -9,33 +9,6 @@ using namespace clang;
 
 namespace cuahead {
 
-static std::vector<const CXXRecordDecl *>
-classesIn(const CXXRecordDecl &Class) {
-  std::vector<const CXXRecordDecl *> Found;
-  for (const CXXBaseSpecifier &Base : Class.bases())
-    Found.push_back(Base.getType()->getAsCXXRecordDecl());
-  for (const FieldDecl *Field : Class.fields())
-    Found.push_back(
-        Field->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl());
-  llvm::erase(Found, nullptr);
-  return Found;
-}
-
-static bool owns(const CXXRecordDecl &Class, const SourceText &Source) {
-  if (Source.isSystem(Class) || !Class.hasDefinition() ||
-      Class.hasTrivialDestructor())
-    return false;
-  if (const CXXDestructorDecl *Destructor = Class.getDestructor();
-      Destructor && Destructor->isUserProvided()) {
-    const Stmt *Body = writtenFunction(*Destructor).getBody();
-    if (!Body || !Body->children().empty())
-      return true;
-  }
-  return llvm::any_of(classesIn(Class), [&](const CXXRecordDecl *Inner) {
-    return owns(*Inner, Source);
-  });
-}
-
 ClassLayouts::ClassLayouts(const SourceText &Source)
     : Parts{{.Is = Part::Kind::Vtable,
              .Size = PointerSize,
@@ -69,6 +42,9 @@ int ClassLayouts::partFor(const FieldDecl &Field) {
   Made.ElementSize = Type->isArrayType()
                          ? sizeOf(Context.getBaseElementType(Type), Context)
                          : Made.Size;
+  // An array of bytes may be storage for anything.
+  if (Made.ElementSize == 1)
+    Made.ElementSize = std::max<int64_t>(Made.Size, 1);
   // An array of no fixed size goes on to the end of its allocation.
   Made.Size = std::max(Made.Size, Made.ElementSize);
   Made.LeadsToWhole = Made.Offset == 0 &&
@@ -107,11 +83,12 @@ Name ClassLayouts::keyOf(const RecordDecl &Record) {
   Class Made{.Key = linkageSymbol(*Whole),
              .Identifier = Name(Whole->getName()),
              .Visibility = reachOf(*Whole, Source),
-             .Owns = owns(*Whole, Source)};
+             .Owns = Whole->isPolymorphic() || !Whole->hasTrivialDestructor()};
   Keys[Whole] = Made.Key;
-  for (const CXXRecordDecl *Inner : classesIn(*Whole))
-    if (Name Key = keyOf(*Inner))
-      Made.Parts.push_back(Key);
+  for (const CXXBaseSpecifier &Base : Whole->bases())
+    addClassesIn(Base.getType(), Made.Parts);
+  for (const FieldDecl *Field : Whole->fields())
+    addClassesIn(Field->getType(), Made.Parts);
   for (const Decl *Member : Whole->decls()) {
     const auto *Method =
         dyn_cast_or_null<CXXMethodDecl>(Member->getAsFunction());
@@ -121,8 +98,38 @@ Name ClassLayouts::keyOf(const RecordDecl &Record) {
       Made.MissingMethods[linkageSymbol(*Method)] =
           Name(Method->getNameAsString());
   }
-  Classes.push_back(Made);
-  return Made.Key;
+  return Classes.try_emplace(Made.Key, Made).first->first;
+}
+
+void ClassLayouts::addClassesIn(QualType Type, std::vector<Name> &Found) {
+  while (!Type->getPointeeType().isNull() || Type->isArrayType())
+    Type = Type->isArrayType() ? QualType(Type->getBaseElementTypeUnsafe(), 0)
+                               : Type->getPointeeType();
+  const CXXRecordDecl *Named = Type->getAsCXXRecordDecl();
+  if (Name Key = Named ? keyOf(*Named) : Name())
+    Found.push_back(Key);
+  else if (const auto *Instance =
+               dyn_cast_or_null<ClassTemplateSpecializationDecl>(Named))
+    for (const TemplateArgument &Each : Instance->getTemplateArgs().asArray())
+      for (const TemplateArgument &Inner :
+           Each.getKind() == TemplateArgument::Pack ? Each.pack_elements()
+                                                    : ArrayRef(Each))
+        if (Inner.getKind() == TemplateArgument::Type)
+          addClassesIn(Inner.getAsType(), Found);
+}
+
+void ClassLayouts::noteUndefined(const FunctionDecl &Callee) {
+  if (Source.isPlatform(Callee) || !Undefined.insert(&Callee).second)
+    return;
+  std::vector<Name> Named;
+  addClassesIn(Callee.getReturnType(), Named);
+  for (const ParmVarDecl *Parameter : Callee.parameters())
+    addClassesIn(Parameter->getType(), Named);
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Callee))
+    addClassesIn(Source.Context.getCanonicalTagType(Method->getParent()),
+                 Named);
+  for (Name Key : Named)
+    Classes.at(Key).KnownTo.insert(linkageSymbol(Callee));
 }
 
 } // namespace cuahead

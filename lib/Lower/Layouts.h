@@ -4,6 +4,7 @@
 
 #include "Analysis/SourceText.h"
 #include "Model/Code.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace cuahead {
 
@@ -24,15 +25,20 @@ public:
 
   /// Empty for a library's class, a lambda and a class that holds no pointers.
   Name keyOf(const clang::RecordDecl &Record);
+  /// Whoever defines the function knows the classes in its type.
+  void noteUndefined(const clang::FunctionDecl &Callee);
 
   std::vector<Part> Parts;
-  std::vector<Class> Classes;
+  std::map<Name, Class> Classes;
 
 private:
+  void addClassesIn(clang::QualType Type, std::vector<Name> &Found);
+
   const SourceText &Source;
   llvm::DenseMap<std::pair<const clang::Decl *, const clang::Decl *>, int>
       Indices;
   llvm::DenseMap<const clang::Decl *, Name> Keys;
+  llvm::DenseSet<const clang::Decl *> Undefined;
 };
 
 } // namespace cuahead

@@ -108,12 +108,16 @@ Arity arityOf(const FunctionDecl &Function) {
 
 } // namespace
 
-/// The objects of a class with two polymorphic bases escape, so the first will
+/// The objects of a class with two polymorphic bases escape, so one chain will
 /// do.
-Name vtableSlot(const CXXMethodDecl &Method) {
+static const CXXMethodDecl &firstOverridden(const CXXMethodDecl &Method) {
   return Method.size_overridden_methods()
-             ? vtableSlot(**Method.begin_overridden_methods())
-             : linkageSymbol(Method);
+             ? firstOverridden(**Method.begin_overridden_methods())
+             : Method;
+}
+
+Name vtableSlot(const CXXMethodDecl &Method) {
+  return linkageSymbol(firstOverridden(Method));
 }
 
 Function ModuleBuilder::describe(const FunctionDecl &Definition) {
@@ -129,8 +133,10 @@ Function ModuleBuilder::describe(const FunctionDecl &Definition) {
   Described.Exposed = Definition.hasAttr<ConstructorAttr>() ||
                       Definition.hasAttr<DestructorAttr>();
   const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
-  if (Method && Method->isVirtual())
+  if (Method && Method->isVirtual()) {
     Described.Slot = vtableSlot(*Method);
+    Described.OverridesLibrary = Source.isSystem(firstOverridden(*Method));
+  }
   if (Method && Method->isInstance())
     Described.Class = Layouts.keyOf(*Method->getParent());
   Described.Serves = roleOf(Definition);
@@ -181,8 +187,10 @@ int ModuleBuilder::enqueue(const FunctionDecl &Definition, bool FromDevice) {
 int ModuleBuilder::follow(const FunctionDecl &Callee, bool FromDevice) {
   const FunctionDecl *Definition = nullptr;
   if (!Callee.hasBody(Definition) || !Definition->getBody() ||
-      Definition->isDependentContext())
+      Definition->isDependentContext()) {
+    Layouts.noteUndefined(Callee);
     return -1;
+  }
   if (!FromDevice && !Indices.contains(Definition) &&
       Source.isSystem(*Definition) &&
       isAlgorithmLibrary(plainName(*Definition))) {
@@ -317,7 +325,7 @@ Module ModuleBuilder::build(const UserDeclarations &Declared) {
     Built.Globals.push_back(
         {symbolOf(*Global), Name(Global->getName()), reachOf(*Global, Source)});
   Built.Parts = std::move(Layouts.Parts);
-  Built.Classes = std::move(Layouts.Classes);
+  llvm::append_range(Built.Classes, llvm::make_second_range(Layouts.Classes));
   return Built;
 }
 

@@ -75,7 +75,7 @@ void Lowering::mayAbandon(Register Whole, QualType Part) {
     return;
   Builder.exposeCallbacks(*Class->getDestructor());
   perhaps([&] {
-    emit(Op::Escape, {Whole}).ToSkippedText = true;
+    emit(Op::Escape, {Whole}).ByName = true;
     emit(Op::Throw);
   });
 }

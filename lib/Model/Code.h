@@ -151,9 +151,8 @@ struct Instruction {
   /// What is lent holds only numbers, which matter if a graph captures the
   /// copy.
   bool OnlyIfCaptured = false;
-  /// What gets the address is text that was not compiled, which reaches a
-  /// member only by its name.
-  bool ToSkippedText = false;
+  /// What gets the address reaches a member only by its name.
+  bool ByName = false;
   /// What is derived is the same object as another class, or another element.
   bool KeepsObject = false;
   /// This branch may go either way, but A says which it is expected to.
@@ -163,8 +162,8 @@ struct Instruction {
                  Scale, Extent, Local, Callee, Label, Part, Unwind, Live, Space,
                  Operation, What, Holds, Symbol, Slot, Class, Spelling,
                  AddressText, Signed, Boolean, YieldsAddress, Volatile, Polled,
-                 Getter, ArgumentsInArray, Cooperative, OnlyIfCaptured,
-                 ToSkippedText, KeepsObject, Advisory)
+                 Getter, ArgumentsInArray, Cooperative, OnlyIfCaptured, ByName,
+                 KeepsObject, Advisory)
 };
 
 struct Parameter {
@@ -264,6 +263,8 @@ struct Function {
   bool HasOtherRestrict = false;
   /// It tests whether two pointers are equal.
   bool ComparesPointers = false;
+  /// It overrides a virtual method of a library's class.
+  bool OverridesLibrary = false;
   std::vector<Parameter> Parameters;
   std::vector<Root> Roots;
   std::vector<CodeRange> Loops;
@@ -276,8 +277,8 @@ struct Function {
   CUAHEAD_FIELDS(Spelling, Identifier, Symbol, Instance, Slot, Class, Serves,
                  Takes, Where, Visibility, Instantiators, Kernel, OnHost,
                  OnDevice, System, Exposed, AtExit, Optional, HasOtherRestrict,
-                 ComparesPointers, Parameters, Roots, Loops, Parallel, Slices,
-                 Body, Registers, Labels)
+                 ComparesPointers, OverridesLibrary, Parameters, Roots, Loops,
+                 Parallel, Slices, Body, Registers, Labels)
 };
 
 struct Variable {
@@ -309,15 +310,17 @@ struct Class {
   Name Key;
   Name Identifier;
   Reach Visibility = Reach::Internal;
-  /// It or a part of it has a destructor that does something, so a copy of its
-  /// bytes is no way to make another.
+  /// It has a destructor or a vtable, so a copy of its bytes makes no other.
   bool Owns = false;
-  /// The keys of the classes of its bases and members.
+  /// The keys of the classes that its bases and members are, hold or point to.
   std::vector<Name> Parts;
+  /// The functions that have it in their types, and no body in the unit.
+  std::set<Name> KnownTo;
   /// By symbol, the identifiers of methods that may redirect its pointers and
   /// that the unit has no code for.
   std::map<Name, Name> MissingMethods;
-  CUAHEAD_FIELDS(Key, Identifier, Visibility, Owns, Parts, MissingMethods)
+  CUAHEAD_FIELDS(Key, Identifier, Visibility, Owns, Parts, KnownTo,
+                 MissingMethods)
 };
 
 /// One pass over a translation unit.

@@ -105,8 +105,7 @@ static void add(Launches &All, const Launches &More) {
 void findLaunches(const Program &Linked, const Linker &Links,
                   Entries &Kernels) {
   ProgramOutline Outline(Linked, Links);
-  if (Outline.Launching.empty())
-    return;
+
   LaunchesByKernel Found;
   if (isTooLargeToRun(Outline, Links)) {
     LaunchesByKernel Alone = runLaunchersAlone(Outline, Links, Kernels);

@@ -40,11 +40,8 @@ void Heap::blend(PlaceId Object, PlaceId Into) {
   share(Object);
   notify(Known.OfHeld);
   notifyAround(Object);
-  // Whoever reaches one part may now find what another holds.
-  if (Known.Escaped)
-    escape(Values.of(Into));
-  else if (Known.Reached)
-    expose(Places[Into].Gathered);
+  escape(Values.of(Into),
+         Known.hasEscaped() ? Exposure::Replaced : Known.Exposed);
   for (size_t Index = 0; Index < Known.Parts.size(); ++Index)
     blend(Known.Parts[Index], Into);
 }
@@ -106,23 +103,43 @@ PlaceId Heap::partOf(PlaceId Object, const Part &Layout) {
     blend(Object, Object);
   noteUse(Object, 0, 0);
   fillObject(Id, Whole.Filled);
-  if (Whole.Escaped)
-    escape(Values.of(Id));
-  else if (Whole.Reached)
-    open(Id);
+  escape(Values.of(Id), inheritedBy(Id));
   return Id;
 }
 
-SetId Heap::member(SetId Objects, const Part &Layout) {
+SetId Heap::withInstances(SetId Addresses, Name Class) {
+  if (!Guarded.isOwner(Class))
+    return Addresses;
   SmallVector<PlaceId> Found;
-  for (PlaceId Id : Values[Objects])
-    if (Places[Id].Is == Kind::Object)
-      Found.push_back(partOf(Id, Layout));
-    else if (Id == Exposed && Guarded.isOwner(Layout.Class))
-      for (PlaceId Instance : Values[instancesOf(Layout.Class)])
-        Found.push_back(partOf(Instance, Layout));
-    else
-      Found.push_back(Layout.Offset ? within(Id) : Id);
+  for (PlaceId Id : Values[Addresses]) {
+    if (Id == Unknown) {
+      append_range(Found, Values[instancesOf(Class)]);
+      continue;
+    }
+    Found.push_back(Id);
+    // `Unknown` may lead to it later, and must find what is stored now.
+    if (Places[Id].Is != Kind::Object)
+      Found.push_back(outsider(Class));
+  }
+  return Values.from(Found);
+}
+
+SetId Heap::member(SetId Objects, const Part &Layout, bool Careful) {
+  auto Exceeds = [&](PlaceId Id) {
+    const Part *Own = Places[Id].Layout;
+    return Own && Layout.Size && Layout.Offset + Layout.Size > Own->ElementSize;
+  };
+  SmallVector<PlaceId> Found;
+  for (PlaceId Id : Values[withInstances(Objects, Layout.Class)]) {
+    // As the end of a list is, which its code tests for.
+    if (Careful && Exceeds(Id))
+      continue;
+    while (Exceeds(Id) && Places[Id].Layout->LeadsToWhole)
+      Id = Places[Id].Whole;
+    Found.push_back(Places[Id].Is == Kind::Object ? partOf(Id, Layout)
+                    : Layout.Offset               ? within(Id)
+                                                  : Id);
+  }
   return Values.from(Found);
 }
 
@@ -173,7 +190,7 @@ SetId Heap::recast(SetId Objects) {
 }
 
 SetId Heap::blurred(SetId Addresses, bool InWhole) {
-  if (Values.isNumber(Addresses))
+  if (Sets::isNumber(Addresses))
     return Addresses;
   SmallVector<PlaceId> Found;
   for (PlaceId Id : Values[Addresses])
@@ -188,9 +205,9 @@ void Heap::classify(PlaceId Object, Name Class) {
   if (!Class || Known.Is != Kind::Object || is_contained(Known.Classes, Class))
     return;
   Known.Classes.push_back(Class);
-  if (Known.Reached)
+  if (Known.hasEscaped())
     enlist(Object, Class);
-  if (Known.Outside)
+  if (Known.Outside && Guarded.isMadeOutside(Class))
     OnOutsider(Object, Class);
 }
 
@@ -205,14 +222,14 @@ PlaceId Heap::outsider(Name Class) {
   if (!Id) {
     Id = make(Kind::Object, {}, /*Many=*/true);
     Places[Id].Outside = true;
-    expose(Values.of(Id));
+    escape(Values.of(Id));
     classify(Id, Class);
   }
   return Id;
 }
 
 SetId Heap::instancesOf(Name Class) {
-  if (Class != Polymorphic && Guarded.isMadeOutside(Class))
+  if (Class != Polymorphic)
     outsider(Class);
   Instances &Known = ByClass[Class];
   watch(Known.Waiting);

@@ -149,7 +149,7 @@ Binding Run::bindArguments(const Function &Kernel,
         pointeesOf(Objects.settled(Pointer), Objects, Values);
     // The kernel may add a distance between two buffers to either.
     if (any_of(Given, [&](const Pointee &Each) {
-          return Each.Memory > Exposed && Smuggled.contains(Each.Memory);
+          return Each.Memory != Unknown && Smuggled.contains(Each.Memory);
         }))
       Values.add(Pointer, Objects.blurred(Hidden));
     auto Used = Launched.Touches.Whole.Uses.find(Region::root(Index));
@@ -160,7 +160,7 @@ Binding Run::bindArguments(const Function &Kernel,
                                      Objects[Each.Memory].Is);
                }) ||
         (Used != Launched.Touches.Whole.Uses.end() && Used->second.Escape))
-      Objects.escape(Pointer);
+      Objects.escape(Pointer, Exposure::Replaced);
   }
   return Made;
 }
@@ -197,9 +197,9 @@ void Run::judgePairs(const Task &Launcher, const Entry &Kernel,
   for (Region Place : make_first_range(Kernel.Touches.Whole.Uses))
     if (Place.isGlobal())
       Given[Place] = pointeesOf(valueOf(Place, Pointers), Objects, Values);
-  auto IsUnknown = [](const Pointee &Each) { return Each.Memory <= Exposed; };
+  auto IsUnknown = [](const Pointee &Each) { return Each.Memory == Unknown; };
   auto IsReachable = [&](const Pointee &Each) {
-    return IsUnknown(Each) || Objects[Each.Memory].Escaped ||
+    return IsUnknown(Each) || Objects[Each.Memory].hasEscaped() ||
            Objects[Each.Memory].Is == Kind::Object;
   };
   std::optional<Reason> Imprecise = imprecisionOf(Launcher);

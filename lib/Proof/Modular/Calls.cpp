@@ -100,14 +100,14 @@ void Run::callEach(const Function &Callee, Frame Arguments, bool OwnTask,
        zip(Callee.Parameters, drop_begin(Arguments, FirstParameterRegister)))
     if (!Declared.Pointer && !Declared.ByAddress &&
         (Each == Nothing ||
-         (Declared.Size < PointerSize && Values.isNumber(Each))))
+         (Declared.Size < PointerSize && Sets::isNumber(Each))))
       Each = OnlyUnknown;
   SetId Receivers = Arguments[ThisRegister];
   if (Receivers == Nothing)
     return call(Callee, std::move(Arguments), OwnTask, Made);
   for (PlaceId Given : Values[Receivers])
     for (PlaceId Object :
-         Values[Given == Exposed && Guarded.isOwner(Callee.Class)
+         Values[Given == Unknown && Guarded.isOwner(Callee.Class)
                     ? Objects.instancesOf(Callee.Class)
                     : Values.of(Given)]) {
       Objects.classify(Object, Callee.Class);
@@ -116,14 +116,10 @@ void Run::callEach(const Function &Callee, Frame Arguments, bool OwnTask,
     }
 }
 
-void Run::callUnseen(PlaceId Callee, ArrayRef<SetId> Arguments, Outcome &Made) {
-
+void Run::callUnseen(ArrayRef<SetId> Arguments, Outcome &Made) {
   for (SetId Each : Arguments)
-    if (Callee == Exposed)
-      Objects.expose(Each);
-    else
-      Objects.escape(Each);
-  Values.add(Made.Result, Callee == Exposed ? OnlyExposed : OnlyUnknown);
+    Objects.escape(Each);
+  Values.add(Made.Result, OnlyUnknown);
   // It may call back, or wait for another thread.
   Made.Swaps = true;
 }
@@ -133,7 +129,9 @@ void Run::dispatchVirtual(const Instruction &Step, Frame Arguments,
   const Part &Vtable =
       Links.moduleOf(*Tasks[Stack.back().first].Code).Parts.front();
   SetId Receivers = Arguments[ThisRegister];
-  if (is_contained(Values[Receivers], Exposed)) {
+  if (any_of(Values[Receivers], [&](PlaceId Id) {
+        return Objects[Id].Is != Place::Kind::Object;
+      })) {
     Values.add(Receivers, Objects.polymorphicInstances());
     for (const Function *Method :
          make_second_range(make_range(Overriders.equal_range(Step.Slot))))
@@ -151,8 +149,9 @@ void Run::dispatchVirtual(const Instruction &Step, Frame Arguments,
         callEach(*Method, Arguments,
                  Step.YieldsAddress && Outline.Allocating.contains(Method),
                  Made);
-      else if (!Method)
-        callUnseen(Id, Arguments, Made);
+      else if (!Method &&
+               (Id == Unknown || Objects[Id].Is == Place::Kind::Function))
+        callUnseen(Arguments, Made);
   }
 }
 
@@ -169,7 +168,7 @@ Run::Outcome Run::dispatch(const Instruction &Step, SetId Callees,
       callEach(*Code, Arguments,
                Step.YieldsAddress && Outline.Allocating.contains(Code), Made);
     else
-      callUnseen(Id, Arguments, Made);
+      callUnseen(Arguments, Made);
   return Made;
 }
 

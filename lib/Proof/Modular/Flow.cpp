@@ -129,7 +129,7 @@ private:
     if (Step->Operands.size() == 1)
       return Objects.shifted(operand(0), Step->Scale);
     // A distance between two objects leads from one to the other.
-    if (!Values.isNumber(operand(1)))
+    if (!Sets::isNumber(operand(1)))
       return scrambled(allOperands());
     if (constant() == 0)
       return operand(0);
@@ -207,7 +207,7 @@ private:
     case Op::LookUp:
       return Machine.functionValue(*Step, Code);
     case Op::Member:
-      return Objects.member(operand(0), Pass.Parts[Step->Part]);
+      return Objects.member(operand(0), Pass.Parts[Step->Part], Code.System);
     case Op::Offset:
       return offset();
     case Op::Compute:
@@ -257,10 +257,8 @@ private:
     // With no handler, an exception ends the program.
     if (!Machine.Outline.Catches && Code.Body[Position + 1].Kind == Op::Throw)
       return;
-    if (Step->ToSkippedText)
-      Objects.expose(operand(0));
-    else
-      Objects.escape(operand(0));
+    Objects.escape(operand(0),
+                   Step->ByName ? Exposure::Named : Exposure::Replaced);
   }
 
   void lend() {
@@ -269,7 +267,7 @@ private:
     for (PlaceId Id : Values[operand(0)])
       if (Objects[Objects[Id].Is == Kind::Within ? Objects[Id].Whole : Id].Is ==
           Kind::Object)
-        Objects.escape(Values.of(Id));
+        Objects.escape(Values.of(Id), Exposure::Replaced);
   }
 
   void launch() {
@@ -388,11 +386,11 @@ SetId Run::global(Name Symbol, Storage Space) {
   return placeFor(Symbol.text().data(), 1 + (Space != Storage::Host), [&] {
     PlaceId Id =
         Objects.make(Space == Storage::Host ? Kind::Object : Kind::Buffer);
-    if (Space == Storage::Device || Outline.ReplacedGlobals.contains(Symbol) ||
+    if (Outline.ReplacedGlobals.contains(Symbol) ||
         (Space == Storage::Host && !Outline.DefinedGlobals.contains(Symbol)))
+      Objects.escape(Values.of(Id), Exposure::Replaced);
+    else if (Space == Storage::Device || Outline.OpenGlobals.contains(Symbol))
       Objects.escape(Values.of(Id));
-    else if (Outline.OpenGlobals.contains(Symbol))
-      Objects.expose(Values.of(Id));
     return Id;
   });
 }

@@ -9,7 +9,7 @@ namespace cuahead::modular {
 using Kind = Place::Kind;
 
 Heap::Heap(Sets &Values, const Privacy &Guarded)
-    : Values(Values), Guarded(Guarded), Places(Exposed + 1) {}
+    : Values(Values), Guarded(Guarded), Places(1) {}
 
 PlaceId Heap::make(Kind Is, Location Where, bool Many) {
   Places.push_back({.Is = Is, .Many = Many, .Where = Where});
@@ -61,7 +61,7 @@ void Heap::hold(PlaceId Object, SetId Stored, bool Shared) {
   // Only a constructor or a destructor changes an object's class.
   if (Stored == Nothing ||
       (Known.Layout && Known.Layout->Is == Part::Kind::Vtable &&
-       Values.isNumber(Stored) && Known.Held != Nothing))
+       Sets::isNumber(Stored) && Known.Held != Nothing))
     return;
   if (Shared)
     share(Object);
@@ -78,13 +78,7 @@ void Heap::hold(PlaceId Object, SetId Stored, bool Shared) {
   if (Known.Many || Known.Stride)
     for (PlaceId Id : Values[Stored])
       Places[Id].Many |= Places[Id].Is == Kind::Buffer;
-  // Any part of a blended object may be the one that is reached.
-  const Place &Root = Places[Known.Blend ? rootOf(Object) : Object];
-  if (Known.Escaped || Root.Escaped)
-    escape(Stored);
-  else if (Known.Reached || Root.Reached ||
-           (Known.Blend && is_contained(Values[Root.Gathered], Exposed)))
-    expose(Stored);
+  escapeContents(Object, Stored);
 }
 
 PlaceId Heap::reachOf(PlaceId Object, int64_t Size) const {
@@ -97,9 +91,10 @@ PlaceId Heap::reachOf(PlaceId Object, int64_t Size) const {
                        : Layout->Is == Part::Kind::Member &&
                              Layout->HoldsPointers &&
                              Layout->Size == PointerSize;
-  return Overruns || (Size > Layout->Size && Layout->HoldsPointers)
-             ? rootOf(Object)
-             : Object;
+  if (!Overruns && (Size <= Layout->Size || !Layout->HoldsPointers))
+    return Object;
+  return Size ? reachOf(Places[Object].Whole, Layout->Offset + Size)
+              : rootOf(Object);
 }
 
 SetId Heap::load(SetId Addresses, int64_t Size) {
@@ -130,7 +125,6 @@ SetId Heap::gather(SetId Addresses, int64_t Size) {
     const Place &Known = Places[Id];
     PlaceId Object = Known.Is == Kind::Within ? Known.Whole : reachOf(Id, Size);
     Values.add(Result, Places[Object].Is == Kind::Object ? gatherFrom(Object)
-                       : Id == Exposed                   ? OnlyExposed
                                                          : OnlyUnknown);
   }
   return Result;
@@ -160,8 +154,7 @@ void Heap::storeAstray(PlaceId Address, SetId Stored) {
   const Place &Known = Places[Address];
   if (Known.Is == Kind::Within && Places[Known.Whole].Is == Kind::Object)
     fillObject(Known.Whole, Stored);
-  else if (Address == Exposed)
-    expose(Stored);
+
   else
     escape(Stored);
 }
@@ -171,7 +164,7 @@ void Heap::store(SetId Addresses, int64_t Size, SetId Stored, bool Fresh) {
   for (PlaceId Id : Values[Addresses])
     if (Places[Id].Is != Kind::Object) {
       // By the aliasing rules, an int or a float leaves pointers alone.
-      if (!Values.isNumber(Stored) || (Size != 2 && Size != 4))
+      if (!Sets::isNumber(Stored) || (Size != 2 && Size != 4))
         storeAstray(Id, Stored);
     } else if (PlaceId Reach = reachOf(Id, Size); Reach != Id) {
       fillObject(Reach, Stored);
@@ -229,15 +222,8 @@ void Heap::copyObject(PlaceId To, PlaceId From, int64_t Size) {
 }
 
 void Heap::copy(SetId To, SetId From, int64_t Size, Name Class) {
-  auto Expand = [&](SetId Addresses) {
-    if (!is_contained(Values[Addresses], Exposed) || !Guarded.isOwner(Class))
-      return Addresses;
-    SmallVector<PlaceId> Rest(Values[Addresses]);
-    erase(Rest, Exposed);
-    return Values.join(Values.from(Rest), instancesOf(Class));
-  };
-  To = Expand(To);
-  From = Expand(From);
+  To = withInstances(To, Class);
+  From = withInstances(From, Class);
   auto IsWhole = [&](PlaceId Id) {
     return Places[Id].Is == Kind::Object && reachOf(Id, Size) == Id;
   };
@@ -265,89 +251,6 @@ void Heap::swap(SetId First, SetId Second) {
           notify(Places[To].OfHeld);
         hold(To, heldBy(From), Places[From].Shares);
       }
-}
-
-void Heap::open(PlaceId Object) {
-  const Place &Known = Places[Object];
-  Opening How = Guarded.openingOf(*Known.Layout);
-  // With no constructor to run, nothing is known of how it was made.
-  if (How == Opening::Closed && Known.Outside && Known.Layout->Class &&
-      Guarded.constructorsOf(Known.Layout->Class).empty())
-    How = Opening::Reached;
-
-  if (How != Opening::Closed)
-    Leaving.emplace_back(Object, How == Opening::Replaced);
-  drain();
-}
-
-void Heap::escapePlace(PlaceId Id) {
-  Place &Known = Places[Id];
-  if (Known.Is == Kind::Within)
-    return escapePlace(Known.Whole);
-  if (std::exchange(Known.Escaped, true))
-    return;
-  if (Known.Code)
-    OnEscape(*Known.Code);
-  if (Known.Is != Kind::Object)
-    return;
-  if (!std::exchange(Known.Reached, true))
-    for (Name Class : Known.Classes)
-      enlist(Id, Class);
-  escape(Known.Held);
-  hold(Id, OnlyUnknown);
-  for (PlaceId Inner : Known.Parts)
-    Leaving.emplace_back(Inner, true);
-  if (Known.Blend)
-    Leaving.emplace_back(Known.Blend, true);
-  if (Known.Layout && Known.Layout->LeadsToWhole)
-    Leaving.emplace_back(Known.Whole, true);
-}
-
-void Heap::exposePlace(PlaceId Id) {
-  Place &Known = Places[Id];
-  if (Known.Is != Kind::Object)
-    return escapePlace(Id);
-  if (std::exchange(Known.Reached, true))
-    return;
-  for (Name Class : Known.Classes)
-    enlist(Id, Class);
-  expose(Known.Blend ? Places[Known.Blend].Gathered : Known.Held);
-  hold(Id, OnlyExposed);
-  for (PlaceId Inner : Known.Parts)
-    open(Inner);
-  if (Known.Layout && Known.Layout->Is == Part::Kind::Base)
-    Leaving.emplace_back(Known.Whole, false);
-}
-
-void Heap::drain() {
-  if (Draining)
-    return;
-  SaveAndRestore Busy(Draining, true);
-  while (!Leaving.empty()) {
-    auto [Id, Escapes] = Leaving.back();
-    Leaving.pop_back();
-    if (Escapes)
-      escapePlace(Id);
-    else
-      exposePlace(Id);
-  }
-}
-
-void Heap::escape(SetId Addresses) {
-  if (Values.isNumber(Addresses))
-    return;
-
-  for (PlaceId Id : Values[settled(Addresses)])
-    Leaving.emplace_back(Id, true);
-  drain();
-}
-
-void Heap::expose(SetId Addresses) {
-  if (Values.isNumber(Addresses))
-    return;
-  for (PlaceId Id : Values[settled(Addresses)])
-    Leaving.emplace_back(Id, false);
-  drain();
 }
 
 } // namespace cuahead::modular

@@ -18,7 +18,7 @@ using Readers = llvm::SmallVector<ReaderId, 2>;
 
 struct Place {
   enum class Kind : uint8_t {
-    Number,   ///< `Unknown` or `Exposed`.
+    Number,   ///< `Unknown`.
     Object,   ///< Host memory, or a part of `Whole`.
     Buffer,   ///< Device memory, whose contents are not tracked.
     Owned,    ///< The buffer that the pointer `Whole` has held since the last
@@ -27,11 +27,8 @@ struct Place {
     Function, ///< `Code`, or else an unseen one.
   };
   Kind Is = Kind::Number;
-  /// Unseen code may have it.
-  bool Escaped = false;
-  /// Skipped text, or a file that was not given, may have it.
-  bool Reached = false;
-  /// Such code made it.
+  Exposure Exposed = Exposure::None;
+  /// Unseen code made it.
   bool Outside = false;
   /// It stands for several objects or buffers that live at once.
   bool Many = false;
@@ -53,6 +50,8 @@ struct Place {
   llvm::SmallVector<PlaceId, 2> Parts;
   llvm::SmallVector<Name, 1> Classes;
   Readers OfHeld, OfParts;
+
+  bool hasEscaped() const { return Exposed >= Exposure::Named; }
 };
 
 class Heap {
@@ -64,7 +63,8 @@ public:
   PlaceId makeFunction(const Function *Code);
 
   // Addresses (Addresses.cpp).
-  SetId member(SetId Objects, const Part &Layout);
+  /// A library's code is `Careful`: it names no member that an object lacks.
+  SetId member(SetId Objects, const Part &Layout, bool Careful = false);
   SetId element(SetId Arrays, int64_t Stride);
   /// By a constant that names no part.
   SetId shifted(SetId Addresses, int64_t Bytes);
@@ -73,7 +73,7 @@ public:
   SetId blurred(SetId Addresses, bool InWhole = true);
   /// Notes that the object has the class, so that `instancesOf` finds it.
   void classify(PlaceId Object, Name Class);
-  /// The objects of the class that `Exposed` may point to.
+  /// The objects of the class that `Unknown` may point to.
   SetId instancesOf(Name Class);
   /// The same, of every class that has virtual methods.
   SetId polymorphicInstances() { return instancesOf(Polymorphic); }
@@ -91,8 +91,9 @@ public:
   /// Names each buffer by its allocation rather than by its owner. With
   /// `OnlySwapped`, only where a swap may have changed that.
   SetId settled(SetId Addresses, bool OnlySwapped = false);
-  void escape(SetId Addresses);
-  void expose(SetId Addresses);
+
+  // Unseen code (Escapes.cpp).
+  void escape(SetId Addresses, Exposure How = Exposure::Named);
 
   /// Who is told of changes to what is read from now on.
   ReaderId Reader = 0;
@@ -121,7 +122,8 @@ private:
   void noteUse(PlaceId Object, int64_t Stride, int64_t Accessed);
   void blend(PlaceId Object, PlaceId Into);
   void enlist(PlaceId Object, Name Class);
-  void open(PlaceId Object);
+  /// With the objects that the other addresses may be, if it is an owner's.
+  SetId withInstances(SetId Addresses, Name Class);
 
   SetId heldBy(PlaceId Object);
   SetId gatherFrom(PlaceId Object);
@@ -131,8 +133,10 @@ private:
   void copyObject(PlaceId To, PlaceId From, int64_t Size);
   /// Stores at an address that is no object's.
   void storeAstray(PlaceId Address, SetId Stored);
-  void escapePlace(PlaceId Id);
-  void exposePlace(PlaceId Id);
+  /// Of a part, by that of its whole.
+  Exposure inheritedBy(PlaceId Object) const;
+  void escapeContents(PlaceId Object, SetId Held);
+  void escapePlace(PlaceId Id, Exposure How);
 
   Sets &Values;
   const Privacy &Guarded;
@@ -140,9 +144,8 @@ private:
   std::deque<Place> Places;
   std::map<Name, Instances> ByClass;
   /// Escapes that wait their turn, so that a long chain takes no stack.
-  std::vector<std::pair<PlaceId, bool>> Leaving;
+  std::vector<std::pair<PlaceId, Exposure>> Leaving;
   bool Draining = false;
-  void drain();
 };
 
 } // namespace cuahead::modular

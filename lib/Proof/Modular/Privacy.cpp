@@ -8,76 +8,72 @@ namespace cuahead::modular {
 Privacy::Privacy(const Program &Linked, const Linker &Links) : Links(Links) {
   DenseSet<const char *> Compiled;
   for (const Summary *Unit : Linked.Units)
-    for (const Function &Code : Linker::hostModule(*Unit).Functions) {
-      if (!Code.Class)
-        continue;
-      bool New = Compiled.insert(Code.Instance.text().data()).second;
-      if (New && Code.Serves == Role::Constructor)
+    for (const Function &Code : Linker::hostModule(*Unit).Functions)
+      if (Compiled.insert(Code.Instance.text().data()).second && Code.Class &&
+          Code.Serves == Role::Constructor)
         Classes[Code.Class.text().data()].Constructors.push_back(&Code);
-    }
-  std::vector<Name> Named;
+  auto IsMissing = [&](Name Symbol) {
+    return !Compiled.contains(Symbol.text().data());
+  };
+
+  std::vector<std::pair<Name, bool Facts::*>> Marks;
   for (const Summary *Unit : Linked.Units)
     for (const Class &Each : Linker::hostModule(*Unit).Classes) {
       Facts &Known = Classes[Each.Key.text().data()];
-      bool Visible = Links.isVisible(Each.Visibility, *Unit);
-      if (Visible ||
-          (!Known.Unit && Links.mentionBeside(Each.Identifier, *Unit)))
-        Named.push_back(Each.Key);
+      if (Links.isVisible(Each.Visibility, *Unit) ||
+          any_of(Each.KnownTo, IsMissing))
+        Marks.insert(Marks.end(), {{Each.Key, &Facts::Shared},
+                                   {Each.Key, &Facts::MadeOutside}});
+      if (!Known.Unit && Links.mentionBeside(Each.Identifier, *Unit))
+        Marks.emplace_back(Each.Key, &Facts::MadeOutside);
+      if (!Known.Unit &&
+          Links.isUsedBeside(Each.Identifier, &Usage::ReplacesVariable, *Unit))
+        Marks.emplace_back(Each.Key, &Facts::Replaced);
+      Known.Owner = Each.Owns && (Known.Owner || !Known.Unit);
       Known.Unit = Unit;
-      Known.Visible |= Visible;
       Known.Parts.insert(Each.Parts.begin(), Each.Parts.end());
-      Known.Owner &=
-          Each.Owns && none_of(Each.MissingMethods, [&](const auto &Method) {
-            return !Compiled.contains(Method.first.text().data()) &&
-                   (Visible || Links.mentionBeside(Method.second, *Unit));
-          });
+      Known.MissingMethods.insert(Each.MissingMethods.begin(),
+                                  Each.MissingMethods.end());
     }
-  for (Name Key : Named)
-    markMadeOutside(Classes.find(Key.text().data())->second);
+  for (auto [Key, Flag] : Marks)
+    mark(Key, Flag);
+
+  for (Facts &Known : make_second_range(Classes))
+    Known.Owner &= !Known.Replaced &&
+                   none_of(Known.MissingMethods, [&](const auto &Method) {
+                     return IsMissing(Method.first) &&
+                            (Known.Shared ||
+                             Links.mentionBeside(Method.second, *Known.Unit));
+                   });
 }
 
-void Privacy::markMadeOutside(Facts &Whole) {
-  if (!std::exchange(Whole.MadeOutside, true))
+void Privacy::mark(Name Class, bool Facts::*Flag) {
+  Facts &Whole = Classes.find(Class.text().data())->second;
+  if (!std::exchange(Whole.*Flag, true))
     for (Name Key : Whole.Parts)
-      markMadeOutside(Classes.find(Key.text().data())->second);
+      mark(Key, Flag);
 }
 
-const Privacy::Facts *Privacy::find(Name Class) const {
+const Privacy::Facts &Privacy::factsOf(Name Class) const {
+  static const Facts Unknown;
   auto Found = Classes.find(Class.text().data());
-  return Found == Classes.end() ? nullptr : &Found->second;
+  return Found == Classes.end() ? Unknown : Found->second;
 }
 
-bool Privacy::isOwner(Name Class) const {
-  const Facts *Known = find(Class);
-  return Known && Known->Owner;
-}
-
-bool Privacy::isMadeOutside(Name Class) const {
-  const Facts *Known = find(Class);
-  return !Known || Known->MadeOutside;
-}
-
-ArrayRef<const Function *> Privacy::constructorsOf(Name Class) const {
-  const Facts *Known = find(Class);
-  return Known ? ArrayRef(Known->Constructors) : ArrayRef<const Function *>();
-}
-
-Opening Privacy::openingOf(const Part &Member) const {
+Exposure Privacy::exposureOf(const Part &Member) const {
   if (Member.Is == Part::Kind::Vtable)
-    return Opening::Closed;
-  const Facts *Known = find(Member.Class);
-  if (!Known)
-    return Opening::Reached;
-  auto [Found, New] = Openings.try_emplace(&Member, Opening::Closed);
-  if (New &&
-      Links.isUsedBeside(Member.Spelling, &Usage::ReplacesMember,
-                         *Known->Unit) &&
-      Member.HoldsPointers)
-    Found->second = Opening::Replaced;
-  else if (New && (!Known->Owner || !Member.Spelling ||
-                   (Known->Visible && !Member.Private) ||
-                   Links.mentionBeside(Member.Spelling, *Known->Unit)))
-    Found->second = Opening::Reached;
+    return Exposure::Read;
+  const Facts &Known = factsOf(Member.Class);
+  if (!Known.Unit)
+    return Exposure::Named;
+  auto [Found, New] = Exposures.try_emplace(&Member, Exposure::Read);
+  if (New && Member.HoldsPointers &&
+      Links.isUsedBeside(Member.Spelling, &Usage::ReplacesMember, *Known.Unit))
+    Found->second = Exposure::Replaced;
+  else if (New && (!Known.Owner || !Member.Spelling ||
+                   (Known.Shared && !Member.Private) ||
+                   Links.mentionBeside(Member.Spelling, *Known.Unit)))
+    Found->second = Exposure::Named;
   return Found->second;
 }
 

@@ -1,4 +1,4 @@
-// What of a class skipped text, and files that were not given, can reach.
+// What of an object unseen code can change, once it has the object's address.
 #ifndef CUAHEAD_PROOF_MODULAR_PRIVACY_H
 #define CUAHEAD_PROOF_MODULAR_PRIVACY_H
 
@@ -6,11 +6,12 @@
 
 namespace cuahead::modular {
 
-/// Of a part of an object that such code has.
-enum class Opening : uint8_t {
-  Closed,
-  Reached,  ///< It may read it, assign its pointers and call its methods.
-  Replaced, ///< It may assign the whole of it.
+/// How far unseen code has a place. Each includes those before it.
+enum class Exposure : uint8_t {
+  None,
+  Read,  ///< It may have copied its bytes.
+  Named, ///< It may assign it, but the members of an owner only by their names.
+  Replaced, ///< It may do anything to it.
 };
 
 class Privacy {
@@ -18,27 +19,34 @@ public:
   Privacy(const Program &Linked, const Linker &Links);
 
   /// Whether its objects change only by its methods and by its members' names.
-  bool isOwner(Name Class) const;
-  /// Whether such code may have objects of the class that no seen code made.
-  bool isMadeOutside(Name Class) const;
-  Opening openingOf(const Part &Member) const;
+  bool isOwner(Name Class) const { return factsOf(Class).Owner; }
+  /// Whether unseen code may have objects of the class that no seen code made.
+  bool isMadeOutside(Name Class) const { return factsOf(Class).MadeOutside; }
+  /// Whether a file that was not given has its definition.
+  bool isShared(Name Class) const { return factsOf(Class).Shared; }
+  /// That of a part, in an object that is `Named`.
+  Exposure exposureOf(const Part &Member) const;
   /// Other than those that copy or move.
-  llvm::ArrayRef<const Function *> constructorsOf(Name Class) const;
+  llvm::ArrayRef<const Function *> constructorsOf(Name Class) const {
+    return factsOf(Class).Constructors;
+  }
 
 private:
   struct Facts {
     const Summary *Unit = nullptr;
-    bool Owner = true, Visible = false, MadeOutside = false;
+    bool Owner = false, Shared = false, MadeOutside = false, Replaced = false;
     std::set<Name> Parts;
+    std::map<Name, Name> MissingMethods;
     std::vector<const Function *> Constructors;
   };
 
-  const Facts *find(Name Class) const;
-  void markMadeOutside(Facts &Whole);
+  const Facts &factsOf(Name Class) const;
+  /// Sets the flag of the class, and of those that it leads to.
+  void mark(Name Class, bool Facts::*Flag);
 
   const Linker &Links;
   llvm::DenseMap<const char *, Facts> Classes;
-  mutable llvm::DenseMap<const Part *, Opening> Openings;
+  mutable llvm::DenseMap<const Part *, Exposure> Exposures;
 };
 
 } // namespace cuahead::modular

@@ -16,7 +16,7 @@ Run::Run(const ProgramOutline &Outline, const Linker &Links, Entries &Kernels)
   Objects.OnEscape = [this](const Function &Code) { escaped(Code); };
   Objects.OnOutsider = [this](PlaceId Object, Name Class) {
     for (const Function *Code : Guarded.constructorsOf(Class))
-      enter(*Code, OnlyExposed,
+      enter(*Code,
             Reason{Code->Where,
                    formatv("code that was not compiled may call '{0}'",
                            Code->Spelling.text())},
@@ -33,28 +33,18 @@ LaunchesByKernel Run::start() && {
   const Function *Main = Outline.Linked.Main;
   for (const Function *Code : Outline.Functions)
     if (Code == Main || Code->AtExit || (!Code->Where && !Code->System))
-      enter(*Code, OnlyUnknown, std::nullopt);
-  // A library knows only addresses that have escaped, but it also stands for
-  // the destruction of an object that is half made.
-  std::set<std::tuple<Name, Location, size_t>> Inline;
-  for (const auto &[Code, Why] : Outline.Open) {
-    // The linker keeps one copy of a header's function.
-    if (Code->Symbol && !Code->Exposed &&
-        !Inline.emplace(Code->Symbol, Code->Where, Code->Body.size()).second)
-      continue;
-    if (Code->Exposed)
-      enter(*Code, OnlyUnknown, Why);
-    if (!Code->Exposed || Code->Serves == Role::Destructor ||
-        Links.mentionOf(*Code) ||
-        Links.isVisible(Code->Visibility, Links.unitOf(*Code)))
-      enter(*Code, OnlyExposed, Why);
-  }
-
+      enter(*Code, std::nullopt);
+  // The linker keeps one copy of a header's function.
+  std::set<std::tuple<Name, Location, size_t>> Copies;
+  for (const auto &[Code, Why] : Outline.Open)
+    if (!Code->Symbol ||
+        Copies.emplace(Code->Symbol, Code->Where, Code->Body.size()).second)
+      enter(*Code, Why);
   for (const auto &[Code, Why] : Outline.Uncalled)
     if (Main)
       enterDead(*Code, Why);
     else
-      enter(*Code, OnlyExposed, Why);
+      enter(*Code, Why);
 
   while (!Queue.empty() && !Distrusted) {
     ReaderId Next = Queue.front();
@@ -85,13 +75,12 @@ void Run::wake(ReaderId Id) {
     Queue.push_back(Id);
 }
 
-void Run::enter(const Function &Code, SetId Given, std::optional<Reason> Origin,
+void Run::enter(const Function &Code, std::optional<Reason> Origin,
                 SetId This) {
-  if (!Entered.emplace(&Code, Given, This).second)
+  if (!Entered.insert({&Code, This}).second)
     return;
-  Frame Arguments(FirstParameterRegister + Code.Parameters.size(), Given);
-  if (This != Nothing)
-    Arguments[ThisRegister] = This;
+  Frame Arguments(FirstParameterRegister + Code.Parameters.size(), OnlyUnknown);
+  Arguments[ThisRegister] = This;
   addTask({.Code = &Code,
            .Arguments = std::move(Arguments),
            .InstancesKnown = !Origin || Links.knowsInstances(Code),
@@ -121,16 +110,14 @@ void Run::performEntry(ReaderId Id) {
   const Task &Entry = Tasks[Id];
   const Function &Code = *Entry.Code;
   Frame Arguments = Entry.Arguments;
-  bool ForSkippedText = Arguments[ResultRegister] == OnlyExposed;
-  if (Arguments[ThisRegister] == OnlyExposed && Code.Class &&
+
+  if (Arguments[ThisRegister] == OnlyUnknown && Code.Class &&
       is_contained({Role::Constructor, Role::CopyOrMoveConstructor},
                    Code.Serves))
     Arguments[ThisRegister] = Values.of(Objects.outsider(Code.Class));
   Outcome Made;
   callEach(Code, std::move(Arguments), /*OwnTask=*/false, Made);
-  if (ForSkippedText)
-    Objects.expose(Made.Result);
-  else if (!Entry.Dead)
+  if (!Entry.Dead)
     Objects.escape(Made.Result);
 }
 
@@ -141,11 +128,8 @@ void Run::escaped(const Function &Code) {
                      Code.Kernel ? "launched" : "called")};
   if (Code.Kernel && !Code.System)
     Found[&Kernels[Code]].distrust(Why);
-  if (Code.Kernel || !Code.OnHost)
-    return;
-  // Who has the pointer is not on record, so it may be either kind of caller.
-  enter(Code, OnlyUnknown, Why);
-  enter(Code, OnlyExposed, Why);
+  else if (!Code.Kernel && Code.OnHost)
+    enter(Code, Why);
 }
 
 void Run::distrustAll(const Reason &Why) {

@@ -61,9 +61,9 @@ private:
   ReaderId addTask(Task New);
   void wake(ReaderId Id);
   void perform(ReaderId Id);
-  /// `Given` is what each argument may be.
-  void enter(const Function &Code, SetId Given, std::optional<Reason> Origin,
-             SetId This = Nothing);
+  /// With any arguments that unseen code could have.
+  void enter(const Function &Code, std::optional<Reason> Origin,
+             SetId This = OnlyUnknown);
   void enterDead(const Function &Code, const Reason &Origin);
   void performEntry(ReaderId Id);
   void escaped(const Function &Code);
@@ -86,9 +86,7 @@ private:
             Outcome &Found);
   ReaderId taskFor(const Function &Callee, const Frame &Arguments,
                    bool OwnTask);
-  /// `Exposed` stands for a function in skipped text.
-  void callUnseen(PlaceId Callee, llvm::ArrayRef<SetId> Arguments,
-                  Outcome &Found);
+  void callUnseen(llvm::ArrayRef<SetId> Arguments, Outcome &Found);
 
   // Instructions (Flow.cpp).
   SetId placeFor(const void *Identity, uint64_t Index,
@@ -132,7 +130,7 @@ private:
     std::optional<ReaderId> Merged;
   };
   llvm::DenseMap<const Function *, Budget> Budgets;
-  std::set<std::tuple<const Function *, SetId, SetId>> Entered;
+  llvm::DenseSet<std::pair<const Function *, SetId>> Entered;
   std::multimap<Name, const Function *> Overriders;
   llvm::DenseMap<const Function *, std::unique_ptr<Sketch>> Sketches;
   llvm::DenseMap<std::pair<const void *, uint64_t>, SetId> Named;

@@ -5,10 +5,7 @@ using namespace llvm;
 
 namespace cuahead::modular {
 
-Sets::Sets() : Members(1) {
-  of(Unknown);
-  of(Exposed);
-}
+Sets::Sets() : Members(1) { of(Unknown); }
 
 SetId Sets::intern(ArrayRef<PlaceId> Sorted) {
   if (Sorted.empty())

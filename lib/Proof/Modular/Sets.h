@@ -14,11 +14,8 @@ using SetId = unsigned;
 
 /// Any number but zero, or the address of whatever has escaped.
 inline constexpr PlaceId Unknown = 0;
-/// The same, or the address of whatever skipped text or an unseen file can
-/// reach.
-inline constexpr PlaceId Exposed = 1;
 
-inline constexpr SetId Nothing = 0, OnlyUnknown = 1, OnlyExposed = 2;
+inline constexpr SetId Nothing = 0, OnlyUnknown = 1;
 
 class Sets {
 public:
@@ -36,8 +33,9 @@ public:
     return Into != Before;
   }
   /// Whether it names no place in particular.
-  bool isNumber(SetId Id) const {
-    return Id == Nothing || Members[Id].back() <= Exposed;
+  static bool isNumber(SetId Id) { return Id == Nothing || Id == OnlyUnknown; }
+  bool hasUnknown(SetId Id) const {
+    return Id != Nothing && Members[Id].front() == Unknown;
   }
 
 private:
