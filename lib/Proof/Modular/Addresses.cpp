@@ -59,6 +59,7 @@ void Heap::noteUse(PlaceId Object, int64_t Stride, int64_t Accessed) {
 
 PlaceId Heap::partOf(PlaceId Object, const Part &Layout) {
   Place &Whole = Places[Object];
+  ++Work;
   classify(Object,
            Layout.Is == Part::Kind::Vtable ? Polymorphic : Layout.Class);
   bool Clashes = false;

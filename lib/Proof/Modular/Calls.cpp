@@ -46,6 +46,8 @@ ReaderId Run::taskFor(const Function &Callee, const Frame &Arguments,
 
 void Run::call(const Function &Callee, Frame Arguments, bool OwnTask,
                Outcome &Made) {
+  if (spend())
+    return;
   auto [CallerId, Position] = Stack.back();
   bool InstancesKnown = Tasks[CallerId].InstancesKnown;
   auto [Site, New] =

@@ -72,8 +72,16 @@ void Heap::escapePlace(PlaceId Id, Exposure How) {
 void Heap::escape(SetId Addresses, Exposure How) {
   if (How == Exposure::None || Sets::isNumber(Addresses))
     return;
-  for (PlaceId Id : Values[settled(Addresses)])
-    Leaving.emplace_back(Id, How);
+  if (How <= Left.lookup(Addresses))
+    return;
+  Addresses = settled(Addresses);
+  if (Exposure &Before = Left[Addresses];
+      How <= std::exchange(Before, std::max(Before, How)))
+    return;
+  for (PlaceId Id : Values[Addresses])
+    if (Places[Id].Exposed < How)
+      Leaving.emplace_back(Id, How);
+  Work += Values[Addresses].size();
   if (Draining)
     return;
   SaveAndRestore Busy(Draining, true);

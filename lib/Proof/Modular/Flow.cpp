@@ -82,7 +82,8 @@ private:
     for (Position = Start; Position < Code.Body.size(); ++Position) {
       Step = &Code.Body[Position];
       Machine.Stack.back().second = Position;
-      ++Machine.Steps;
+      if (Machine.spend())
+        return;
       switch (Step->Kind) {
       case Op::Label:
       case Op::Catch:

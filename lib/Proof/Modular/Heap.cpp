@@ -63,11 +63,13 @@ void Heap::hold(PlaceId Object, SetId Stored, bool Shared) {
       (Known.Layout && Known.Layout->Is == Part::Kind::Vtable &&
        Sets::isNumber(Stored) && Known.Held != Nothing))
     return;
+  ++Work;
   if (Shared)
     share(Object);
 
   if (!Values.add(Known.Held, Stored))
     return;
+  Work += Values[Known.Held].size();
   notify(Known.OfHeld);
   for (PlaceId Outer = Object;; Outer = Places[Outer].Whole) {
     Values.add(Places[Outer].Gathered, Stored);
@@ -98,6 +100,7 @@ PlaceId Heap::reachOf(PlaceId Object, int64_t Size) const {
 }
 
 SetId Heap::load(SetId Addresses, int64_t Size) {
+  Work += Values[Addresses].size();
   SetId Result = Nothing;
   for (PlaceId Id : Values[Addresses]) {
     Place &Known = Places[Id];
@@ -227,13 +230,20 @@ void Heap::copy(SetId To, SetId From, int64_t Size, Name Class) {
   auto IsWhole = [&](PlaceId Id) {
     return Places[Id].Is == Kind::Object && reachOf(Id, Size) == Id;
   };
+  SetId FromAnywhere = Nothing;
+  for (PlaceId Source : Values[From])
+    if (!IsWhole(Source))
+      Values.add(FromAnywhere, gather(Values.of(Source), Size));
+  Work += Values[To].size() * Values[From].size();
   for (PlaceId Target : Values[To]) {
     classify(Target, Class);
+    SetId Loose = FromAnywhere;
     for (PlaceId Source : Values[From])
       if (IsWhole(Target) && IsWhole(Source))
         copyObject(Target, Source, Size);
-      else
-        fill(Values.of(Target), Size, gather(Values.of(Source), Size));
+      else if (IsWhole(Source))
+        Values.add(Loose, gather(Values.of(Source), Size));
+    fill(Values.of(Target), Size, Loose);
   }
 }
 

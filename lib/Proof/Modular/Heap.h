@@ -97,6 +97,8 @@ public:
 
   /// Who is told of changes to what is read from now on.
   ReaderId Reader = 0;
+  /// Counts the places that have been visited, for the limit on work.
+  uint64_t Work = 0;
   std::function<void(ReaderId)> OnChange;
   /// A function's address has left the seen code.
   std::function<void(const Function &)> OnEscape;
@@ -146,6 +148,8 @@ private:
   /// Escapes that wait their turn, so that a long chain takes no stack.
   std::vector<std::pair<PlaceId, Exposure>> Leaving;
   bool Draining = false;
+  /// How far each set has escaped already.
+  llvm::DenseMap<SetId, Exposure> Left;
 };
 
 } // namespace cuahead::modular

@@ -7,7 +7,7 @@ namespace cuahead {
 namespace modular {
 
 /// The limit on work grows with the program, so that the time does too.
-static constexpr uint64_t BaseSteps = 10'000'000, StepsPerInstruction = 200;
+static constexpr uint64_t BaseSteps = 5'000'000, StepsPerInstruction = 400;
 
 Run::Run(const ProgramOutline &Outline, const Linker &Links, Entries &Kernels)
     : Outline(Outline), Links(Links), Kernels(Kernels),
@@ -51,14 +51,9 @@ LaunchesByKernel Run::start() && {
     Queue.pop_front();
     if (Tasks[Next].Queued)
       perform(Next);
-    if (const Function &Last = *Tasks[Next].Code;
-        Steps > BaseSteps + StepsPerInstruction * Outline.Size)
-      distrustAll(
-          {Last.Where, formatv("the proof reached its limit on work in '{0}'",
-                               Last.Spelling.text())});
   }
   for (const Task &Each : Tasks)
-    if (Each.CallSites)
+    if (Each.CallSites && !Distrusted)
       for (const Binding &Launch : make_second_range(Each.Launches))
         judge(Each, Launch);
   return std::move(Found);
@@ -137,6 +132,18 @@ void Run::distrustAll(const Reason &Why) {
     for (const Function *Code : Outline.Functions)
       if (Code->Kernel && !Code->System)
         Found[&Kernels[*Code]].distrust(Why);
+}
+
+bool Run::spend() {
+  if (++Objects.Work > BaseSteps + StepsPerInstruction * Outline.Size &&
+      !Distrusted) {
+    const Task *Own = &Tasks[Stack.back().first];
+    while (Own->Code->System && Own->Creator)
+      Own = Own->Creator;
+    distrustAll({here(), formatv("the proof reached its limit on work in '{0}'",
+                                 Own->Code->Spelling.text())});
+  }
+  return Distrusted;
 }
 
 const Sketch &Run::sketchOf(const Function &Code) {

@@ -68,6 +68,8 @@ private:
   void performEntry(ReaderId Id);
   void escaped(const Function &Code);
   void distrustAll(const Reason &Why);
+  /// Counts one step; whether to give up.
+  bool spend();
   const Sketch &sketchOf(const Function &Code);
   Location here() const;
 
@@ -134,7 +136,7 @@ private:
   std::multimap<Name, const Function *> Overriders;
   llvm::DenseMap<const Function *, std::unique_ptr<Sketch>> Sketches;
   llvm::DenseMap<std::pair<const void *, uint64_t>, SetId> Named;
-  uint64_t Steps = 0;
+
   bool Distrusted = false;
 };
 
