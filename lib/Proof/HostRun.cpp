@@ -14,6 +14,7 @@ namespace {
 constexpr int64_t MaxInstances = 9;
 constexpr size_t MaxDetachedCalls = 64;
 constexpr int64_t WarpSize = 32;
+constexpr int64_t AllocationAlignment = 256;
 /// A function that runs alone follows only accessors and the like.
 constexpr size_t SmallCallee = 64, AloneDepth = 6;
 
@@ -315,6 +316,12 @@ private:
         Objects.escape(Now, Pointer);
     }
     LaunchShape Shape = shapeOf(Step, Code, Now, Arguments);
+    for (auto [Index, Pointer] : enumerate(Pointers))
+      if (Pointer.Targets.size() == 1 && !Pointer.isWild())
+        if (const Target &Place = Pointer.Targets.front();
+            Place.At.exact() &&
+            Objects[Place.Object].Kind == ObjectKind::Buffer)
+          Shape.Offsets[Index] = Place.At.Base & (AllocationAlignment - 1);
     bind(Kernel, Pointers, Now, here(), &Shape);
 
     for (const ChildLaunch &Child : Kernel.Touches.Children) {
