@@ -314,6 +314,8 @@ private:
                                 : ""),
          std::move(Discarded)});
     for (const Rule &Row : allRules()) {
+      if (!Row.Propose)
+        continue;
       RuleContext Context{contextFor(Row, Code.Source, Declared), Code, Called};
       Row.Propose(Context);
       for (Proposal &Offer : Context.Proposals) {
