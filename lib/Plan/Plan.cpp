@@ -30,6 +30,9 @@ public:
 
   Plan run() && {
     Request.report("deciding");
+    for (const Rule &Row : allRules())
+      if (Row.Bar)
+        Barred.merge(Row.Bar(Known));
     for (const Proposal &Offer : Known.Proposals)
       if (Request.Editable(Offer.Where.File) && !Offer.Silent)
         admit(Offer);
@@ -110,6 +113,14 @@ private:
     Candidates.push_back(std::move(Each));
   }
 
+  const Reason *whyUnmovable(const Candidate &Each) const {
+    if (rule(Each.Offer->Origin).MovesAccesses && !Each.Offer->get<Fault>())
+      for (const Entry *Runner : Each.Runners)
+        if (auto Found = Barred.find(Runner); Found != Barred.end())
+          return &Found->second;
+    return nullptr;
+  }
+
   /// Whether anything but the proof rules the edit out.
   bool isBarred(Candidate &Each) const {
     const Proposal &Offer = *Each.Offer;
@@ -120,6 +131,8 @@ private:
       Each.leave({{Offer.Where, displayPath(Failed->Compile.File) +
                                     " includes this file, and did not parse"},
                   Failed->Errors.front()});
+    else if (const Reason *Why = whyUnmovable(Each))
+      Each.relyOn(refuted(*Why));
     else if (const auto *Refused = Offer.get<Refusal>())
       Each.leave(Refused->Why);
     else
@@ -384,6 +397,7 @@ private:
   const PlanRequest &Request;
   const Evidence &Known;
   Trials Compiler;
+  Unmovable Barred;
   /// As they stand, and as they were before rivals and nvcc had their say.
   std::vector<Candidate> Candidates, Proposed;
   /// The positions of the rewrites that keep a loop's out.

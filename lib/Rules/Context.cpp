@@ -49,16 +49,11 @@ Proposal &RuleContext::propose(SourceLocation Where, SourceRange Range,
   Offer.ForUnseenInstances = !Code.Others.InstancesKnown;
   Offer.Fingerprint = fingerprint(Source, Offer.Range);
 
-  // The nearest comment has the last word on the distance.
-  std::vector<Location> Starts;
+  std::vector<const Stmt *> Governing;
   for (const Stmt *Node = Governed; Node; Node = Code.parent(Node))
     if (Node == Governed || loopBody(Node))
-      Starts.push_back(Source.locate(Node->getBeginLoc()));
-  for (const DeclContext *Scope = &Function; Scope; Scope = Scope->getParent())
-    if (const auto *Outer = dyn_cast<FunctionDecl>(Scope))
-      Starts.push_back(definitionStart(Source, writtenFunction(*Outer)));
-  for (Location Start : llvm::reverse(Starts))
-    readDirectives(Source, Start, Offer.Comments);
+      Governing.push_back(Node);
+  Offer.Comments = directivesOver(Source, Function, Governing);
   return Offer;
 }
 

@@ -1,4 +1,5 @@
 #include "Rules/Directives.h"
+#include "Analysis/Functions.h"
 #include "Rules/Rules.h"
 #include "clang/AST/DeclTemplate.h"
 #include "llvm/Support/Regex.h"
@@ -76,6 +77,22 @@ void readDirectives(const SourceText &Source, Location Start,
       return;
     Apply(Line);
   }
+}
+
+Directives directivesOver(const SourceText &Source,
+                          const FunctionDecl &Function,
+                          ArrayRef<const Stmt *> Statements) {
+  std::vector<Location> Starts;
+  for (const Stmt *Node : Statements)
+    Starts.push_back(Source.locate(Node->getBeginLoc()));
+  for (const DeclContext *Scope = &Function; Scope; Scope = Scope->getParent())
+    if (const auto *Outer = dyn_cast<FunctionDecl>(Scope))
+      Starts.push_back(definitionStart(Source, writtenFunction(*Outer)));
+  // The nearest comment has the last word on the distance.
+  Directives Found;
+  for (Location Start : llvm::reverse(Starts))
+    readDirectives(Source, Start, Found);
+  return Found;
 }
 
 std::vector<Reason> findBadDirectives(const SourceText &Source, Name File) {

@@ -11,6 +11,12 @@ namespace cuahead {
 /// A directive that is not understood turns every rule off.
 void readDirectives(const SourceText &Source, Location Start, Directives &Into);
 
+/// What the comments say above the function, those around it, and its
+/// `Statements`, which are given from the innermost outwards.
+Directives directivesOver(const SourceText &Source,
+                          const clang::FunctionDecl &Function,
+                          llvm::ArrayRef<const clang::Stmt *> Statements);
+
 /// The directives in a file that are not understood.
 std::vector<Reason> findBadDirectives(const SourceText &Source, Name File);
 

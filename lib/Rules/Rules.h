@@ -10,6 +10,8 @@ namespace cuahead {
 struct Candidate;
 struct Circumstances;
 struct Conclusion;
+struct Entry;
+class Evidence;
 struct RuleContext;
 struct UnitContext;
 
@@ -20,7 +22,11 @@ enum class Stage : uint8_t {
   Kernels,     ///< Edits to how all of that is compiled.
 };
 
-/// Only `Propose` is needed by a rule that makes no drafts.
+/// The kernels in which no access may move, each with the reason.
+using Unmovable = std::map<const Entry *, Reason>;
+
+/// A rule that makes no drafts needs only `Propose`, and one that only warns
+/// does without it.
 struct Rule {
   llvm::StringRef Spelling, Summary;
   Stage When;
@@ -43,6 +49,10 @@ struct Rule {
   /// What the user can do where it refuses. Empty if a refusal alone is no sign
   /// that a kernel is held back.
   llvm::StringRef ByHand;
+  /// Its edits change when memory is accessed, or by which thread.
+  bool MovesAccesses = false;
+  /// What it finds bars those edits, even where the rule itself is turned off.
+  Unmovable (*Bar)(const Evidence &) = nullptr;
 };
 
 llvm::ArrayRef<Rule> allRules();

@@ -8,6 +8,7 @@
 #include "Rules/Loops/Trips.h"
 #include "Rules/Prefetch/Prefetch.h"
 #include "Rules/Prefetch/Streams.h"
+#include "Rules/Warnings/Warnings.h"
 
 using namespace clang;
 
@@ -231,7 +232,7 @@ void proposePrefetch(RuleContext &Context) {
     Offer.Headline = "loop not prefetched";
     Offer.Content = std::move(*Content);
   });
-  findBadPrefetches(Context);
+  warnings::findBadPrefetches(Context);
 }
 
 } // namespace cuahead

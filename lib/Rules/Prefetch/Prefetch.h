@@ -11,9 +11,6 @@ bool mergeLoops(Draft &Kept, const Draft &Other);
 void decideLoop(Candidate &Offered, const Circumstances &Given);
 std::vector<Tactic> prefetchStrategies();
 
-/// The part of `proposePrefetch` that reports faulty prefetch asm.
-void findBadPrefetches(RuleContext &Context);
-
 } // namespace cuahead
 
 #endif

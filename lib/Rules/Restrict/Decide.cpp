@@ -3,6 +3,7 @@
 #include "Rules/Merge.h"
 #include "Rules/Restrict/Qualifiers.h"
 #include "Rules/Restrict/Restrict.h"
+#include "Rules/Warnings/Warnings.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
@@ -138,24 +139,6 @@ void decideParameter(Candidate &Parameter, const Circumstances &Given) {
   qualify(Parameter, Drafted.Spelling, "const __restrict__", Changes);
 }
 
-static Finding report(const BrokenPromise &Broken, RuleId Origin) {
-  Location Where = Broken.Parameter.Where;
-  std::string Spelling = Broken.Parameter.Spelling.str();
-  Finding Made{{Where.File, Broken.Kernel, Origin, "promise " + Spelling},
-               Outcome::Fault,
-               Where,
-               {Where.File, Where.Offset,
-                static_cast<unsigned>(Where.Offset + Spelling.size())},
-               Broken.KernelWhere,
-               "'" + Spelling +
-                   "' is __restrict__, but the program breaks that promise"};
-  Made.Proof = Standing::Refuted;
-  Made.Notes = Broken.Reasons;
-  Made.Kernels = {Broken.Kernel};
-  Made.KernelPlaces = {Broken.KernelWhere};
-  return Made;
-}
-
 void concludeRestrict(const Conclusion &Settled) {
   const Proof &Prover = Settled.Known.Prover;
   for (Candidate *Each : Settled.Candidates)
@@ -164,9 +147,7 @@ void concludeRestrict(const Conclusion &Settled) {
             ParameterUse::Read)
       Each->Report.Notes.push_back(
           {Each->Report.Where, "the kernel only reads through it"});
-  for (const BrokenPromise &Broken : Prover.brokenPromises())
-    if (Settled.Wanted(Broken.KernelWhere, Broken.Kernel))
-      Settled.Findings.push_back(report(Broken, Settled.Origin));
+  warnings::warnOfBrokenPromises(Settled);
 }
 
 } // namespace cuahead
