@@ -31,6 +31,20 @@ static std::optional<Reason> findClash(const Step &Update,
   return std::nullopt;
 }
 
+/// Threads that pass different barriers on their way to it may take turns.
+static bool arriveTogether(const Step &Update, const Trace &Traced,
+                           ArrayRef<Thread> Threads) {
+  return none_of(ArrayRef(Traced.Steps.data(), &Update), [&](const Step &Each) {
+    auto Some = [&](bool (Number::*Is)() const) {
+      return any_of(Threads, [&](const Thread &One) {
+        return !One[Update.Guard].isZero() && (One[Each.Guard].*Is)();
+      });
+    };
+    return Each.Does == Step::Kind::Barrier && Some(&Number::isTrue) &&
+           Some(&Number::isZero);
+  });
+}
+
 static std::vector<Warning> findRaces(const TracedKernel &Each) {
   const Trace &Traced = Each.Traced;
   // After a wait, threads may hold a lock.
@@ -46,7 +60,7 @@ static std::vector<Warning> findRaces(const TracedKernel &Each) {
     for (const Step &Update : Free) {
       std::optional<Reason> Pair =
           Update.Updates ? findClash(Update, Threads) : std::nullopt;
-      if (!Pair)
+      if (!Pair || !arriveTogether(Update, Traced, Threads))
         continue;
       Name Element = Traced.Sites[Update.Named].Spelling;
       Found.push_back(

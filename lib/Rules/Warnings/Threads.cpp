@@ -17,8 +17,11 @@ Setting::Setting(const Trace &Traced, const Function &Kernel,
                  const LaunchShape &Shape)
     : Traced(Traced), Kernel(Kernel), Grid(Shape.Grid), Block(Shape.Block) {
   auto Passed = [&](Name Spelling) {
+    // The elements of a pack share their name.
     auto Found = Shape.Arguments.find(Spelling);
-    return Spelling && Found != Shape.Arguments.end()
+    return Found != Shape.Arguments.end() &&
+                   std::ranges::count(Kernel.Parameters, Spelling,
+                                      &Parameter::Spelling) == 1
                ? std::optional(Found->second)
                : std::nullopt;
   };

@@ -103,12 +103,15 @@ struct Trace {
   std::vector<Site> Sites;
   std::vector<Step> Steps;
 
-  /// The promises that the step's pointer is based on, the innermost first.
-  llvm::SmallVector<PromiseId, 4> promisesOf(const Step &Access) const {
+  /// A promise, and those of the pointers that its own was made from.
+  llvm::SmallVector<PromiseId, 4> promisesFrom(PromiseId Innermost) const {
     llvm::SmallVector<PromiseId, 4> All;
-    for (PromiseId Id = Access.Through; Id; Id = Promises[Id].Outer)
+    for (PromiseId Id = Innermost; Id; Id = Promises[Id].Outer)
       All.push_back(Id);
     return All;
+  }
+  auto promisesOf(const Step &Access) const {
+    return promisesFrom(Access.Through);
   }
   CUAHEAD_FIELDS(Numbers, Arguments, Buffers, Promises, Sites, Steps)
 };

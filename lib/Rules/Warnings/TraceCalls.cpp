@@ -227,7 +227,7 @@ std::optional<Held> Tracer::callArithmetic(const Call &Given, StringRef Plain) {
   return Held{Applied.A};
 }
 
-/// A method of `cuda::atomic` or `cuda::atomic_ref`.
+/// A method of `cuda::atomic`, of `cuda::atomic_ref` or of a semaphore.
 Held Tracer::callAtomicMethod(const Call &Given) {
   const std::string Spelling = Given.Callee->getNameAsString();
   const bool Reads = isa<CXXConversionDecl>(Given.Callee) ||
@@ -242,6 +242,8 @@ Held Tracer::callAtomicMethod(const Call &Given) {
     emit(Step::Kind::Signal, Given.Site);
     clobber(*Given.This);
   }
+  if (Spelling == "wait" || Spelling == "acquire")
+    emit(Step::Kind::Ordering, Given.Site);
   if (Reads || Given.Site != Discarded)
     emit(Step::Kind::Observe, Given.Site);
   return resultOf(Given);

@@ -264,9 +264,9 @@ void Tracer::initialize(const Held &Address, QualType Type, Held Value,
                         const ValueDecl *Holder, const Expr *At) {
   if (isObject(Type))
     return copy(Address, Value, Type, At, At);
-  if (Type.isRestrictQualified() && Type->isPointerType() && Holder &&
-      Holder->getIdentifier() && isUsers(*Holder) && Address.Local &&
-      Value.Into)
+  if (Holder && Holder->getType().isRestrictQualified() &&
+      Holder->getType()->isPointerType() && Holder->getIdentifier() &&
+      isUsers(*Holder) && Address.Local && Value.Into)
     Value = promised(Address, Value, *Holder);
   store(Address, Type, Value, At);
 }
@@ -314,18 +314,21 @@ void Tracer::clobber(const Held &Address) {
 
 Held Tracer::promised(const Held &Address, Held Pointer,
                       const ValueDecl &Holder) {
-  auto [Entry, New] = Holders.try_emplace({Address.Local, Address.Number},
-                                          Made.Promises.size());
-  // One that is given another pointer's value keeps that pointer's promise.
-  if (!New)
-    return Pointer.Through ? Pointer : Held{Pointer.Number};
+  PromiseId &Current = Holders[{Address.Local, Address.Number}];
+  if (llvm::is_contained(Made.promisesFrom(Pointer.Through), Current))
+    return Pointer;
+  // Another pointer's value ends the promise that it made of its last one.
+  llvm::erase(Scoped, std::pair(Address.Local, Current));
+  OfMembers.erase(Current);
+  Current = Made.Promises.size();
   unsigned Now = Made.Steps.size();
   Made.Promises.push_back({siteOf(Holder), Pointer.Through, Now, Now});
+  // A kernel's parameters are bound before its first statement.
   if (!isa<FieldDecl>(Holder) || !Frames.front().Statement)
-    Scoped.emplace_back(Address.Local, Entry->second);
+    Scoped.emplace_back(Address.Local, Current);
   else
-    OfMembers.insert(Entry->second);
-  Pointer.Through = Entry->second;
+    OfMembers.insert(Current);
+  Pointer.Through = Current;
   return Pointer;
 }
 

@@ -1,4 +1,5 @@
 // Tells a loop that waits for memory to change from one that only tests it.
+#include "Analysis/Callees.h"
 #include "Rules/Warnings/Tracer.h"
 
 using namespace clang;
@@ -39,6 +40,25 @@ static bool hasFixedTest(const Stmt &Loop) {
   });
 }
 
+/// Whether its text changes one variable at most, and calls only what waits or
+/// loads.
+static bool onlyCounts(const Stmt &Loop, const SourceText &Source) {
+  Variables Changed;
+  return !findFirst(&Loop, [&](const Stmt *Node) {
+    if (const Expr *Target = assignedBy(Node)) {
+      Changed.insert(namedVariable(Target));
+      return Changed.size() > 1 || !Changed.front();
+    }
+    const auto *Call = dyn_cast<CallExpr>(Node);
+    if (!Call || !Call->getDirectCallee())
+      return Call || isa<AsmStmt>(Node);
+    ApiModel Model =
+        modelOf(*Call->getDirectCallee(), Source).value_or(ApiModel());
+    return Model.Effect != Behaviour::Read && Model.Causes != Event::Wait &&
+           Model.Causes != Event::Fence;
+  });
+}
+
 std::optional<size_t> Tracer::findPoll(const Stmt &Loop, const Trip &First,
                                        const Trip &Second) const {
   std::set<TermId> Before, Repeated;
@@ -68,7 +88,7 @@ std::optional<size_t> Tracer::findPoll(const Stmt &Loop, const Trip &First,
       AllRepeat && (Counters + Others == 0 || hasFixedTest(Loop));
   // One that gives up does nothing but count its tries.
   const bool Idle =
-      Counters <= 1 && Others == 0 &&
+      Counters <= 1 && Others == 0 && onlyCounts(Loop, Source) &&
       llvm::all_of(llvm::drop_begin(Made.Steps, Second.FirstStep),
                    [&](const Step &Each) {
                      return !Each.accesses() || &Each == &Made.Steps[Poll];

@@ -290,6 +290,9 @@ void Tracer::executeAsm(const GCCAsmStmt &Asm) {
   } else if (Model.Causes == Event::Barrier) {
     if (Has("bar.") || Has("barrier."))
       emit(Step::Kind::Barrier, &Asm);
+    // Warps can pass a turn along by numbered barriers.
+    if (Has("arrive"))
+      emit(Step::Kind::Ordering, &Asm);
   } else if (Model.Causes == Event::Exit) {
     ++Exits;
     Memory.assume(Numbers.unknown());

@@ -63,6 +63,11 @@ __global__ void on_own_object(float *p) {
   twice(p[2 * threadIdx.x + 1]);
 }
 
+// CHECK: [[@LINE+1]]:{{.*}} warning: 'data' is __restrict__
+struct View { float *R data; };
+__device__ void copy(View from, View to) { to.data[threadIdx.x] = from.data[threadIdx.x]; }
+__global__ void on_two_objects(float *p) { copy({p}, {p}); }
+
 __device__ float table[64];
 // CHECK: [[@LINE+1]]:{{.*}} warning: 'view' is __restrict__
 __device__ void bump(const float *R view) { table[threadIdx.x] = view[threadIdx.x] + 1; }

@@ -15,6 +15,10 @@ __global__ void doubling(const int *R limit, int *R out) {
   while (limit[1] && y < 100) y *= 3;
   out[threadIdx.x] = x + y;
 }
+__global__ void warms_up(const int *R active, float *R out, int n) {
+  for (int i = 0; i < n && active[threadIdx.x]; ++i)
+    if (i > 5) out[threadIdx.x] = i;
+}
 __global__ void own_flag(int *R busy) {
   int tries = 0;
   while (busy[threadIdx.x]) { if (++tries > 10) busy[threadIdx.x] = 0; }
@@ -43,6 +47,14 @@ __global__ void derived(float *R v) {
   float *row = v + 1;
   { float *R inner = v; inner[threadIdx.x] = 1; }
   row[threadIdx.x] = v[threadIdx.x + 1];
+}
+__global__ void reassigned(float *R v, int n) {
+  float *R row = v;
+  row[threadIdx.x] = 0;
+  for (int i = 0; i < n; ++i) { row = v + i * n; row[threadIdx.x] += 1; }
+}
+__global__ void swapped(float *R from, float *R to, int n) {
+  for (int i = 0; i < n; ++i) { to[threadIdx.x] = from[threadIdx.x]; float *old = from; from = to; to = old; }
 }
 struct View { float *R data; __device__ float &at(int i) const { return data[i]; } };
 __device__ void clear(View view) { view.at(threadIdx.x) = 0; }

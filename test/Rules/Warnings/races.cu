@@ -2,6 +2,7 @@
 // RUN: jsonschema -i %t.json %source/docs/report.schema.json
 // RUN: not cuahead check %s --rules=race --no-verify | FileCheck %s --implicit-check-not=warning:
 // RUN: cuahead check %s --rules=misaligned --no-verify
+#include <cuda/semaphore>
 #include <cuda_fp16.h>
 
 __global__ void ignores_rows(const float *a, const float *y, float *x, int n) {
@@ -71,6 +72,27 @@ __global__ void near_misses(const int *bins, const float *x, float *sums, int *c
   atomicExch(lock, 0);
 }
 
+__global__ void in_turn(float *sum) {
+  int warp = threadIdx.x / 32;
+  for (int turn = 0; turn < warp; ++turn) asm volatile("bar.sync 0;");
+  if (threadIdx.x % 32 == 0) *sum += 1;
+  for (int turn = warp; turn < blockDim.x / 32; ++turn) asm volatile("bar.sync 0;");
+}
+__device__ void strided(float *x, int stride, int) { x[threadIdx.x * stride] += 1; }
+template <class... Sizes> __global__ void packed(float *x, Sizes... sizes) { strided(x, sizes...); }
+__device__ cuda::binary_semaphore<cuda::thread_scope_device> guard(1);
+__global__ void locked(float *sum) { guard.acquire(); *sum += 1; guard.release(); }
+// Each index is set in a way that a first look would miss.
+struct SetOnExit { int &target; __device__ ~SetOnExit() { target = threadIdx.x; } };
+__global__ void hidden_writes(float *x, int n) {
+  int own = threadIdx.x, table[4] = {}, late = 0, copied = 0, captured = 0, chosen = 0, other = 0;
+  table[n & 3] = own;
+  { SetOnExit set{late}; }
+  memcpy(&copied, &own, sizeof own);
+  [&] { captured = own; }();
+  *(n ? &chosen : &other) = own;
+  x[table[0]]++, x[late]++, x[copied]++, x[captured]++, x[chosen]++;
+}
 __global__ void first_only(float *sum) { if (threadIdx.x > 0) return; *sum += 1; }
 __global__ void serial(float *sum) { *sum += 1; }
 __global__ void never_launched(float *sum) { *sum += threadIdx.x; }
@@ -81,6 +103,10 @@ void run(float *a, float *b, float *c, int *d, int *e, int *f, __half *h, bool a
   ignores_rows<<<(n + 31) / 32, dim3(32, 8)>>>(a, b, c, n);
   kinds<<<2, 64>>>(a, b, d, h, n);
   near_misses<<<2, 64>>>(d, a, b, e, f, alone, n);
+  in_turn<<<1, 64>>>(a);
+  packed<<<1, 64>>>(a, 1, 0);
+  locked<<<1, 64>>>(a);
+  hidden_writes<<<1, 64>>>(a, n);
   first_only<<<1, 64>>>(a);
   serial<<<1, 1>>>(a);
   serial<<<n, n>>>(a);
