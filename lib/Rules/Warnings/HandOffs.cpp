@@ -157,7 +157,7 @@ private:
   bool gathers(const Route &Way, const Thread &Reader) const {
     const Number &Address = Reader[Traced.Steps[Way.Read].Address];
     return Address.Gathered && none_of(Traced.Steps, [&](const Step &Each) {
-             return Each.writes() &&
+             return Each.writes() && Each.Into == Traced.Steps[Way.Read].Into &&
                     Reader[Each.Address].Symbol == Address.Symbol;
            });
   }

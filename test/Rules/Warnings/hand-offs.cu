@@ -104,3 +104,9 @@ __global__ void released(float *R message, int *flag, float *R out) {
 }
 
 void run(float *a, double *b) { between_lanes<<<1, 32>>>(a); total<<<1, 256>>>(b); }
+
+int main() {
+  int *parent, *ready; float *x;
+  cudaMalloc(&parent, 256); cudaMalloc(&ready, 256); cudaMalloc(&x, 256);
+  solve<<<64, 1>>>(parent, x, ready);
+}
