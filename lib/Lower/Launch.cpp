@@ -145,7 +145,10 @@ void Lowering::findKernelByName(const Call &Made) {
   auto Texts =
       possibleTexts(Made.Arguments.back(), Current ? &code() : nullptr);
   if (Texts.empty() || llvm::any_of(Texts, [&](const StringLiteral *Text) {
-        Span Written = Source.extent(Text->getSourceRange());
+        // As a macro's argument, it is the same whatever the macro does.
+        Span Written =
+            Source.extent({Source.Sources.getFileLoc(Text->getBeginLoc()),
+                           Source.Sources.getFileLoc(Text->getEndLoc())});
         return Text->getString().starts_with("_") ||
                Source.mayDiffer(Written) || Source.holdsDirective(Written);
       })) {

@@ -269,7 +269,11 @@ static bool mayCountOutput(ArrayRef<const Expr *> Arguments) {
 
 Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
   if (Model.Causes) {
-    cause(*Model.Causes, Made.Callee->getNameAsString());
+    // A grid that meets lets in no writes but its own, as a block does.
+    bool WithinGrid =
+        plainName(*Made.Callee) == "cooperative_groups::grid_group::sync";
+    cause(WithinGrid ? Event::Barrier : *Model.Causes,
+          Made.Callee->getNameAsString());
     // Another thread may receive the operands.
     if (Model.Effect == Behaviour::Pure && Model.Causes == Event::Barrier)
       for (Register Value : Made.Values)

@@ -185,36 +185,17 @@ Answer Proof::disjoint(const Entry &Kernel, Region First, Region Second) const {
   return Result;
 }
 
-/// Only what is certain is reported: a refusal costs speed, an alarm trust.
-static std::vector<Reason> contradiction(const Entry &Kernel, Region Parameter,
-                                         const Use &Used) {
-  for (const auto &[Pair, Met] : Kernel.Launched.Collisions) {
-    if (Pair.first != Parameter && Pair.second != Parameter)
-      continue;
-    Region Other = Pair.first == Parameter ? Pair.second : Pair.first;
-    Region Written = Used.Write ? Parameter : Other;
-    if (Location Write = Kernel.Touches.Whole.Uses.at(Written).Write)
-      return {
-          {Met.Where,
-           formatv("this launch passes the same memory as {0} and {1}",
-                   Kernel.describe(Pair.first), Kernel.describe(Pair.second))},
-          {Write, formatv("{0} is written here", Kernel.describe(Written))}};
-  }
-  if (Used.Polled && !Used.Write)
-    return {
-        {Used.Polled,
-         "a loop waits for it to change, and restrict lets nvcc read it once"}};
-  if (const Reason *Wait = Kernel.Touches.Whole.first({Event::DependentLaunch});
-      Wait && Used.Read && !Used.Write)
-    return {
-        {Wait->Where,
-         "restrict lets nvcc read it before this wait for the previous grid"},
-        {Used.Read, "it is read here"}};
-  if (Used.Sent)
-    return {{Used.Received, "threads read here what others wrote, and restrict "
-                            "lets nvcc move the read across their barrier"},
-            {Used.Sent, "it is written here"}};
-  return {};
+/// Whether the program seems to break the parameter's `__restrict__`. That only
+/// withholds trust, so it need not be as certain as a warning.
+static bool isDoubtful(const Entry &Kernel, Region Parameter, const Use &Used) {
+  const Activity &Whole = Kernel.Touches.Whole;
+  for (const auto &[Pair, Doubt] : Kernel.Launched.Overlaps)
+    if (Doubt.Result == Standing::Refuted &&
+        (Pair.first == Parameter || Pair.second == Parameter))
+      return true;
+  return Used.Sent || (!Used.Write &&
+                       (Used.Polled ||
+                        (Used.Read && Whole.first({Event::DependentLaunch}))));
 }
 
 Answer Proof::separate(const Entry &Kernel, Region First, Region Second) const {
@@ -226,7 +207,7 @@ Answer Proof::separate(const Entry &Kernel, Region First, Region Second) const {
     if (Place.Where == Region::Kind::Root &&
         Kernel.Code->Roots[Place.Index].Promised &&
         Used != Kernel.Touches.Whole.Uses.end() && !Used->second.Escape &&
-        contradiction(Kernel, Place, Used->second).empty())
+        !isDoubtful(Kernel, Place, Used->second))
       return {{Standing::Assumed,
                {{Kernel.Code->Roots[Place.Index].Where,
                  formatv("assumed: {0} keeps the promise of its __restrict__",
@@ -374,26 +355,6 @@ ParameterUse Proof::useOf(Location Kernel, Location Parameter) const {
                    ? ParameterUse::Written
                    : ParameterUse::Read;
   return Most;
-}
-
-std::vector<BrokenPromise> Proof::brokenPromises() const {
-  std::map<Location, BrokenPromise> Broken;
-  for (const Entry &Kernel : Kernels.All)
-    for (const auto &[Place, Used] : Kernel.Touches.Whole.Uses) {
-      if (!Kernel.Code->Kernel || Place.Where != Region::Kind::Root)
-        continue;
-      const Root &Pointer = Kernel.Code->Roots[Place.Index];
-      if (!Pointer.Restrict ||
-          Kernel.Code->Parameters[Pointer.Argument - FirstParameterRegister]
-              .ByAddress)
-        continue;
-      if (auto Reasons = contradiction(Kernel, Place, Used); !Reasons.empty())
-        Broken.insert(
-            {Pointer.Where,
-             {Kernel.Code->Spelling, Kernel.Code->Where, Pointer, Reasons}});
-    }
-  auto Found = make_second_range(Broken);
-  return {Found.begin(), Found.end()};
 }
 
 ArrayRef<const Entry *> Proof::reaching(Location Where) const {

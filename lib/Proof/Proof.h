@@ -26,13 +26,6 @@ inline Answer refuted(Reason Why) {
 
 enum class ParameterUse : uint8_t { Unused, Read, Written };
 
-struct BrokenPromise {
-  Name Kernel;
-  Location KernelWhere;
-  Root Parameter;
-  std::vector<Reason> Reasons;
-};
-
 class Proof {
 public:
   /// `IsPromised` says whether the user vouches for a kernel's unseen launches.
@@ -43,8 +36,6 @@ public:
 
   Answer decide(const Claim &Asked) const;
   ParameterUse useOf(Location Kernel, Location Parameter) const;
-  /// The existing `__restrict__` parameters that the program contradicts.
-  std::vector<BrokenPromise> brokenPromises() const;
 
   /// The kernels, and the device functions with unknown callers, that run the
   /// function defined at `Where`.

@@ -367,6 +367,7 @@ void Run::perform(ReaderId Id) {
     performEntry(Id);
   else
     Made = Flow(*this, Own).run();
+  spend();
   Stack.pop_back();
   bool Grew = Values.add(Own.Result, Made.Result) || (Made.Swaps && !Own.Swaps);
   Own.Swaps |= Made.Swaps;

@@ -198,11 +198,17 @@ void Heap::fill(SetId Addresses, int64_t Size, SetId Filler) {
 
 /// Each is given the other's parts, so that they agree or both are blended.
 void Heap::copyObject(PlaceId To, PlaceId From, int64_t Size) {
-  if (To == From)
+
+  if (To == From || ++Work > Limit)
     return;
   Place &Target = Places[To], &Source = Places[From];
   watch(Target.OfParts);
   watch(Source.OfParts);
+  // Only confused types copy an object to or from a part of itself.
+  for (auto [Inner, Outer] : {std::pair(To, From), std::pair(From, To)})
+    while (Places[Inner].Layout)
+      if (Inner = Places[Inner].Whole; Inner == Outer)
+        blend(Outer, Outer);
   if (Source.Blend || Target.Blend)
     return fillObject(To, gatherFrom(From));
   // One element of an array says nothing of the others.

@@ -99,6 +99,8 @@ public:
   ReaderId Reader = 0;
   /// Counts the places that have been visited, for the limit on work.
   uint64_t Work = 0;
+  /// Past it, the contents are no longer complete.
+  uint64_t Limit = UINT64_MAX;
   std::function<void(ReaderId)> OnChange;
   /// A function's address has left the seen code.
   std::function<void(const Function &)> OnEscape;

@@ -12,6 +12,7 @@ static constexpr uint64_t BaseSteps = 5'000'000, StepsPerInstruction = 400;
 Run::Run(const ProgramOutline &Outline, const Linker &Links, Entries &Kernels)
     : Outline(Outline), Links(Links), Kernels(Kernels),
       Guarded(Outline.Linked, Links), Objects(Values, Guarded) {
+  Objects.Limit = BaseSteps + StepsPerInstruction * Outline.Size;
   Objects.OnChange = [this](ReaderId Id) { wake(Id); };
   Objects.OnEscape = [this](const Function &Code) { escaped(Code); };
   Objects.OnOutsider = [this](PlaceId Object, Name Class) {
@@ -135,8 +136,7 @@ void Run::distrustAll(const Reason &Why) {
 }
 
 bool Run::spend() {
-  if (++Objects.Work > BaseSteps + StepsPerInstruction * Outline.Size &&
-      !Distrusted) {
+  if (++Objects.Work > Objects.Limit && !Distrusted) {
     const Task *Own = &Tasks[Stack.back().first];
     while (Own->Code->System && Own->Creator)
       Own = Own->Creator;
