@@ -263,7 +263,8 @@ static ArrayRef<T> within(const std::vector<T> &Sorted, const Span &Range,
     return std::to_address(
         std::ranges::lower_bound(Sorted, Place, {}, OffsetOf));
   };
-  return {From(Range.Begin), From(Range.End)};
+  // Within one macro's use, a range may end before it begins.
+  return {From(Range.Begin), From(std::max(Range.Begin, Range.End))};
 }
 
 ArrayRef<Mention> InactiveText::mentionsIn(const Span &Range) const {

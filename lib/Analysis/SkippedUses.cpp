@@ -75,22 +75,26 @@ Arity Macros::arityAt(Words Text, size_t Open) const {
   return {Angled ? 1 : Count, Count};
 }
 
-/// Whether it ends an argument of `swap`, `move` or `exchange`.
-static bool isGivenAway(Words Text, size_t Index) {
-  if (isKind(Text, Index + 1, tok::period) && Index + 2 < Text.size())
-    return Text[Index + 2].Spelling == "swap";
+/// The name before the parentheses that the word ends an argument in.
+static StringRef calleeAround(Words Text, size_t Index) {
   if (!isKind(Text, Index + 1, tok::comma) &&
       !isKind(Text, Index + 1, tok::r_paren))
-    return false;
+    return "";
   for (int Depth = 0; Index > 0 && !isDelimiter(Text[Index]); --Index) {
     Depth +=
         (Text[Index].Kind == tok::r_paren) - (Text[Index].Kind == tok::l_paren);
     if (Depth < 0)
-      return llvm::is_contained(
-          {"swap", "move", "exchange", "memcpy", "memmove"},
-          Text[Index - 1].Spelling);
+      return Text[Index - 1].Spelling;
   }
-  return false;
+  return "";
+}
+
+/// Whether it ends an argument of `swap`, `move` or `exchange`.
+static bool isGivenAway(Words Text, size_t Index) {
+  if (isKind(Text, Index + 1, tok::period) && Index + 2 < Text.size())
+    return Text[Index + 2].Spelling == "swap";
+  return llvm::is_contained({"swap", "move", "exchange", "memcpy", "memmove"},
+                            calleeAround(Text, Index));
 }
 
 /// Whether the name is of a class, in `Class &r` or `Class *p`, and the block
@@ -123,15 +127,36 @@ static bool hasObjectReplaced(Words Text, size_t Index) {
   return false;
 }
 
+/// Whether it ends what an `auto &` is bound to, whose class then goes unnamed.
+static bool isBoundToAuto(Words Text, size_t Index) {
+  if (!isKind(Text, Index + 1, tok::semi) &&
+      !isKind(Text, Index + 1, tok::r_paren))
+    return false;
+  for (; Index > 1 && !isDelimiter(Text[Index]) &&
+         Text[Index].Kind != tok::l_paren;
+       --Index)
+    if (Text[Index - 1].Spelling == "auto" &&
+        llvm::is_contained({tok::amp, tok::ampamp}, Text[Index].Kind))
+      return Text[Index - 2].Spelling != "const";
+  return isKind(Text, 1, tok::amp) && Index <= 1 && Text[0].Spelling == "auto";
+}
+
 void Macros::classifyUse(Words Text, size_t Index, Mention &Found) const {
   if (Found.Called) {
     Found.Declared = followsType(Text, Index);
     Found.Arguments = arityAt(Text, Index + 1);
     return;
   }
+  size_t After = Index + 1;
+  while (isKind(Text, After, tok::l_square))
+    After = skipGroup(Text, After, tok::r_square);
   Found.Replaced =
-      (isKind(Text, Index + 1, tok::equal) && !followsType(Text, Index)) ||
-      isGivenAway(Text, Index) || hasObjectReplaced(Text, Index);
+      (isKind(Text, After, tok::equal) && !followsType(Text, Index)) ||
+      isGivenAway(Text, After - 1) || hasObjectReplaced(Text, Index) ||
+      isBoundToAuto(Text, After - 1);
+  if (StringRef Macro = calleeAround(Text, After - 1); isDefined(Macro))
+    Found.Replaced |= mayExpandTo(
+        Macro, [](const Word &Token) { return Token.Kind == tok::equal; });
   Found.Selected = isKind(Text, Index - 1, tok::period) ||
                    isKind(Text, Index - 1, tok::arrow);
 }

@@ -126,6 +126,9 @@ Register Lowering::lowerExpression(const Expr *Value) {
                           isRenamedByBuild(*Callee, Use->getLocation(), Source))
                  ? produce(Op::Either, {functionAddress(*Callee), NoRegister})
                  : functionAddress(*Callee);
+    // It makes a pointer to a member.
+    if (const auto *Field = dyn_cast<FieldDecl>(Use->getDecl()))
+      Builder.Layouts.disown(*Field->getParent());
     if (Use->isGLValue())
       return variableAddress(*Use->getDecl());
   }
@@ -391,9 +394,10 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
   case CK_PointerToIntegral:
     return compute(Operator::Convert, evaluate(From), NoRegister,
                    Cast.getType());
-  case CK_NoOp:
   case CK_BitCast:
   case CK_LValueBitCast:
+    return forgetClass(evaluate(From), From->getType());
+  case CK_NoOp:
   case CK_ArrayToPointerDecay:
   case CK_FunctionToPointerDecay:
   case CK_BuiltinFnToFnPtr:
@@ -406,6 +410,19 @@ Register Lowering::lowerCast(const CastExpr &Cast) {
     Register Value = evaluate(From);
     return Value == NoRegister ? Value : produce(Op::Unknown, {Value});
   }
+}
+
+Register Lowering::forgetClass(Register Address, QualType Type) {
+  const RecordDecl *Record =
+      Type->getPointeeOrArrayElementType()->getAsRecordDecl();
+  Name Class = Record && !FromDevice && !Trusted
+                   ? Builder.Layouts.keyOf(*Record)
+                   : Name();
+  if (!Class)
+    return Address;
+  produce(Op::Copy, {Address});
+  last().Class = Class;
+  return last().Result;
 }
 
 Register Lowering::probe(Register Address, const Expr *Access) {
@@ -438,8 +455,11 @@ Register Lowering::lowerUnary(const UnaryOperator &Unary) {
   case UO_AddrOf:
     // A call through the address of a virtual method would bypass its vtable.
     if (const auto *Use = dyn_cast<DeclRefExpr>(Operand))
-      if (const auto *Method = dyn_cast<CXXMethodDecl>(Use->getDecl()))
-        return Method->isVirtual() ? NoRegister : Value;
+      if (const auto *Method = dyn_cast<CXXMethodDecl>(Use->getDecl());
+          Method && Method->isVirtual()) {
+        Builder.Layouts.disown(*Method->getParent());
+        return NoRegister;
+      }
     return Value;
   case UO_Plus:
   case UO_Extension:

@@ -127,9 +127,9 @@ void Lowering::repeatedly(llvm::function_ref<void()> Lower) {
   });
 }
 
-void Lowering::escape(Register Value) {
+void Lowering::escape(Register Value, bool ByName) {
   if (Value != NoRegister)
-    emit(Op::Escape, {Value}).ByName = Skipped && !Replacing;
+    emit(Op::Escape, {Value}).ByName = ByName;
 }
 
 void Lowering::cause(Event What, StringRef Description) {

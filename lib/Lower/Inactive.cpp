@@ -48,12 +48,40 @@ void Lowering::lowerMentionedCall(const Mention &Found) {
     cause(Event::Exchange, Description);
 }
 
+/// Those that text may call on an object without naming them, assignment aside.
+static std::vector<const FunctionDecl *>
+operatorsOn(QualType Type,
+            const std::multimap<Name, const FunctionDecl *> &Named) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  std::vector<const FunctionDecl *> Found;
+  for (auto Each = Named.lower_bound(Name("operator"));
+       Class && Each != Named.end() &&
+       Each->first.text().starts_with("operator");
+       ++Each) {
+    const FunctionDecl &Code = *Each->second;
+    // The proof finds those of a class with pointers by the object that
+    // escapes.
+    bool IsOwn = Code.getParent() == Class &&
+                 (Class->isLambda() || !holdsPointers(Type));
+    if (!Code.getIdentifier() && runsOnHost(Code) &&
+        (IsOwn ||
+         llvm::any_of(Code.parameters(), [&](const ParmVarDecl *Operand) {
+           return Code.getOverloadedOperator() != OO_Equal &&
+                  Operand->getType()
+                          .getNonReferenceType()
+                          ->getAsCXXRecordDecl() == Class;
+         })))
+      Found.push_back(&Code);
+  }
+  return Found;
+}
+
 /// Whether the variable may have got, or given away, a pointer.
 bool Lowering::lowerMentionedVariable(const Mention &Found,
                                       const VarDecl &Variable) {
   QualType Type = Variable.getType().getNonReferenceType();
   QualType Element(Type->getPointeeOrArrayElementType(), 0);
-  SaveAndRestore Whole(Replacing, Found.Replaced);
+
   if (Found.Harmless &&
       (FromDevice || Element == Type || !mayHoldAddresses(Element, Context))) {
     if (FromDevice && Type->isPointerType())
@@ -72,6 +100,9 @@ bool Lowering::lowerMentionedVariable(const Mention &Found,
                                 : Address});
     return false;
   }
+  if (!FromDevice)
+    for (const FunctionDecl *Operator : operatorsOn(Element, Builder.Named))
+      escape(functionAddress(*Operator));
   // Without `&` or a call, which stops the proof, a number can only be
   // assigned.
   if (FromDevice && Found.Acts && !Found.TakesAddresses &&
@@ -80,7 +111,8 @@ bool Lowering::lowerMentionedVariable(const Mention &Found,
     emit(Op::Fill, {variableAddress(Variable), NoRegister}, size(Type));
   else if (Found.Acts || Found.TakesAddresses || Variable.hasGlobalStorage() ||
            mayHoldAddresses(Type, Context))
-    escape(variableAddress(Variable));
+    escape(variableAddress(Variable),
+           /*ByName=*/!Found.Replaced && !InDiscarded);
   return holdsPointers(Variable.getType());
 }
 
@@ -128,11 +160,16 @@ bool Lowering::lowerMention(const Mention &Found) {
   if (Found.Harmless)
     return false;
   if (code().mayMeanMember(Found) && Current->isCXXInstanceMember()) {
-    SaveAndRestore Whole(
-        Replacing,
-        Found.Replaced &&
-            mayHoldPointers(*cast<CXXMethodDecl>(Current)->getParent(), Word));
-    escape(ThisRegister);
+    const CXXRecordDecl &Class = *cast<CXXMethodDecl>(Current)->getParent();
+    // In a constructor, what looks like a call may initialise the member.
+    bool Replaces = (Found.Replaced ||
+                     (Found.Called && isa<CXXConstructorDecl>(Current))) &&
+                    mayHoldPointers(Class, Word);
+    const auto *Field =
+        Class.lookup(&Context.Idents.get(Word)).find_first<FieldDecl>();
+    if (Replaces && Field)
+      escape(member(ThisRegister, *Field));
+    escape(ThisRegister, /*ByName=*/!InDiscarded && (!Replaces || Field));
     NamedPointer = true;
   }
   MentionedEarly.emplace(Found.Identifier, Found.Where);
@@ -145,17 +182,26 @@ bool Lowering::lowerMention(const Mention &Found) {
 void Lowering::distrustVariablesOf(const Stmt *Node) {
   SaveAndRestore Live(NextRegister);
   SaveAndRestore Inactive(Skipped, std::optional(LastSkipped));
-  SaveAndRestore Whole(
-      Replacing, findFirst<Expr>(Node, [](const Expr *Part) {
-                   const auto *Call = dyn_cast<CXXOperatorCallExpr>(Part);
-                   const auto *Construct = dyn_cast<CXXConstructExpr>(Part);
-                   return (Call && Call->isAssignmentOp()) ||
-                          (Construct && Construct->getNumArgs() &&
-                           Construct->getType().isDestructedType());
-                 }) != nullptr);
+  // Text that only opens or closes a block leaves each name to mean what it
+  // does.
+  Span Own = Source.extent(Node->getSourceRange());
+  bool ByName = LastSkipped.File == Own.File &&
+                LastSkipped.Offset < Own.Begin &&
+                llvm::any_of(
+                    Fragments,
+                    [&](const Fragment &Each) {
+                      return Each.Where == LastSkipped && Each.Unbalanced;
+                    });
   for (const VarDecl *Variable : namedVariables(Node))
     if (holdsPointers(Variable->getType()))
-      escape(variableAddress(*Variable));
+      escape(variableAddress(*Variable), ByName);
+  if (!ByName && findFirst<CXXThisExpr>(Node))
+    forEach<MemberExpr>(Node, [&](const MemberExpr *Member) {
+      if (isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()) &&
+          isa<FieldDecl>(Member->getMemberDecl()) &&
+          holdsPointers(Member->getType()))
+        escape(evaluate(Member));
+    });
 }
 
 /// The skipped text may have been another declaration of it.
@@ -283,6 +329,7 @@ void Lowering::lowerReplacement(const FunctionDecl &Definition) {
 }
 
 void Lowering::lowerDiscarded(const Span &Text) {
+  SaveAndRestore Discarding(InDiscarded, true);
   for (const Mention &Found : Source.Inactive.asIfSkipped(Text)) {
     lowerMention(Found);
     SaveAndRestore Live(NextRegister);

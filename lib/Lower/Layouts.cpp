@@ -2,12 +2,40 @@
 #include "Analysis/Functions.h"
 #include "Analysis/Redirection.h"
 #include "Analysis/Syntax.h"
+#include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/RecordLayout.h"
 
 using namespace clang;
 
 namespace cuahead {
+
+static bool leadsToPointers(QualType Type) {
+  return !Type->getPointeeType().isNull() &&
+         !Type->getPointeeType()->isDependentType() &&
+         holdsPointers(Type->getPointeeType());
+}
+
+static bool isRawPointer(const FieldDecl *Field) {
+  return Field->getType()->getBaseElementTypeUnsafe()->isPointerType();
+}
+
+/// Whether assigning one object to another is a sound way to share their
+/// buffers.
+static bool sharesWhenCopied(const CXXRecordDecl &Class) {
+  auto IsOwn = [](const CXXMethodDecl *Method) {
+    return Method->isDeleted() || Method->isUserProvided();
+  };
+  if (llvm::any_of(Class.methods(), [&](const CXXMethodDecl *Method) {
+        return IsOwn(Method) && (isa<CXXDestructorDecl>(Method) ||
+                                 Method->isCopyAssignmentOperator());
+      }))
+    return false;
+  return llvm::any_of(Class.fields(), [](const FieldDecl *Field) {
+    const CXXRecordDecl *Inner = Field->getType()->getAsCXXRecordDecl();
+    return isRawPointer(Field) || (Inner && Inner->getName() == "shared_ptr");
+  });
+}
 
 ClassLayouts::ClassLayouts(const SourceText &Source)
     : Parts{{.Is = Part::Kind::Vtable,
@@ -93,11 +121,24 @@ Name ClassLayouts::keyOf(const RecordDecl &Record) {
     const auto *Method =
         dyn_cast_or_null<CXXMethodDecl>(Member->getAsFunction());
     if (Made.Owns && Method && Method->isUserProvided() &&
-        !Method->isPureVirtual() && !Method->isConst() &&
-        (Method->isTemplated() || !Method->hasBody()) && mayRedirect(*Method))
+        !Method->isPureVirtual() &&
+        (Method->isTemplated() || !Method->hasBody()) &&
+        (mayRedirect(*Method) || leadsToPointers(Method->getReturnType())))
       Made.MissingMethods[linkageSymbol(*Method)] =
           Name(Method->getNameAsString());
   }
+  for (const FriendDecl *Friend : Whole->friends())
+    if (const auto *Function =
+            dyn_cast_or_null<FunctionDecl>(Friend->getFriendDecl());
+        Function && !Function->hasBody())
+      Made.MissingMethods[linkageSymbol(*Function)] =
+          Name(Function->getNameAsString());
+  // Skipped text may call these two without a trace in its tokens.
+  if (Made.Owns && sharesWhenCopied(*Whole))
+    Made.MissingMethods[Name(Made.Key.str() + "=")] = Name("operator=");
+  if (Made.Owns && Whole->isAggregate() &&
+      llvm::any_of(Whole->fields(), isRawPointer))
+    Made.MissingMethods[Name(Made.Key.str() + "{}")] = Made.Identifier;
   return Classes.try_emplace(Made.Key, Made).first->first;
 }
 
@@ -116,6 +157,27 @@ void ClassLayouts::addClassesIn(QualType Type, std::vector<Name> &Found) {
                                                     : ArrayRef(Each))
         if (Inner.getKind() == TemplateArgument::Type)
           addClassesIn(Inner.getAsType(), Found);
+}
+
+void ClassLayouts::disown(const RecordDecl &Record) {
+  // It is as if a function that is defined nowhere knew it.
+  if (Name Key = keyOf(Record))
+    Classes.at(Key).KnownTo.insert(Name("."));
+}
+
+void ClassLayouts::disownWithin(const CXXRecordDecl &Wrapper) {
+  auto Visit = [&](QualType Type) {
+    const CXXRecordDecl *Inner =
+        Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    if (!Inner || (Inner->hasTrivialDestructor() && !Inner->isPolymorphic()))
+      return;
+    disown(*Inner);
+    disownWithin(*Inner);
+  };
+  for (const CXXBaseSpecifier &Base : Wrapper.bases())
+    Visit(Base.getType());
+  for (const FieldDecl *Field : Wrapper.fields())
+    Visit(Field->getType());
 }
 
 void ClassLayouts::noteUndefined(const FunctionDecl &Callee) {

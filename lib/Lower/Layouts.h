@@ -27,6 +27,10 @@ public:
   Name keyOf(const clang::RecordDecl &Record);
   /// Whoever defines the function knows the classes in its type.
   void noteUndefined(const clang::FunctionDecl &Callee);
+  /// For a class whose members are reached in a way that names none of them.
+  void disown(const clang::RecordDecl &Record);
+  /// The same, for the classes within a library's that is copied as bytes.
+  void disownWithin(const clang::CXXRecordDecl &Wrapper);
 
   std::vector<Part> Parts;
   std::map<Name, Class> Classes;

@@ -71,7 +71,7 @@ private:
   void mayThrow() {
     perhaps([&] { emit(Op::Throw); });
   }
-  void escape(Register Value);
+  void escape(Register Value, bool ByName = false);
   void cause(Event What, llvm::StringRef Description);
   int64_t size(clang::QualType Type) const { return sizeOf(Type, Context); }
 
@@ -142,6 +142,8 @@ private:
   Register compute(Operator Kind, Register Left, Register Right,
                    clang::QualType Type);
   Register selector(const clang::Expr *Value, bool Selects);
+  /// For an address that is cast to another type.
+  Register forgetClass(Register Address, clang::QualType Type);
   Register probe(Register Address, const clang::Expr *Access);
   Register unrecognised(const clang::Expr *Value);
   unsigned addressTextOf(const clang::Expr *Object) const;
@@ -302,9 +304,10 @@ private:
   std::map<Name, Location> MentionedEarly;
   /// While set, instructions stand for this skipped token.
   std::optional<Location> Skipped;
-  /// That token may replace the whole of what it names.
-  bool Replacing = false;
+
   Location LastSkipped;
+  /// The token is of a discarded branch, whose names no summary lists.
+  bool InDiscarded = false;
 };
 
 } // namespace cuahead

@@ -85,6 +85,10 @@ Role roleOf(const FunctionDecl &Function) {
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
     return Constructor->isCopyOrMoveConstructor() ? Role::CopyOrMoveConstructor
                                                   : Role::Constructor;
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+      Method && (Method->isCopyAssignmentOperator() ||
+                 Method->isMoveAssignmentOperator()))
+    return Role::CopyOrMoveConstructor;
   return isa<CXXDestructorDecl>(Function) ? Role::Destructor : Role::Plain;
 }
 

@@ -43,6 +43,8 @@ void Lowering::copyObject(Register To, Register From, const Expr *Original,
                  : 0;
   Instruction &Copy = emit(Op::CopyMemory, {To, From}, Bytes);
   Copy.Class = Class ? Builder.Layouts.keyOf(*Class) : Name();
+  if (Class && !Copy.Class && !FromDevice)
+    Builder.Layouts.disownWithin(*Class);
   Copy.Polled = Polling;
   Copy.Volatile = Original->getType().isVolatileQualified();
 }
@@ -75,7 +77,7 @@ void Lowering::mayAbandon(Register Whole, QualType Part) {
     return;
   Builder.exposeCallbacks(*Class->getDestructor());
   perhaps([&] {
-    emit(Op::Escape, {Whole}).ByName = true;
+    escape(Whole, /*ByName=*/true);
     emit(Op::Throw);
   });
 }

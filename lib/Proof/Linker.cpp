@@ -1,6 +1,7 @@
 #include "Proof/Linker.h"
 #include "Support/Path.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -11,6 +12,12 @@ namespace cuahead {
 template <class Map, class Key>
 static auto all(const Map &Entries, Key Sought) {
   return make_second_range(make_range(Entries.equal_range(Sought)));
+}
+
+bool isOperator(Name Identifier) {
+  StringRef Rest = Identifier.text();
+  return Rest.consume_front("operator") && !Rest.empty() &&
+         Rest.front() != '_' && !isAlnum(Rest.front());
 }
 
 Linker::Linker(ArrayRef<const Summary *> Units, Outsiders Beyond)
@@ -301,8 +308,7 @@ std::optional<Reason> Linker::openness(const Function &Code) const {
     return std::nullopt;
   // A constructor, a destructor or an operator runs without being named.
   bool OnlyByCalls = (!Code.OnDevice || Code.Kernel) &&
-                     Code.Serves == Role::Plain &&
-                     !Code.Identifier.text().starts_with("operator");
+                     Code.Serves == Role::Plain && !isOperator(Code.Identifier);
   std::optional<Reason> Mentioned =
       mention(Code.Identifier, Code.Visibility, unitOf(Code), Code.Where.File,
               OnlyByCalls ? std::optional(Code.Takes) : std::nullopt);

@@ -24,6 +24,10 @@ enum class Outsiders : uint8_t {
   None,
 };
 
+/// Whether such a function is called without its name: `operator[]`, `operator
+/// bool`.
+bool isOperator(Name Identifier);
+
 class Linker {
 public:
   Linker(llvm::ArrayRef<const Summary *> Units, Outsiders Beyond);
@@ -63,7 +67,8 @@ public:
   bool mentionBeside(Name Identifier, const Summary &Unit) const {
     return mention(Identifier, Reach::Header, Unit).has_value();
   }
-  /// The same, with that use of it.
+  bool hasSkippedText() const { return !Mentioners.empty(); }
+  /// As `mentionBeside`, with that use of it.
   bool isUsedBeside(Name Identifier, bool Usage::*How,
                     const Summary &Unit) const;
 

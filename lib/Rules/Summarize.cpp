@@ -10,6 +10,7 @@
 #include "Rules/Context.h"
 #include "Rules/Directives.h"
 #include "Rules/Loops/Context.h"
+#include "Rules/Mentions.h"
 #include "Rules/Merge.h"
 #include "Rules/Rules.h"
 #include "clang/AST/ASTLambda.h"
@@ -183,28 +184,6 @@ private:
     }
   }
 
-  /// A device function is left to the device's passes.
-  void addMentions(const SourceText &Source, const UserDeclarations &Declared) {
-    llvm::DenseSet<const Mention *> Foreign;
-    for (const FunctionDecl *Each : Declared.Functions)
-      if (const Stmt *Code = Each->getBody();
-          Result.DependsOnPass && !Source.Context.getLangOpts().CUDAIsDevice &&
-          Code && !runsOnHost(*Each))
-        for (const Mention &Found :
-             Source.Inactive.mentionsIn(Source.extent(Code->getSourceRange())))
-          Foreign.insert(&Found);
-    for (const auto &[File, Seen] : Read.UserFiles)
-      for (const Mention &Found : Source.Inactive.mentionsIn({File, 0, ~0U}))
-        if (!Found.Harmless && !Foreign.contains(&Found)) {
-          Result.Mentions.emplace(Found.Identifier, Found.Where);
-          Usage &Used = Result.Usages[Found.Identifier];
-          if (!Found.Declared)
-            Used.Calls.emplace(Found.Arguments, Found.Where);
-          (Found.Selected ? Used.ReplacesMember : Used.ReplacesVariable) |=
-              Found.Replaced;
-        }
-  }
-
   void analyse(ASTContext &Context, const PassRecord &Record) {
     PassReading Own;
     if (Result.DependsOnPass)
@@ -216,7 +195,7 @@ private:
     SourceText Source(Context, Read, Inactive);
     UserDeclarations Declared = findUserDeclarations(Source);
     Declared.Relocatable = Flags.Relocatable;
-    addMentions(Source, Declared);
+    addMentions(Result, Source, Declared, Read.UserFiles);
     VaryingTemplates Varying(Declared, Source, Result.Mentions);
     Result.Modules.push_back(ModuleBuilder(Source, How.UserAllocators, Varying,
                                            realPath(Result.Compile.File))

@@ -91,6 +91,7 @@ PlaceId Heap::partOf(PlaceId Object, const Part &Layout) {
   Made.Whole = Object;
   Made.Layout = &Layout;
   Made.Outside = Whole.Outside;
+  Made.Untyped = Whole.Untyped && Layout.LeadsToWhole;
   Made.Stride = Layout.Is == Part::Kind::Array ? Layout.ElementSize : 0;
   Whole.Parts.push_back(Id);
   if (Layout.Size) {
@@ -133,7 +134,9 @@ SetId Heap::member(SetId Objects, const Part &Layout, bool Careful) {
   SmallVector<PlaceId> Found;
   for (PlaceId Id : Values[withInstances(Objects, Layout.Class)]) {
     // As the end of a list is, which its code tests for.
-    if (Careful && Exceeds(Id))
+    if (const Part *Own = Places[Id].Layout;
+        Careful && Exceeds(Id) && !Own->Class && Own->HoldsPointers &&
+        Own->Is != Part::Kind::Array)
       continue;
     while (Exceeds(Id) && Places[Id].Layout->LeadsToWhole)
       Id = Places[Id].Whole;
@@ -190,6 +193,24 @@ SetId Heap::recast(SetId Objects) {
   return Values.from(Found);
 }
 
+void Heap::forgetClass(PlaceId Object) {
+  if (std::exchange(Places[Object].Untyped, true))
+    return;
+  for (size_t Index = 0; Index < Places[Object].Parts.size(); ++Index)
+    if (PlaceId Inner = Places[Object].Parts[Index];
+        Places[Inner].Layout->LeadsToWhole) {
+      forgetClass(Inner);
+      escape(Values.of(Inner), inheritedBy(Inner));
+    }
+}
+
+SetId Heap::untyped(SetId Objects, Name Class) {
+  Values.add(Objects, withInstances(Objects, Class));
+  for (PlaceId Id : Values[Objects])
+    forgetClass(Id);
+  return Objects;
+}
+
 SetId Heap::blurred(SetId Addresses, bool InWhole) {
   if (Sets::isNumber(Addresses))
     return Addresses;
@@ -215,7 +236,7 @@ void Heap::classify(PlaceId Object, Name Class) {
 void Heap::enlist(PlaceId Object, Name Class) {
   Instances &Known = ByClass[Class];
   Known.All.push_back(Object);
-  notify(Known.Waiting);
+  for_each(std::exchange(Known.Waiting, {}), OnInstance);
 }
 
 PlaceId Heap::outsider(Name Class) {

@@ -91,7 +91,18 @@ std::vector<Pointee> pointeesOf(SetId Addresses, const Heap &Objects,
          Values[Owner.Blend ? Objects[Owner.Blend].Gathered : Owner.Held])
       Add(Held, Owner.Shares ? Unknown : Named.Whole, !Within);
   }
-  return Found;
+  // One entry for each, with no owner if it has several.
+  std::ranges::sort(Found, {}, &Pointee::Memory);
+  std::vector<Pointee> Distinct;
+  for (const Pointee &Each : Found)
+    if (Distinct.empty() || Distinct.back().Memory != Each.Memory) {
+      Distinct.push_back(Each);
+    } else {
+      Distinct.back().AtStart &= Each.AtStart;
+      if (Distinct.back().Owner != Each.Owner)
+        Distinct.back().Owner = Unknown;
+    }
+  return Distinct;
 }
 
 /// Why the task's arguments may be less exact than its callers'.
@@ -145,8 +156,16 @@ Binding Run::bindArguments(const Function &Kernel,
     Smuggled.insert(Each.Memory);
   const Entry &Launched = Kernels[Kernel];
   for (auto [Index, Pointer] : enumerate(Made.Pointers)) {
+    // An owner's buffers matter here only beside smuggled ones.
+    SmallVector<PlaceId> Named(Values[Smuggled.size() > Smuggled.count(Unknown)
+                                          ? Objects.settled(Pointer)
+                                          : Pointer]);
+    erase_if(Named, [&](PlaceId Id) {
+      return Objects[Objects[Id].Is == Kind::Within ? Objects[Id].Whole : Id]
+                 .Is == Kind::Owned;
+    });
     std::vector<Pointee> Given =
-        pointeesOf(Objects.settled(Pointer), Objects, Values);
+        pointeesOf(Values.from(Named), Objects, Values);
     // The kernel may add a distance between two buffers to either.
     if (any_of(Given, [&](const Pointee &Each) {
           return Each.Memory != Unknown && Smuggled.contains(Each.Memory);
@@ -198,6 +217,9 @@ void Run::judgePairs(const Task &Launcher, const Entry &Kernel,
     if (Place.isGlobal())
       Given[Place] = pointeesOf(valueOf(Place, Pointers), Objects, Values);
   auto IsUnknown = [](const Pointee &Each) { return Each.Memory == Unknown; };
+  auto HasUnknown = [&](ArrayRef<Pointee> All) {
+    return !All.empty() && IsUnknown(All.front());
+  };
   auto IsReachable = [&](const Pointee &Each) {
     return IsUnknown(Each) || Objects[Each.Memory].hasEscaped() ||
            Objects[Each.Memory].Is == Kind::Object;
@@ -210,23 +232,29 @@ void Run::judgePairs(const Task &Launcher, const Entry &Kernel,
       continue;
     ArrayRef<Pointee> Left = Given[First], Right = Given[Second];
     Verdict Result;
-    for (const Pointee &Mine : Left)
-      for (const Pointee &Theirs : Right) {
-        if (!Result.holds() || Mine.Memory != Theirs.Memory ||
-            IsUnknown(Mine) ||
-            (Mine.Owner && Theirs.Owner && Mine.Owner != Theirs.Owner))
-          continue;
-        const Place &Memory = Objects[Mine.Memory];
-        bool Certain = Left.size() == 1 && Right.size() == 1 && Mine.AtStart &&
-                       Theirs.AtStart && !Memory.Many && !Imprecise &&
-                       !Launcher.Code->ComparesPointers;
-        Result =
-            Kernel.sameBuffer({First, Second}, Where, Memory.Where, Certain);
-      }
-    if (Result.holds() && any_of(Left, IsUnknown) && any_of(Right, IsReachable))
+    for (const Pointee &Mine : Left.size() < Right.size() ? Left : Right) {
+      ArrayRef<Pointee> Others = Left.size() < Right.size() ? Right : Left;
+      const Pointee *Theirs = std::to_address(
+          std::ranges::lower_bound(Others, Mine.Memory, {}, &Pointee::Memory));
+      if (Theirs == Others.end() || Theirs->Memory != Mine.Memory ||
+          IsUnknown(Mine) ||
+          (Mine.Owner && Theirs->Owner && Mine.Owner != Theirs->Owner))
+        continue;
+      const Place &Memory = Objects[Mine.Memory];
+      // One owner has one buffer, whichever allocation that came from.
+      auto IsSame = [&](const Pointee &Each) {
+        return Each.AtStart && !Objects[Each.Memory].Many &&
+               (Mine.Owner ? Each.Owner == Mine.Owner
+                           : Each.Memory == Mine.Memory);
+      };
+      bool Certain = all_of(Left, IsSame) && all_of(Right, IsSame) &&
+                     !Imprecise && !Launcher.Code->ComparesPointers;
+      Result = Kernel.sameBuffer({First, Second}, Where, Memory.Where, Certain);
+      break;
+    }
+    if (Result.holds() && HasUnknown(Left) && any_of(Right, IsReachable))
       Result = Kernel.untraced(First, Second, Where);
-    else if (Result.holds() && any_of(Right, IsUnknown) &&
-             any_of(Left, IsReachable))
+    else if (Result.holds() && HasUnknown(Right) && any_of(Left, IsReachable))
       Result = Kernel.untraced(Second, First, Where);
     if (Result.holds() && Launcher.Dead)
       Known.DeadOverlaps[{First, Second}] &= {Standing::Unknown, {*Imprecise}};

@@ -5,9 +5,12 @@ using namespace llvm;
 
 namespace cuahead::modular {
 
-/// A function may have this many summaries, or more until they are as long as
-/// the whole program.
-static constexpr unsigned FreeTasks = 256;
+/// For one object, a function may have this many summaries, or more until they
+/// have so many instructions.
+static constexpr unsigned FreeTasks = 2, FreeInstructions = 20'000;
+/// An accessor or an allocator's wrapper, whose calls may be as long as the
+/// program.
+static constexpr size_t SmallFunction = 200;
 static constexpr unsigned MaxCallDepth = 64;
 
 /// Whether a summary of its own could lead to ever more of them.
@@ -24,10 +27,15 @@ ReaderId Run::taskFor(const Function &Callee, const Frame &Arguments,
   std::tuple Key(&Callee, Caller.InstancesKnown, Caller.Dead, Arguments);
   if (auto Known = Shared.find(Key); Known != Shared.end() && !OwnTask)
     return Known->second;
-  Budget &Spent = Budgets[&Callee];
-  bool Merges = nestsTooDeeply(Caller, Callee) ||
-                (Spent.Tasks > FreeTasks &&
-                 Spent.Tasks * Callee.Body.size() > Outline.Size);
+  bool Nests = nestsTooDeeply(Caller, Callee);
+  // Each level of a recursion may make the next one's object.
+  Budget &Spent = Budgets[{&Callee, Nests ? Nothing : Arguments[ThisRegister]}];
+  bool Merges =
+      Nests || (Spent.Tasks >= FreeTasks &&
+                Spent.Tasks * Callee.Body.size() >
+                    std::max<uint64_t>(
+                        FreeInstructions,
+                        Callee.Body.size() < SmallFunction ? Outline.Size : 0));
   if (Merges && Spent.Merged)
     return *Spent.Merged;
   ReaderId Id = addTask({.Code = &Callee,
@@ -89,7 +97,7 @@ void Run::call(const Function &Callee, Frame Arguments, bool OwnTask,
     perform(Id);
   if (Called.Callers.empty() || Called.Callers.back() != CallerId)
     Called.Callers.push_back(CallerId);
-  Values.add(Made.Result, Called.Result);
+  Made.Results.push_back(Called.Result);
   Made.Swaps |= Called.Swaps;
 }
 
@@ -121,7 +129,7 @@ void Run::callEach(const Function &Callee, Frame Arguments, bool OwnTask,
 void Run::callUnseen(ArrayRef<SetId> Arguments, Outcome &Made) {
   for (SetId Each : Arguments)
     Objects.escape(Each);
-  Values.add(Made.Result, OnlyUnknown);
+  Made.Results.push_back(OnlyUnknown);
   // It may call back, or wait for another thread.
   Made.Swaps = true;
 }

@@ -9,7 +9,8 @@ namespace cuahead::modular {
 Exposure Heap::inheritedBy(PlaceId Object) const {
   const Place &Known = Places[Object];
   Exposure Whole = Places[Known.Whole].Exposed;
-  if (Whole != Exposure::Named)
+  if (Whole != Exposure::Named ||
+      (Places[Known.Whole].Untyped && Known.Layout->LeadsToWhole))
     return Whole;
   Name Class = Known.Layout->Class;
   Exposure Own = Guarded.exposureOf(*Known.Layout);
@@ -30,7 +31,7 @@ void Heap::escapeContents(PlaceId Object, SetId Held) {
     for (PlaceId Id : Values[Held])
       if (const Function *Method = Places[Id].Code;
           Method &&
-          (Method->OverridesLibrary || Guarded.isShared(Method->Class)))
+          (Method->OverridesLibrary || Guarded.leadsToShared(Method->Class)))
         escape(Values.of(Id));
 }
 

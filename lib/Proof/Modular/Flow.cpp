@@ -74,8 +74,11 @@ private:
   /// What was read from an owner may now be another's.
   void noteSwap() {
     Made.Swaps = true;
+    if (Objects.swappedPointers() == 0)
+      return;
     for (SetId &Each : Now)
-      Each = Objects.settled(Each, /*OnlySwapped=*/true);
+      if (!Sets::isNumber(Each))
+        Each = Objects.settled(Each, /*OnlySwapped=*/true);
   }
 
   void runBlock(size_t Start) {
@@ -100,7 +103,7 @@ private:
         break;
       }
       case Op::Return:
-        Values.add(Made.Result, Step->Operands.empty() ? Nothing : operand(0));
+        Made.Results.push_back(Step->Operands.empty() ? Nothing : operand(0));
         return;
       case Op::Throw:
         return unwind();
@@ -175,7 +178,7 @@ private:
     if (Called.Swaps)
       noteSwap();
     unwind();
-    return Called.Result;
+    return Values.join(Called.Results);
   }
 
   SetId evaluate() {
@@ -185,6 +188,8 @@ private:
     case Op::Vary:
       return Values.join(operand(0), OnlyUnknown);
     case Op::Copy:
+      return Step->Class ? Objects.untyped(operand(0), Step->Class)
+                         : operand(0);
     case Op::Either:
       return allOperands();
     case Op::Derive:
@@ -208,12 +213,18 @@ private:
     case Op::LookUp:
       return Machine.functionValue(*Step, Code);
     case Op::Member:
+      // A destructor only puts back methods that a constructor put there.
+      if (Code.Serves == Role::Destructor &&
+          Pass.Parts[Step->Part].Is == Part::Kind::Vtable)
+        return Nothing;
       return Objects.member(operand(0), Pass.Parts[Step->Part], Code.System);
     case Op::Offset:
       return offset();
     case Op::Compute:
       return compute();
     case Op::Load: {
+      if (Step->Volatile)
+        noteSwap();
       Register Variable = Shape.variableAt(Position, 0);
       SetId Loaded = Variable == NoRegister
                          ? Objects.load(operand(0), Step->Bytes)
@@ -307,7 +318,8 @@ private:
     else if (Step->What == Event::KernelLookup)
       Machine.distrustAll({Machine.here(), formatv("{0} finds kernels by name",
                                                    Step->Spelling.text())});
-    else if (Step->What == Event::Unrecognised)
+    // Skipped text, or another thread that this one meets, may swap.
+    else
       noteSwap();
   }
 
@@ -369,7 +381,8 @@ void Run::perform(ReaderId Id) {
     Made = Flow(*this, Own).run();
   spend();
   Stack.pop_back();
-  bool Grew = Values.add(Own.Result, Made.Result) || (Made.Swaps && !Own.Swaps);
+  bool Grew = Values.add(Own.Result, Values.join(Made.Results)) ||
+              (Made.Swaps && !Own.Swaps);
   Own.Swaps |= Made.Swaps;
   if (Grew)
     for (ReaderId Caller : std::exchange(Own.Callers, {}))

@@ -52,8 +52,10 @@ SetId Heap::heldBy(PlaceId Object) {
 }
 
 void Heap::share(PlaceId Object) {
-  if (!std::exchange(Places[Object].Shares, true))
-    notify(Places[Object].OfHeld);
+  if (std::exchange(Places[Object].Shares, true))
+    return;
+  notify(Places[Object].OfHeld);
+  notify(Places[Object].OfSharing);
 }
 
 void Heap::hold(PlaceId Object, SetId Stored, bool Shared) {
@@ -101,56 +103,59 @@ PlaceId Heap::reachOf(PlaceId Object, int64_t Size) const {
 
 SetId Heap::load(SetId Addresses, int64_t Size) {
   Work += Values[Addresses].size();
-  SetId Result = Nothing;
+  SmallVector<SetId, 4> Results;
   for (PlaceId Id : Values[Addresses]) {
     Place &Known = Places[Id];
     if (Known.Is != Kind::Object || reachOf(Id, Size) != Id) {
-      Values.add(Result, gather(Values.of(Id), Size));
+      Results.push_back(gather(Values.of(Id), Size));
       continue;
     }
     noteUse(Id, 0, Size);
-    SetId Held = heldBy(Id);
-    if (Held != Nothing && !Known.Shares) {
-      if (!Known.Owned) {
-        Known.Owned = make(Kind::Owned);
-        Places[Known.Owned].Whole = Id;
-      }
-      Held = Values.of(Known.Owned);
+    if (Known.Held == Nothing || Known.Shares) {
+      Results.push_back(heldBy(Id));
+      continue;
     }
-    Values.add(Result, Held);
+    // The answer is the same however many more buffers it is given.
+    watch(Known.OfSharing);
+    if (!Known.Owned) {
+      Known.Owned = make(Kind::Owned);
+      Places[Known.Owned].Whole = Id;
+    }
+    Results.push_back(Values.of(Known.Owned));
   }
-  return Result;
+  return Values.join(Results);
 }
 
 SetId Heap::gather(SetId Addresses, int64_t Size) {
-  SetId Result = Nothing;
+  SmallVector<SetId, 4> Results;
   for (PlaceId Id : Values[Addresses]) {
     const Place &Known = Places[Id];
     PlaceId Object = Known.Is == Kind::Within ? Known.Whole : reachOf(Id, Size);
-    Values.add(Result, Places[Object].Is == Kind::Object ? gatherFrom(Object)
-                                                         : OnlyUnknown);
+    Results.push_back(Places[Object].Is == Kind::Object ? gatherFrom(Object)
+                                                        : OnlyUnknown);
   }
-  return Result;
+  return Values.join(Results);
 }
 
 SetId Heap::settled(SetId Addresses, bool OnlySwapped) {
   auto OwnerOf = [&](PlaceId Id) {
     const Place &Named =
         Places[Places[Id].Is == Kind::Within ? Places[Id].Whole : Id];
-    return Named.Is == Kind::Owned ? Named.Whole : Unknown;
+    return Named.Is == Kind::Owned &&
+                   (!OnlySwapped || Places[Named.Whole].Swapped)
+               ? Named.Whole
+               : Unknown;
   };
   if (none_of(Values[Addresses], OwnerOf))
     return Addresses;
-  SetId Result = Nothing;
-  for (PlaceId Id : Values[Addresses]) {
-    PlaceId Owner = OwnerOf(Id);
-    SetId Held = Owner ? heldBy(Owner) : Nothing;
-    Values.add(Result, !Owner || (OnlySwapped && !Places[Owner].Swapped)
-                           ? Values.of(Id)
-                       : Places[Id].Is == Kind::Within ? blurred(Held)
-                                                       : Held);
-  }
-  return Result;
+  SmallVector<SetId, 4> Results;
+  for (PlaceId Id : Values[Addresses])
+    if (PlaceId Owner = OwnerOf(Id))
+      Results.push_back(Places[Id].Is == Kind::Within ? blurred(heldBy(Owner))
+                                                      : heldBy(Owner));
+    else
+      Results.push_back(Values.of(Id));
+  return Values.join(Results);
 }
 
 void Heap::storeAstray(PlaceId Address, SetId Stored) {
@@ -263,8 +268,11 @@ void Heap::swap(SetId First, SetId Second) {
           continue;
         }
         noteUse(To, 0, PointerSize);
-        if (!std::exchange(Places[To].Swapped, true))
-          notify(Places[To].OfHeld);
+        if (!std::exchange(Places[To].Swapped, true)) {
+          ++Swaps;
+          for_each(WatchesSwaps.set_bits(), OnInstance);
+          WatchesSwaps.reset();
+        }
         hold(To, heldBy(From), Places[From].Shares);
       }
 }

@@ -8,6 +8,7 @@
 
 #include "Proof/Modular/Privacy.h"
 #include "Proof/Modular/Sets.h"
+#include "llvm/ADT/BitVector.h"
 #include <deque>
 #include <functional>
 
@@ -35,6 +36,8 @@ struct Place {
   /// It is given pointers other than straight from an allocator or by a swap.
   bool Shares = false;
   bool Swapped = false;
+  /// Its address was cast, and may come back as that of its first member.
+  bool Untyped = false;
   PlaceId Whole = Unknown, Within = Unknown, Owned = Unknown;
   /// The outermost object around it whose parts are blended, if any.
   PlaceId Blend = Unknown;
@@ -49,7 +52,8 @@ struct Place {
   int64_t Stride = 0, Accessed = 0, PartsBegin = INT64_MAX, PartsEnd = 0;
   llvm::SmallVector<PlaceId, 2> Parts;
   llvm::SmallVector<Name, 1> Classes;
-  Readers OfHeld, OfParts;
+  /// Who waits on its contents, on anything within it, and on `Shares`.
+  Readers OfHeld, OfParts, OfSharing;
 
   bool hasEscaped() const { return Exposed >= Exposure::Named; }
 };
@@ -69,6 +73,8 @@ public:
   /// By a constant that names no part.
   SetId shifted(SetId Addresses, int64_t Bytes);
   SetId recast(SetId Objects);
+  /// For addresses of objects of the class that are cast to another type.
+  SetId untyped(SetId Objects, Name Class);
   /// Anywhere in the same whole objects, or else only in the same parts.
   SetId blurred(SetId Addresses, bool InWhole = true);
   /// Notes that the object has the class, so that `instancesOf` finds it.
@@ -91,6 +97,13 @@ public:
   /// Names each buffer by its allocation rather than by its owner. With
   /// `OnlySwapped`, only where a swap may have changed that.
   SetId settled(SetId Addresses, bool OnlySwapped = false);
+  /// How many pointers are swapped. The reader is told when there are more.
+  size_t swappedPointers() {
+    if (Reader >= WatchesSwaps.size())
+      WatchesSwaps.resize(Reader + 1);
+    WatchesSwaps.set(Reader);
+    return Swaps;
+  }
 
   // Unseen code (Escapes.cpp).
   void escape(SetId Addresses, Exposure How = Exposure::Named);
@@ -102,6 +115,8 @@ public:
   /// Past it, the contents are no longer complete.
   uint64_t Limit = UINT64_MAX;
   std::function<void(ReaderId)> OnChange;
+  /// The same, of another instance or swap, since many more tend to follow.
+  std::function<void(ReaderId)> OnInstance;
   /// A function's address has left the seen code.
   std::function<void(const Function &)> OnEscape;
   /// An object that unseen code made turns out to have the class.
@@ -126,6 +141,7 @@ private:
   void noteUse(PlaceId Object, int64_t Stride, int64_t Accessed);
   void blend(PlaceId Object, PlaceId Into);
   void enlist(PlaceId Object, Name Class);
+  void forgetClass(PlaceId Object);
   /// With the objects that the other addresses may be, if it is an owner's.
   SetId withInstances(SetId Addresses, Name Class);
 
@@ -150,6 +166,8 @@ private:
   /// Escapes that wait their turn, so that a long chain takes no stack.
   std::vector<std::pair<PlaceId, Exposure>> Leaving;
   bool Draining = false;
+  size_t Swaps = 0;
+  llvm::BitVector WatchesSwaps;
   /// How far each set has escaped already.
   llvm::DenseMap<SetId, Exposure> Left;
 };

@@ -16,6 +16,7 @@ Privacy::Privacy(const Program &Linked, const Linker &Links) : Links(Links) {
     return !Compiled.contains(Symbol.text().data());
   };
 
+  Skips = Links.hasSkippedText();
   std::vector<std::pair<Name, bool Facts::*>> Marks;
   for (const Summary *Unit : Linked.Units)
     for (const Class &Each : Linker::hostModule(*Unit).Classes) {
@@ -39,12 +40,20 @@ Privacy::Privacy(const Program &Linked, const Linker &Links) : Links(Links) {
     mark(Key, Flag);
 
   for (Facts &Known : make_second_range(Classes))
-    Known.Owner &= !Known.Replaced &&
-                   none_of(Known.MissingMethods, [&](const auto &Method) {
-                     return IsMissing(Method.first) &&
-                            (Known.Shared ||
-                             Links.mentionBeside(Method.second, *Known.Unit));
-                   });
+    Known.Owner &=
+        !Known.Replaced && !Known.Shared &&
+        none_of(Known.MissingMethods, [&](const auto &Method) {
+          return IsMissing(Method.first) &&
+                 (isOperator(Method.second)
+                      ? Skips
+                      : Links.mentionBeside(Method.second, *Known.Unit));
+        });
+  for (bool Grew = true; std::exchange(Grew, false);)
+    for (Facts &Known : make_second_range(Classes))
+      if (!Known.LeadsToShared &&
+          (Known.Shared ||
+           any_of(Known.Parts, [&](Name Each) { return leadsToShared(Each); })))
+        Grew = Known.LeadsToShared = true;
 }
 
 void Privacy::mark(Name Class, bool Facts::*Flag) {
@@ -71,7 +80,6 @@ Exposure Privacy::exposureOf(const Part &Member) const {
       Links.isUsedBeside(Member.Spelling, &Usage::ReplacesMember, *Known.Unit))
     Found->second = Exposure::Replaced;
   else if (New && (!Known.Owner || !Member.Spelling ||
-                   (Known.Shared && !Member.Private) ||
                    Links.mentionBeside(Member.Spelling, *Known.Unit)))
     Found->second = Exposure::Named;
   return Found->second;

@@ -22,8 +22,11 @@ public:
   bool isOwner(Name Class) const { return factsOf(Class).Owner; }
   /// Whether unseen code may have objects of the class that no seen code made.
   bool isMadeOutside(Name Class) const { return factsOf(Class).MadeOutside; }
-  /// Whether a file that was not given has its definition.
-  bool isShared(Name Class) const { return factsOf(Class).Shared; }
+  /// Whether unseen code has its definition, or that of a class that it leads
+  /// to.
+  bool leadsToShared(Name Class) const { return factsOf(Class).LeadsToShared; }
+  /// Whether the program has any text that was not compiled.
+  bool hasSkippedText() const { return Skips; }
   /// That of a part, in an object that is `Named`.
   Exposure exposureOf(const Part &Member) const;
   /// Other than those that copy or move.
@@ -34,7 +37,8 @@ public:
 private:
   struct Facts {
     const Summary *Unit = nullptr;
-    bool Owner = false, Shared = false, MadeOutside = false, Replaced = false;
+    bool Owner = false, Shared = false, MadeOutside = false, Replaced = false,
+         LeadsToShared = false;
     std::set<Name> Parts;
     std::map<Name, Name> MissingMethods;
     std::vector<const Function *> Constructors;
@@ -45,6 +49,7 @@ private:
   void mark(Name Class, bool Facts::*Flag);
 
   const Linker &Links;
+  bool Skips = false;
   llvm::DenseMap<const char *, Facts> Classes;
   mutable llvm::DenseMap<const Part *, Exposure> Exposures;
 };

@@ -7,13 +7,14 @@ namespace cuahead {
 namespace modular {
 
 /// The limit on work grows with the program, so that the time does too.
-static constexpr uint64_t BaseSteps = 5'000'000, StepsPerInstruction = 400;
+static constexpr uint64_t BaseSteps = 5'000'000, StepsPerInstruction = 120;
 
 Run::Run(const ProgramOutline &Outline, const Linker &Links, Entries &Kernels)
     : Outline(Outline), Links(Links), Kernels(Kernels),
       Guarded(Outline.Linked, Links), Objects(Values, Guarded) {
   Objects.Limit = BaseSteps + StepsPerInstruction * Outline.Size;
   Objects.OnChange = [this](ReaderId Id) { wake(Id); };
+  Objects.OnInstance = [this](ReaderId Id) { Later.insert(Id); };
   Objects.OnEscape = [this](const Function &Code) { escaped(Code); };
   Objects.OnOutsider = [this](PlaceId Object, Name Class) {
     for (const Function *Code : Guarded.constructorsOf(Class))
@@ -37,10 +38,32 @@ LaunchesByKernel Run::start() && {
       enter(*Code, std::nullopt);
   // The linker keeps one copy of a header's function.
   std::set<std::tuple<Name, Location, size_t>> Copies;
+  auto IsFirstCopy = [&](const Function &Code) {
+    return !Code.Symbol ||
+           Copies.emplace(Code.Symbol, Code.Where, Code.Body.size()).second;
+  };
   for (const auto &[Code, Why] : Outline.Open)
-    if (!Code->Symbol ||
-        Copies.emplace(Code->Symbol, Code->Where, Code->Body.size()).second)
+    if (IsFirstCopy(*Code))
       enter(*Code, Why);
+  // Skipped text calls these without their names. Assignments show in its
+  // tokens.
+  for (const Function *Code : Outline.Functions)
+
+    if (Guarded.hasSkippedText() && Code->Class && Code->OnHost &&
+        (Code->Serves == Role::Destructor ||
+         (isOperator(Code->Identifier) &&
+          Code->Serves != Role::CopyOrMoveConstructor)) &&
+        IsFirstCopy(*Code))
+      addTask(
+          {.Code = Code,
+           .Arguments = Frame(FirstParameterRegister + Code->Parameters.size(),
+                              OnlyUnknown),
+           .InstancesKnown = Links.knowsInstances(*Code),
+           .Enters = true,
+           .OnEscaped = true,
+           .Origin = Reason{Code->Where,
+                            formatv("code that was not compiled may call '{0}'",
+                                    Code->Spelling.text())}});
   for (const auto &[Code, Why] : Outline.Uncalled)
     if (Main)
       enterDead(*Code, Why);
@@ -52,6 +75,9 @@ LaunchesByKernel Run::start() && {
     Queue.pop_front();
     if (Tasks[Next].Queued)
       perform(Next);
+    if (Queue.empty())
+      for (ReaderId Id : std::exchange(Later, {}))
+        wake(Id);
   }
   for (const Task &Each : Tasks)
     if (Each.CallSites && !Distrusted)
@@ -84,8 +110,7 @@ void Run::enter(const Function &Code, std::optional<Reason> Origin,
            .Origin = std::move(Origin)});
 }
 
-/// Each pointer is to an object of its own, so only what the function itself
-/// does can contradict a claim.
+/// Each pointer is to an empty object of its own, as nothing calls it.
 void Run::enterDead(const Function &Code, const Reason &Origin) {
   Frame Arguments(FirstParameterRegister + Code.Parameters.size());
   for (SetId &Each : Arguments)
@@ -109,15 +134,19 @@ void Run::performEntry(ReaderId Id) {
 
   if (Arguments[ThisRegister] == OnlyUnknown && Code.Class &&
       is_contained({Role::Constructor, Role::CopyOrMoveConstructor},
-                   Code.Serves))
+                   Code.Serves) &&
+      Code.Identifier.text() != "operator=")
     Arguments[ThisRegister] = Values.of(Objects.outsider(Code.Class));
+  if (Entry.OnEscaped)
+    Arguments[ThisRegister] = Objects.instancesOf(Code.Class);
   Outcome Made;
   callEach(Code, std::move(Arguments), /*OwnTask=*/false, Made);
   if (!Entry.Dead)
-    Objects.escape(Made.Result);
+    Objects.escape(Values.join(Made.Results));
 }
 
 void Run::escaped(const Function &Code) {
+
   Reason Why{here(),
              formatv("'{0}' may be {1} through a pointer that escapes here",
                      Code.Spelling.text(),
@@ -136,6 +165,7 @@ void Run::distrustAll(const Reason &Why) {
 }
 
 bool Run::spend() {
+
   if (++Objects.Work > Objects.Limit && !Distrusted) {
     const Task *Own = &Tasks[Stack.back().first];
     while (Own->Code->System && Own->Creator)

@@ -29,6 +29,8 @@ struct Task {
   bool InstancesKnown = true;
   /// It only calls `Code` from outside, once for each object.
   bool Enters = false;
+  /// It is called only on objects that have escaped.
+  bool OnEscaped = false;
   /// It stands for the calls that are past the limit.
   bool Merged = false;
   /// No run of the program gets here.
@@ -75,7 +77,7 @@ private:
 
   // Calls (Calls.cpp).
   struct Outcome {
-    SetId Result = Nothing;
+    llvm::SmallVector<SetId, 2> Results;
     bool Swaps = false;
   };
   Outcome dispatch(const Instruction &Step, SetId Callees, Frame Arguments);
@@ -120,6 +122,8 @@ private:
 
   std::deque<Task> Tasks;
   std::deque<ReaderId> Queue;
+  /// Those that wait until the queue is empty.
+  std::set<ReaderId> Later;
   /// The tasks under way, and where each is.
   std::vector<std::pair<ReaderId, size_t>> Stack;
   std::map<std::tuple<const Function *, bool, bool, Frame>, ReaderId> Shared;
@@ -131,7 +135,8 @@ private:
     unsigned Tasks = 0;
     std::optional<ReaderId> Merged;
   };
-  llvm::DenseMap<const Function *, Budget> Budgets;
+  /// By function and object.
+  llvm::DenseMap<std::pair<const Function *, SetId>, Budget> Budgets;
   llvm::DenseSet<std::pair<const Function *, SetId>> Entered;
   std::multimap<Name, const Function *> Overriders;
   llvm::DenseMap<const Function *, std::unique_ptr<Sketch>> Sketches;

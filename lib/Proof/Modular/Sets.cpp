@@ -22,6 +22,18 @@ SetId Sets::from(SmallVectorImpl<PlaceId> &Unsorted) {
   return intern(Unsorted);
 }
 
+SetId Sets::join(ArrayRef<SetId> All) {
+  if (All.size() <= 2)
+    return All.empty() ? Nothing : join(All.front(), All.back());
+  SmallVector<SetId> Distinct(All);
+  std::ranges::sort(Distinct);
+  Distinct.erase(unique(Distinct), Distinct.end());
+  SmallVector<PlaceId> Found;
+  for (SetId Each : Distinct)
+    append_range(Found, Members[Each]);
+  return from(Found);
+}
+
 SetId Sets::join(SetId First, SetId Second) {
   if (First > Second)
     std::swap(First, Second);

@@ -26,6 +26,8 @@ public:
   SetId of(PlaceId Place) { return intern(Place); }
   SetId from(llvm::SmallVectorImpl<PlaceId> &Unsorted);
   SetId join(SetId First, SetId Second);
+  /// Stores only the result, where joining them in turn would store each step.
+  SetId join(llvm::ArrayRef<SetId> All);
   /// Whether `Into` grew.
   bool add(SetId &Into, SetId More) {
     SetId Before = Into;
