@@ -40,8 +40,7 @@ static bool sharesWhenCopied(const CXXRecordDecl &Class) {
 ClassLayouts::ClassLayouts(const SourceText &Source)
     : Parts{{.Is = Part::Kind::Vtable,
              .Size = PointerSize,
-             .ElementSize = PointerSize,
-             .Private = true}},
+             .ElementSize = PointerSize}},
       Source(Source) {}
 
 int ClassLayouts::partFor(const FieldDecl &Field) {
@@ -55,9 +54,7 @@ int ClassLayouts::partFor(const FieldDecl &Field) {
             .Class = keyOf(*Field.getParent()),
             .Spelling = Name(Field.getName()),
             .Offset = fieldOffset(Field),
-            .HoldsPointers = holdsPointers(Type),
-            .Private = Class && Field.getAccess() == AS_private &&
-                       !Class->hasFriends()};
+            .HoldsPointers = holdsPointers(Type)};
   if (Type->isReferenceType())
     Made.Size = PointerSize;
   else if (Field.isBitField())

@@ -83,12 +83,12 @@ bool hasOtherRestrict(const FunctionDecl &Definition,
 
 Role roleOf(const FunctionDecl &Function) {
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
-    return Constructor->isCopyOrMoveConstructor() ? Role::CopyOrMoveConstructor
+    return Constructor->isCopyOrMoveConstructor() ? Role::CopyOrMove
                                                   : Role::Constructor;
   if (const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
       Method && (Method->isCopyAssignmentOperator() ||
                  Method->isMoveAssignmentOperator()))
-    return Role::CopyOrMoveConstructor;
+    return Role::CopyOrMove;
   return isa<CXXDestructorDecl>(Function) ? Role::Destructor : Role::Plain;
 }
 

@@ -129,7 +129,7 @@ struct Instruction {
   Event What = Event::Unrecognised;
   Certainty Holds = Certainty::Fixed;
   Name Symbol, Slot;
-  /// Of the object that is copied, as `Class::Key`.
+  /// Of the object that is copied, or whose address is cast, as `Class::Key`.
   Name Class;
   /// A variable or the cause of an event, for messages.
   Name Spelling;
@@ -233,7 +233,8 @@ struct Arity {
 enum class Role : uint8_t {
   Plain,
   Constructor,
-  CopyOrMoveConstructor,
+  CopyOrMove, ///< A constructor or an assignment.
+
   Destructor
 };
 
@@ -296,12 +297,11 @@ struct Part {
   Name Spelling;
   int64_t Offset = 0, Size = 0, ElementSize = 0;
   bool HoldsPointers = false;
-  /// Only the class's own methods can name it.
-  bool Private = false;
+
   /// A cast may lead from its address to the whole object.
   bool LeadsToWhole = false;
   CUAHEAD_FIELDS(Is, Class, Spelling, Offset, Size, ElementSize, HoldsPointers,
-                 Private, LeadsToWhole)
+                 LeadsToWhole)
 };
 
 /// One of the user's classes.

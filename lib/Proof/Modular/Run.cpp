@@ -51,8 +51,7 @@ LaunchesByKernel Run::start() && {
 
     if (Guarded.hasSkippedText() && Code->Class && Code->OnHost &&
         (Code->Serves == Role::Destructor ||
-         (isOperator(Code->Identifier) &&
-          Code->Serves != Role::CopyOrMoveConstructor)) &&
+         (isOperator(Code->Identifier) && Code->Serves != Role::CopyOrMove)) &&
         IsFirstCopy(*Code))
       addTask(
           {.Code = Code,
@@ -133,8 +132,7 @@ void Run::performEntry(ReaderId Id) {
   Frame Arguments = Entry.Arguments;
 
   if (Arguments[ThisRegister] == OnlyUnknown && Code.Class &&
-      is_contained({Role::Constructor, Role::CopyOrMoveConstructor},
-                   Code.Serves) &&
+      is_contained({Role::Constructor, Role::CopyOrMove}, Code.Serves) &&
       Code.Identifier.text() != "operator=")
     Arguments[ThisRegister] = Values.of(Objects.outsider(Code.Class));
   if (Entry.OnEscaped)

@@ -56,7 +56,7 @@ GETTER = """struct Reader {
   const Reader outputs{y};
   """
 # These rely on which thread did which element.
-AFTERS = ["", "", "if (threadIdx.x < n) sum += int(get(y[at + threadIdx.x]));"]
+AFTERS = ["", "if (threadIdx.x < n) sum += int(get(y[at + threadIdx.x]));"]
 
 
 @dataclass
