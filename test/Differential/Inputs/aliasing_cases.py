@@ -280,9 +280,7 @@ PRELUDE = """#include <algorithm>
 
 BALLAST = """__global__ void idle() {}
 void ballast0() { idle<<<1, 1>>>(); }
-""" + "".join(
-    f"void ballast{k + 1}() {{ ballast{k}(); ballast{k}(); }}\n" for k in range(20)
-)
+""" + "".join(f"void ballast{k + 1}() {{ ballast{k}(); ballast{k}(); }}\n" for k in range(20))
 """Too much to run from `main` with every call inlined, so that summaries must do."""
 
 
