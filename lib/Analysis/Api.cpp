@@ -44,6 +44,8 @@ const Table<ApiModel> &functions() {
        "cuMemHostAlloc ncclMemAlloc",
        {DeviceOut}},
       {"npp[is]Malloc_*", {DeviceResult}},
+      {"cuMemAddressReserve", {ReservedOut}},
+      {"cuMemMap", {Map, Event::Remapping}},
       {"malloc aligned_alloc memalign valloc __builtin_{operator_new,alloca}",
        {HostResult}},
       {"calloc", {ZeroedResult}},
@@ -69,9 +71,8 @@ const Table<ApiModel> &functions() {
       {"cuModule{GetFunction,EnumerateFunctions} "
        "cu{,da}Library{GetKernel,EnumerateKernels}",
        {NamesKernel}},
-      {"cu{,da}Graph*NodeGetParams*  {,_,sig,__sig}setjmp "
-       "{swap,make}context",
-       {Unfollowable}},
+      {"cu{,da}Graph*NodeGetParams* {swap,make}context", {Unfollowable}},
+      {"{,_,sig,__sig}setjmp", {Opaque, Event::Resumption}},
 
       // Copies.
       {"cu{,da}MemcpyBatchAsync* cu{,da}Memcpy3DBatchAsync*",
@@ -148,6 +149,9 @@ const Table<ApiModel> &functions() {
        "std::operator{<<,>>} std::basic_{string,*stream,ios,filebuf}::* "
        "std::ios_base::*",
        {Container}},
+      {"std::__detail::_List_node_base::{_M_hook,_M_unhook,_M_transfer,_M_"
+       "reverse,swap}",
+       {Relink}},
       {"__trap __brkpt __assert_fail __assertfail __builtin_trap abort exit",
        {Pure, Event::Exit}},
 
@@ -192,6 +196,11 @@ const Table<AsmModel> &opcodes() {
   static const Table<AsmModel> Opcodes = {
       {"griddepcontrol.wait", {.Causes = Event::DependentLaunch}},
       {"nanosleep*", {.Causes = Event::Wait}},
+      // Only a block's own threads meet this way.
+      {"{ld,atom}*.{acquire,release,acq_rel,relaxed}.cta.*",
+       {.Reads = true, .Writes = true, .Causes = Event::Exchange}},
+      {"{st,red}*.{release,relaxed}.cta.*",
+       {.Writes = true, .Causes = Event::Exchange}},
       {"{ld,st,atom,red}*.{acquire,release,acq_rel,relaxed,mmio}*",
        {.Reads = true, .Writes = true, .Causes = Event::Fence}},
       {"ld*.volatile.shared* ld*.shared*.volatile*",
@@ -271,8 +280,10 @@ bool isSynchronizer(StringRef Class) {
   return Classes.find(Class).has_value();
 }
 
-bool findsKernelsByName(StringRef Function) {
-  return apiModel(Function).value_or(ApiModel()).Effect == NamesKernel;
+bool mayAwaitCallbacks(StringRef Function) {
+  static const Table<bool> Functions = {
+      {"cu*{Synchronize,Query,Memcpy,GraphLaunch}* cublas*", true}};
+  return Functions.find(Function).has_value();
 }
 
 bool isGroupQuery(StringRef Function) {
@@ -298,6 +309,23 @@ bool isAlgorithmLibrary(StringRef Function) {
   static const Table<bool> Libraries = {
       {"thrust::* cub::* cuda::*", true}, {"*::*", false}, {"cuda*", true}};
   return Libraries.find(Function).value_or(false);
+}
+
+bool isListElement(StringRef Member) {
+  return Member == "std::_List_node::_M_storage";
+}
+
+bool isOfCLibrary(StringRef Function) {
+  static const Table<bool> Functions = {
+      {"{cublas,cusparse,cusolver,cufft,curand,cudnn,nccl}[A-Z]* "
+       "{MPI_,H5,nc_}*",
+       true}};
+  return Functions.find(Function).has_value();
+}
+
+bool onlyUsesHandle(StringRef Function) {
+  return Function == "cuMemRelease" ||
+         Function == "cuMemGetAllocationPropertiesFromHandle";
 }
 
 bool isCollective(StringRef Function) {

@@ -17,6 +17,9 @@ enum class Behaviour : uint8_t {
   Identity,  ///< Returns its first argument.
   DeviceOut, ///< Stores a new buffer through its first argument.
   DeviceResult, ///< Returns a new buffer.
+  ReservedOut,  ///< As DeviceOut, for addresses that have no memory yet.
+  Map,          ///< As `cuMemMap`.
+  Relink,       ///< Changes only the links between the nodes that it can reach.
   HostOut,
   HostResult,
   ZeroedResult,
@@ -73,7 +76,9 @@ std::optional<ApiModel> intrinsicModel(llvm::StringRef Function);
 bool isArithmetic(llvm::StringRef Function);
 /// Whether it keeps no address, and changes nothing that could hold one.
 bool keepsNothing(llvm::StringRef Function);
-bool findsKernelsByName(llvm::StringRef Function);
+/// Whether a host function in a stream may have run by the time that it
+/// returns.
+bool mayAwaitCallbacks(llvm::StringRef Function);
 /// A group, a barrier or a pipeline, whose pointers lead to none of the user's
 /// data.
 bool isSynchronizer(llvm::StringRef Class);
@@ -86,6 +91,12 @@ bool isArithmeticLibrary(llvm::StringRef Function);
 bool isAlgorithmLibrary(llvm::StringRef Function);
 /// Whether the class holds no pointers of the program's if its elements don't.
 bool isOwningContainer(llvm::StringRef Class);
+/// Whether the member is the element in a list's node.
+bool isListElement(llvm::StringRef Member);
+/// Whether the name is of a C library's, so that it takes no reference.
+bool isOfCLibrary(llvm::StringRef Function);
+/// Whether it leaves a handle to physical memory as it was, and keeps no copy.
+bool onlyUsesHandle(llvm::StringRef Function);
 /// Whether it only makes a stated set of a block's threads meet.
 bool isCollective(llvm::StringRef Function);
 /// Whether it tells a thread which block it is in, or where or when that runs.

@@ -127,7 +127,9 @@ private:
     } else if (isCallee(Head, Index)) {
       Made.HasBody = HasBody;
       Made.Parameters.emplace();
-      for (const Word &Token : useAt(Head, Index).drop_front(2).drop_back())
+      // A brace among the arguments ends the head before its parenthesis.
+      Words Inside = useAt(Head, Index).drop_front(2);
+      for (const Word &Token : Inside.drop_back(!Inside.empty()))
         Made.Parameters->push_back(Token.Spelling);
     }
     bool Forward = Next == Head.size() && !HasBody &&

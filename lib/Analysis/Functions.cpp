@@ -51,6 +51,9 @@ public:
     if (Function->doesThisDeclarationHaveABody() &&
         Function->getDescribedFunctionTemplate())
       Found.Templates.push_back(Function);
+    if (Function->doesThisDeclarationHaveABody() &&
+        Function->isDependentContext())
+      Found.Patterns.push_back(Function);
     return true;
   }
 

@@ -13,6 +13,8 @@ struct UserDeclarations {
   std::vector<const clang::FunctionDecl *> Functions;
   /// The definitions of function templates, as written.
   std::vector<const clang::FunctionDecl *> Templates;
+  /// Those, and all others that depend on a template's parameter.
+  std::vector<const clang::FunctionDecl *> Patterns;
   /// Every declaration of a kernel, or of a kernel template, as written. In C
   /// and C++, each that could be one.
   std::vector<const clang::FunctionDecl *> Kernels;

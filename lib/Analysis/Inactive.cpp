@@ -86,7 +86,8 @@ static bool isSkippedIn(const std::map<Name, const SourceFile *> &Files,
 }
 
 bool InactiveText::isSkipped(const Location &Place) const {
-  return isSkippedIn(Files, Place) ||
+  // Another pass of a CUDA file must have compiled what is closed to this one.
+  return (Own.Reader != Side::HostCompiler && isSkippedIn(Files, Place)) ||
          (isSkippedIn(Own.Files, Place) &&
           llvm::none_of(ClosedToOwn.at(Place.File), [&](const Span &Branch) {
             return Branch.contains(Place);

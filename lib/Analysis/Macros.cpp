@@ -11,6 +11,7 @@ Conduct &Conduct::operator|=(const Conduct &Other) {
   TakesAddresses |= Other.TakesAddresses;
   Dereferences |= Other.Dereferences;
   Casts |= Other.Casts;
+  Captures |= Other.Captures;
   return *this;
 }
 
@@ -201,6 +202,8 @@ Mentions Macros::readTokens(Words Text) const {
         llvm::is_contained({tok::semi, tok::l_brace, tok::lesslessless},
                            Token.Kind);
     Whole.TakesAddresses |= Token.Kind == tok::amp;
+    Whole.Captures |=
+        Token.Kind == tok::l_square && isKind(Text, Index + 1, tok::amp);
     Whole.Casts |= Token.Spelling.ends_with("_cast");
     Whole.Dereferences |= Token.Kind == tok::l_square ||
                           Token.Kind == tok::arrow ||
@@ -227,6 +230,13 @@ void Macros::addPasted(Words Use, Mentions &Found) const {
         {{.Acts = true}, Name(Pasted), Use[0].Where, Use[0].Where.Offset});
 }
 
+/// In a macro's expansion, other tokens may come to stand beside it.
+static void forgetSurroundings(Mention &Found) {
+  Found.OnlyRead = false;
+  Found.Receiver = {};
+  Found.Launched.clear();
+}
+
 Mentions Macros::mentionsOfSkipped(Words Text) const {
   Mentions Found = readTokens(Text);
   Conduct Whole;
@@ -238,6 +248,7 @@ Mentions Macros::mentionsOfSkipped(Words Text) const {
       for (Mention Inner : readTokens(Defined.Body)) {
         Whole |= Inner;
         Inner.ActsAt = Use.Where.Offset;
+        forgetSurroundings(Inner);
         if (!llvm::is_contained(Defined.Parameters, Inner.Identifier.text()))
           Found.push_back(Inner);
       }
@@ -322,6 +333,7 @@ Mentions Macros::mentionsOfCompiled(Words Text) const {
     }
     for (Mention &Added : llvm::drop_begin(Found, First)) {
       Added.ActsAt = Use.Where.Offset;
+      forgetSurroundings(Added);
       if (!Added.Where)
         Added.Where = Use.Where;
     }

@@ -19,6 +19,8 @@ struct Conduct {
   bool TakesAddresses = false, Dereferences = false;
   /// With a named cast, which cannot drop `const`.
   bool Casts = false;
+  /// It has a lambda that captures by reference, and may run at any later time.
+  bool Captures = false;
   Conduct &operator|=(const Conduct &Other);
 };
 
@@ -40,6 +42,13 @@ struct Mention : Conduct {
   /// It follows `.` or `->`.
   bool Selected = false;
   Arity Arguments;
+  /// If it is a pointer, the tokens beside it take only its value.
+  bool OnlyRead = false;
+  /// The function, or the kernel, that it is a whole argument of.
+  Name Receiver;
+  /// Of a kernel that it launches, each argument that is one name; the others
+  /// are empty.
+  std::vector<Name> Launched;
 };
 
 using Mentions = std::vector<Mention>;
@@ -120,6 +129,8 @@ private:
   Mentions readTokens(Words Text) const;
   // SkippedUses.cpp.
   void classifyUse(Words Text, size_t Index, Mention &Found) const;
+  void classifyArgument(Words Text, size_t Index, Mention &Found) const;
+  void readLaunch(Words Text, size_t Index, Mention &Found) const;
   bool followsType(Words Text, size_t Index) const;
   Arity arityAt(Words Text, size_t Open) const;
   void addPasted(Words Use, Mentions &Found) const;

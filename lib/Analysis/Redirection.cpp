@@ -16,6 +16,13 @@ static std::optional<ApiModel> modelByName(const CallExpr &Call) {
                                 : std::nullopt;
 }
 
+/// Its elements are a part of the object, where a pointer's are not.
+static bool isArrayOfPointers(const Expr *Object) {
+  QualType Type = Object->IgnoreParenImpCasts()->getType();
+  return Type->isArrayType() &&
+         !Type->getBaseElementTypeUnsafe()->isArithmeticType();
+}
+
 static bool mayRedirect(const FunctionDecl &Written,
                         llvm::DenseSet<const Decl *> &Asked) {
   if (!Asked.insert(&Written).second)
@@ -64,7 +71,8 @@ static bool mayRedirect(const FunctionDecl &Written,
     if (Binary && (Binary->isAdditiveOp() || Binary->isComparisonOp() ||
                    (Binary->isAssignmentOp() && IsNull(Binary->getRHS()))))
       Accept(Binary->getLHS());
-    else if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node))
+    else if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node);
+             Element && !isArrayOfPointers(Element->getLHS()))
       Accept(Element->getLHS());
     else if (const auto *Member = dyn_cast<MemberExpr>(Node))
       Harmless.insert(Member->getBase()->IgnoreParenCasts());
@@ -85,6 +93,10 @@ static bool mayRedirect(const FunctionDecl &Written,
       if (isa<CUDAKernelCallExpr>(Call) ||
           (Model && Model->Effect != Behaviour::Opaque))
         for (const Expr *Argument : Call->arguments()) {
+          if (isa<CXXThisExpr>(Argument->IgnoreParenCasts()) ||
+              isArrayOfPointers(Argument->IgnoreParenCasts()))
+            continue;
+
           const auto *Address =
               dyn_cast<UnaryOperator>(Argument->IgnoreParenCasts());
           Accept(Address && Model && Model->Effect == Behaviour::DeviceOut

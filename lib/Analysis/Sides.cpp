@@ -27,7 +27,7 @@ static size_t findOutermost(Words Test, tok::TokenKind Kind) {
 /// Of the architecture, which is 0 on the host, with 0 or with another's
 /// number.
 static Outcome compared(const Word &Operator, const Word &Number, Side Reader) {
-  bool WithZero = Number.Spelling == "0", OnHost = Reader == Side::Host;
+  bool WithZero = Number.Spelling == "0", OnHost = Reader != Side::Device;
   if (!OnHost && !WithZero)
     return std::nullopt;
   std::initializer_list<tok::TokenKind>
@@ -63,6 +63,9 @@ static Outcome outcomeOf(Words Test, Side Reader) {
   };
   if (IsGroup(Test))
     return outcomeOf(Test.drop_front().drop_back(), Reader);
+  if (Test.size() == 1 && Test[0].Spelling == "__CUDACC__" &&
+      Reader == Side::HostCompiler)
+    return false;
   if (Test.size() == 1)
     return Test[0].Spelling == Architecture ? Outcome(Reader == Side::Device)
                                             : std::nullopt;

@@ -6,10 +6,15 @@
 
 namespace cuahead {
 
-enum class Side : uint8_t { Host, Device };
+enum class Side : uint8_t {
+  Host,
+  Device,
+  /// For a C or C++ file, which no CUDA compiler reads.
+  HostCompiler
+};
 
-/// Those of a whole file that `__CUDA_ARCH__` closes to the side, whatever the
-/// architecture and the other macros are.
+/// Those of a whole file that `__CUDA_ARCH__` or `__CUDACC__` closes to the
+/// side, whatever the architecture and the other macros are.
 std::vector<Span> branchesClosedTo(Side Reader, Words Text);
 
 } // namespace cuahead

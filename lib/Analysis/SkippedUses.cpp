@@ -75,18 +75,24 @@ Arity Macros::arityAt(Words Text, size_t Open) const {
   return {Angled ? 1 : Count, Count};
 }
 
+/// The parenthesis around the word, or the size of the text if there is none.
+static size_t parenthesisAround(Words Text, size_t Index) {
+  for (int Depth = 0; Index > 0 && !isDelimiter(Text[Index]); --Index) {
+    Depth +=
+        (Text[Index].Kind == tok::r_paren) - (Text[Index].Kind == tok::l_paren);
+    if (Depth < 0)
+      return Index;
+  }
+  return Text.size();
+}
+
 /// The name before the parentheses that the word ends an argument in.
 static StringRef calleeAround(Words Text, size_t Index) {
   if (!isKind(Text, Index + 1, tok::comma) &&
       !isKind(Text, Index + 1, tok::r_paren))
     return "";
-  for (int Depth = 0; Index > 0 && !isDelimiter(Text[Index]); --Index) {
-    Depth +=
-        (Text[Index].Kind == tok::r_paren) - (Text[Index].Kind == tok::l_paren);
-    if (Depth < 0)
-      return Text[Index - 1].Spelling;
-  }
-  return "";
+  size_t Open = parenthesisAround(Text, Index);
+  return Open < Text.size() ? Text[Open - 1].Spelling : "";
 }
 
 /// Whether it ends an argument of `swap`, `move` or `exchange`.
@@ -141,12 +147,83 @@ static bool isBoundToAuto(Words Text, size_t Index) {
   return isKind(Text, 1, tok::amp) && Index <= 1 && Text[0].Spelling == "auto";
 }
 
+/// The word that names what the parenthesis calls or launches.
+static size_t calleeOf(Words Text, size_t Open) {
+  size_t Before = Open - 1;
+  if (Text[Before].Kind != tok::greatergreatergreater)
+    return Before;
+  while (Before > 0 && Text[Before].Kind != tok::lesslessless &&
+         !isDelimiter(Text[Before]))
+    --Before;
+  return Before > 0 && Text[Before].Kind == tok::lesslessless ? Before - 1
+                                                              : Open;
+}
+
+/// Whether nothing before the word chooses its scope or its object.
+static bool standsAlone(Words Text, size_t Index) {
+  return isKind(Text, Index, tok::raw_identifier) &&
+         (Index == 0 ||
+          !llvm::is_contained({tok::period, tok::arrow, tok::coloncolon},
+                              Text[Index - 1].Kind));
+}
+
+/// The index of the `a` of `a.b->name`.
+static size_t startOfSelection(Words Text, size_t Index) {
+  while ((isKind(Text, Index - 1, tok::period) ||
+          isKind(Text, Index - 1, tok::arrow)) &&
+         isKind(Text, Index - 2, tok::raw_identifier))
+    Index -= 2;
+  return Index;
+}
+
+void Macros::classifyArgument(Words Text, size_t Index, Mention &Found) const {
+  size_t Start = startOfSelection(Text, Index);
+  if (Start == 0 || Index + 1 == Text.size() ||
+      !areUnbroken(Text[Start - 1], Text[Index + 1]) ||
+      llvm::any_of(Text.slice(Start - 1, Index - Start + 1),
+                   [&](const Word &Each) { return isDefined(Each.Spelling); }))
+    return;
+  tok::TokenKind Before = Text[Start - 1].Kind, After = Text[Index + 1].Kind;
+  bool Starts = Before == tok::l_paren || Before == tok::comma,
+       Ends = After == tok::r_paren || After == tok::comma;
+  bool IsCast = Before == tok::r_paren && isKind(Text, Start - 2, tok::star);
+  size_t Open = parenthesisAround(Text, Index);
+  size_t Callee = Open < Text.size() ? calleeOf(Text, Open) : Index;
+  bool InMacro = isDefined(Text[Callee].Spelling);
+  Found.OnlyRead =
+      After == tok::l_square || After == tok::arrow || (IsCast && Ends) ||
+      (Starts && !InMacro &&
+       llvm::is_contained(
+           {tok::plus, tok::minus, tok::equalequal, tok::exclaimequal}, After));
+  if (Starts && Ends && Callee != Index && !InMacro &&
+      standsAlone(Text, Callee) && areUnbroken(Text[Callee], Text[Index]))
+    Found.Receiver = Name(Text[Callee].Spelling);
+}
+
+void Macros::readLaunch(Words Text, size_t Index, Mention &Found) const {
+  size_t Open = skipGroup(Text, Index + 1, tok::greatergreatergreater);
+  if (!standsAlone(Text, Index) || isDefined(Text[Index].Spelling) ||
+      !isKind(Text, Open, tok::l_paren) ||
+      !areUnbroken(Text[Index], Text[Open]))
+    return;
+  std::vector<Words> Arguments = argumentsAt(Text, Open);
+  if (Arity Given = arityAt(Text, Open);
+      Given.Least == Arguments.size() && Given.Most == Given.Least)
+    for (Words Each : Arguments)
+      Found.Launched.push_back(Each.size() == 1 && !isDefined(Each[0].Spelling)
+                                   ? Name(Each[0].Spelling)
+                                   : Name());
+}
+
 void Macros::classifyUse(Words Text, size_t Index, Mention &Found) const {
   if (Found.Called) {
     Found.Declared = followsType(Text, Index);
     Found.Arguments = arityAt(Text, Index + 1);
     return;
   }
+  if (isKind(Text, Index + 1, tok::lesslessless))
+    readLaunch(Text, Index, Found);
+  classifyArgument(Text, Index, Found);
   size_t After = Index + 1;
   while (isKind(Text, After, tok::l_square))
     After = skipGroup(Text, After, tok::r_square);

@@ -1,5 +1,6 @@
 #include "Analysis/Slices.h"
 #include "Analysis/Alternatives.h"
+#include "Analysis/Constants.h"
 #include "Analysis/Extents.h"
 #include "Analysis/Pointer.h"
 #include "Analysis/Sameness.h"
@@ -81,7 +82,8 @@ public:
     const VarDecl *Variable =
         isa<DeclRefExpr>(Value) ? namedVariable(Value) : nullptr;
     if (const Expr *Fixed = Host.fixedValue(Variable);
-        Fixed && --Budget > 0 && isSettled(Variable->getSourceRange()))
+        Fixed && --Budget > 0 && isSettled(Variable->getSourceRange()) &&
+        !mayBeNarrower(*Value))
       if (std::optional<Polynomial> Known = valueOf(Fixed, /*Earlier=*/true))
         return Known;
     if (Earlier && !(Variable && Host.neverChanges(Variable)))
@@ -101,11 +103,17 @@ public:
   }
 
 private:
+  bool mayBeNarrower(const Expr &Value) const {
+    return Value.getType()->isIntegerType() &&
+           hasTypeOfBuild(&Value, Host.Source);
+  }
+
   bool keepsValue(const CastExpr &Cast) const {
     return llvm::is_contained({CK_LValueToRValue, CK_NoOp},
                               Cast.getCastKind()) ||
            (Cast.getCastKind() == CK_IntegralCast &&
-            Host.Context.getIntWidth(Cast.getType()) >= 32);
+            Host.Context.getIntWidth(Cast.getType()) >= 32 &&
+            !(isa<ExplicitCastExpr>(Cast) && mayBeNarrower(Cast)));
   }
 
   static constexpr size_t MaxTerms = 64;

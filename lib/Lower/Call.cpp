@@ -116,9 +116,8 @@ Register Lowering::invoke(const Call &Made, Register Target) {
   // A driver function can itself be found by its name.
   for (const Expr *Argument : Made.Arguments)
     if (const auto *Text =
-            dyn_cast<StringLiteral>(Argument->IgnoreParenImpCasts());
-        Text && findsKernelsByName(Text->getBytes()))
-      cause(Event::KernelLookup, Text->getBytes());
+            dyn_cast<StringLiteral>(Argument->IgnoreParenImpCasts()))
+      noteIndirectUse(Text->getBytes());
   const FunctionDecl *Callee = Made.Callee;
   if (Callee) {
     if (!Builder.UserAllocators.empty())

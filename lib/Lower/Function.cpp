@@ -331,11 +331,18 @@ void Lowering::finish() {
     Unwind = Pad.OuterUnwind;
     place(Pad.Pad);
     Register Live = NextRegister;
-    perhaps([&] {
-      destroy(Pad.Member ? member(ThisRegister, *Pad.Member)
-                         : localAddress(Pad.Local),
-              Pad.Type);
-    });
+    // An address may stand for many elements of an array.
+    if (Pad.HoldsAddress)
+      repeatedly([&] {
+        destroy(produce(Op::Load, {localAddress(Pad.Local)}, PointerSize),
+                Pad.Type);
+      });
+    else
+      perhaps([&] {
+        destroy(Pad.Member ? member(ThisRegister, *Pad.Member)
+                           : localAddress(Pad.Local),
+                Pad.Type);
+      });
     emit(Op::Throw);
     NextRegister = Live;
   }
@@ -377,7 +384,7 @@ void Lowering::lowerInitializers(const CXXConstructorDecl &Constructor) {
     else
       Initialize();
     if (!Initializer->isAnyMemberInitializer() && !Output.System)
-      mayAbandon(ThisRegister, Type);
+      mayAbandon(Address, Type);
     NextRegister = Live;
     // If the constructor throws, the members that it has made are destroyed.
     if (const FieldDecl *Field = Initializer->getMember();
@@ -405,6 +412,12 @@ void Lowering::installVtable(const CXXRecordDecl &Class) {
           Methods.push_back(functionAddress(*Final.Method));
   emit(Op::Store, {vtable(ThisRegister), produce(Op::Either, Methods)},
        PointerSize);
+  // Its virtual destructor calls it for whoever deletes a base.
+  if (const CXXDestructorDecl *Destructor = Class.getDestructor();
+      Destructor && Destructor->isVirtual() &&
+      Destructor->getOperatorDelete() &&
+      !Source.isPlatform(*Destructor->getOperatorDelete()))
+    Builder.exposeCallbacks(*Destructor->getOperatorDelete());
   // A second vtable would need its methods to adjust `this`.
   if (Class.getNumVBases() > 0 ||
       llvm::count_if(Class.bases(), [](const CXXBaseSpecifier &Base) {
@@ -464,9 +477,17 @@ void Lowering::checkLinkage(const ValueDecl &Named) {
               "', which the linker may bind to another definition");
 }
 
+void Lowering::noteIndirectUse(StringRef Function) {
+  Behaviour Effect = apiModel(Function).value_or(ApiModel()).Effect;
+  if (Effect == Behaviour::NamesKernel)
+    cause(Event::KernelLookup, Function);
+  else if (Effect == Behaviour::Map)
+    cause(Event::Remapping, Function);
+}
+
 Register Lowering::functionAddress(const FunctionDecl &Callee) {
-  if (Builder.modelOf(Callee) && findsKernelsByName(Callee.getNameAsString()))
-    cause(Event::KernelLookup, Callee.getName());
+  if (Builder.modelOf(Callee))
+    noteIndirectUse(Callee.getNameAsString());
   checkLinkage(Callee);
   // The proof does not run a library's kernels.
   if (Callee.hasAttr<CUDAGlobalAttr>() &&

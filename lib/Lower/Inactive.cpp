@@ -19,9 +19,14 @@ bool Lowering::lowerMentions(SourceLocation Place) {
   if (Pending.empty() || Place.isInvalid())
     return false;
   unsigned Offset = Source.extent(Place).Begin;
+  ArrayRef<Mention> Due = Pending.take_while(
+      [&](const Mention &Each) { return Each.ActsAt <= Offset; });
+  Pending = Pending.drop_front(Due.size());
   bool NamedVariable = false;
-  while (!Pending.empty() && Pending.front().ActsAt <= Offset)
-    NamedVariable |= lowerMention(Pending.consume_front());
+  for (const Mention &Found : Due)
+    NamedVariable |= lowerMention(Found);
+  for (const Mention &Found : Due)
+    followSkippedLaunch(Found);
   return NamedVariable;
 }
 
@@ -38,6 +43,8 @@ void Lowering::lowerMentionedCall(const Mention &Found) {
   std::optional<ApiModel> Model =
       OwnFunction || Builder.Named.contains(Found.Identifier) ? std::nullopt
                                                               : apiModel(Word);
+  if (!Model && FromDevice && followSkippedCall(Found))
+    return;
   if (!Model || Model->Causes)
     cause(Model ? *Model->Causes : Event::Unrecognised, Description);
   // On the device, these change what they are given.
@@ -81,7 +88,6 @@ bool Lowering::lowerMentionedVariable(const Mention &Found,
                                       const VarDecl &Variable) {
   QualType Type = Variable.getType().getNonReferenceType();
   QualType Element(Type->getPointeeOrArrayElementType(), 0);
-
   if (Found.Harmless &&
       (FromDevice || Element == Type || !mayHoldAddresses(Element, Context))) {
     if (FromDevice && Type->isPointerType())
@@ -103,6 +109,16 @@ bool Lowering::lowerMentionedVariable(const Mention &Found,
   if (!FromDevice)
     for (const FunctionDecl *Operator : operatorsOn(Element, Builder.Named))
       escape(functionAddress(*Operator));
+  if (!FromDevice && !InDiscarded && Variable.getType()->isPointerType() &&
+      Builder.Callees.onlyReads(Found)) {
+    escape(produce(Op::Load, {variableAddress(Variable)}, PointerSize),
+           /*ByName=*/true);
+    return true;
+  }
+  // No summary lists a discarded branch's names, as it does those of skipped
+  // text.
+  if (InDiscarded && Found.Replaced)
+    Builder.Layouts.disownTargets(Type);
   // Without `&` or a call, which stops the proof, a number can only be
   // assigned.
   if (FromDevice && Found.Acts && !Found.TakesAddresses &&
@@ -328,10 +344,12 @@ void Lowering::lowerReplacement(const FunctionDecl &Definition) {
   });
 }
 
-void Lowering::lowerDiscarded(const Span &Text) {
+void Lowering::lowerDiscarded(const Span &Text, Certainty Holds) {
   SaveAndRestore Discarding(InDiscarded, true);
   for (const Mention &Found : Source.Inactive.asIfSkipped(Text)) {
     lowerMention(Found);
+    if (Holds == Certainty::PerBuild || InstancesVary)
+      Builder.CalledElsewhere.insert(Found.Identifier);
     SaveAndRestore Live(NextRegister);
     SaveAndRestore Inactive(Skipped, std::optional(Found.Where));
     for (const FunctionDecl *Named : llvm::make_second_range(
@@ -351,6 +369,23 @@ void Lowering::perhapsUnless(Certainty Holds,
   place(Past);
 }
 
+/// That of its class or its namespace, whatever the template's arguments.
+static std::string scopeOf(const FunctionDecl &Function) {
+  const auto *Scope = dyn_cast<NamedDecl>(Function.getDeclContext());
+  return Scope ? plainName(*Scope) : "";
+}
+
+void Lowering::exposeNamesakes(const FunctionDecl &Callee) {
+  Name Identifier(Callee.getNameAsString());
+  Builder.CalledElsewhere.insert(Identifier);
+  for (const FunctionDecl *Other : llvm::make_second_range(
+           llvm::make_range(Builder.Named.equal_range(Identifier))))
+    if (!declaresSameEntity(&writtenFunction(*Other),
+                            &writtenFunction(Callee)) &&
+        scopeOf(*Other) == scopeOf(Callee))
+      escape(functionAddress(*Other));
+}
+
 void Lowering::lowerOpenCall(const Call &Made, Certainty Closed) {
   const std::string Where =
       Closed == Certainty::PerBuild
@@ -366,6 +401,8 @@ void Lowering::lowerOpenCall(const Call &Made, Certainty Closed) {
       emit(Op::Escape, {Made.This}).ByName = Closed == Certainty::PerInstance &&
                                              Made.Callee &&
                                              keepsItsBuffers(*Made.Callee);
+    if (Closed == Certainty::PerBuild && Made.Callee && !FromDevice)
+      exposeNamesakes(*Made.Callee);
     // The other function may take a reference where this one takes a copy.
     for (const Expr *Argument : Made.Arguments)
       if (const Expr *Written = Argument->IgnoreUnlessSpelledInSource();

@@ -1,4 +1,5 @@
 #include "Lower/Layouts.h"
+#include "Analysis/Api.h"
 #include "Analysis/Functions.h"
 #include "Analysis/Redirection.h"
 #include "Analysis/Syntax.h"
@@ -10,31 +11,60 @@ using namespace clang;
 
 namespace cuahead {
 
+bool pointsToNumbers(QualType Type, const ASTContext &Context) {
+  return Type->isObjectPointerType() &&
+         !mayHoldAddresses(Type->getPointeeType(), Context);
+}
+
 static bool leadsToPointers(QualType Type) {
   return !Type->getPointeeType().isNull() &&
          !Type->getPointeeType()->isDependentType() &&
          holdsPointers(Type->getPointeeType());
 }
 
-static bool isRawPointer(const FieldDecl *Field) {
-  return Field->getType()->getBaseElementTypeUnsafe()->isPointerType();
+static bool isCopiedByMembers(const CXXRecordDecl &Class) {
+  if (!Class.hasUserDeclaredMoveOperation() &&
+      (Class.hasSimpleCopyConstructor() || Class.hasSimpleCopyAssignment()))
+    return true;
+  return llvm::any_of(Class.methods(), [](const CXXMethodDecl *Method) {
+    const auto *Constructor = dyn_cast<CXXConstructorDecl>(Method);
+    return Method->isDefaulted() && !Method->isDeleted() &&
+           (Constructor ? Constructor->isCopyConstructor()
+                        : Method->isCopyAssignmentOperator());
+  });
 }
 
-/// Whether assigning one object to another is a sound way to share their
-/// buffers.
-static bool sharesWhenCopied(const CXXRecordDecl &Class) {
-  auto IsOwn = [](const CXXMethodDecl *Method) {
-    return Method->isDeleted() || Method->isUserProvided();
-  };
-  if (llvm::any_of(Class.methods(), [&](const CXXMethodDecl *Method) {
-        return IsOwn(Method) && (isa<CXXDestructorDecl>(Method) ||
-                                 Method->isCopyAssignmentOperator());
-      }))
-    return false;
-  return llvm::any_of(Class.fields(), [](const FieldDecl *Field) {
-    const CXXRecordDecl *Inner = Field->getType()->getAsCXXRecordDecl();
-    return isRawPointer(Field) || (Inner && Inner->getName() == "shared_ptr");
-  });
+/// Whether a copy has the original's pointers, by no code of the user's.
+static bool copiesPointers(QualType Type, const SourceText &Source) {
+  const CXXRecordDecl *Class =
+      Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!Class || !Class->hasDefinition())
+    return holdsPointers(Type);
+  if (!Source.isSystem(*Class))
+    return isCopiedByMembers(*Class) &&
+           (llvm::any_of(Class->bases(),
+                         [&](const CXXBaseSpecifier &Base) {
+                           return copiesPointers(Base.getType(), Source);
+                         }) ||
+            llvm::any_of(Class->fields(), [&](const FieldDecl *Field) {
+              return copiesPointers(Field->getType(), Source);
+            }));
+  if (Class->getName() == "shared_ptr" || Class->isTriviallyCopyable())
+    return holdsPointers(Type);
+  const auto *Container = dyn_cast<ClassTemplateSpecializationDecl>(Class);
+  return Container &&
+         llvm::any_of(Container->getTemplateArgs().asArray(),
+                      [&](const TemplateArgument &Each) {
+                        if (Each.getKind() != TemplateArgument::Type)
+                          return false;
+                        const CXXRecordDecl *Element =
+                            Each.getAsType()->getAsCXXRecordDecl();
+                        return (!Element ||
+                                (Element->hasDefinition() &&
+                                 (Element->isTriviallyCopyable() ||
+                                  Element->getName() == "shared_ptr"))) &&
+                               holdsPointers(Each.getAsType());
+                      });
 }
 
 ClassLayouts::ClassLayouts(const SourceText &Source)
@@ -54,7 +84,10 @@ int ClassLayouts::partFor(const FieldDecl &Field) {
             .Class = keyOf(*Field.getParent()),
             .Spelling = Name(Field.getName()),
             .Offset = fieldOffset(Field),
-            .HoldsPointers = holdsPointers(Type)};
+            .HoldsPointers = holdsPointers(Type),
+            .PointsToNumbers = pointsToNumbers(Type, Context),
+            .OnlyInNodes =
+                Source.isPlatform(Field) && isListElement(plainName(Field))};
   if (Type->isReferenceType())
     Made.Size = PointerSize;
   else if (Field.isBitField())
@@ -130,11 +163,13 @@ Name ClassLayouts::keyOf(const RecordDecl &Record) {
         Function && !Function->hasBody())
       Made.MissingMethods[linkageSymbol(*Function)] =
           Name(Function->getNameAsString());
-  // Skipped text may call these two without a trace in its tokens.
-  if (Made.Owns && sharesWhenCopied(*Whole))
-    Made.MissingMethods[Name(Made.Key.str() + "=")] = Name("operator=");
+  Made.CopiesPointers =
+      copiesPointers(Source.Context.getCanonicalTagType(Whole), Source);
+  // Braces fill its members without their names.
   if (Made.Owns && Whole->isAggregate() &&
-      llvm::any_of(Whole->fields(), isRawPointer))
+      llvm::any_of(Whole->fields(), [](const FieldDecl *Field) {
+        return Field->getType()->getBaseElementTypeUnsafe()->isPointerType();
+      }))
     Made.MissingMethods[Name(Made.Key.str() + "{}")] = Made.Identifier;
   return Classes.try_emplace(Made.Key, Made).first->first;
 }
@@ -157,9 +192,8 @@ void ClassLayouts::addClassesIn(QualType Type, std::vector<Name> &Found) {
 }
 
 void ClassLayouts::disown(const RecordDecl &Record) {
-  // It is as if a function that is defined nowhere knew it.
   if (Name Key = keyOf(Record))
-    Classes.at(Key).KnownTo.insert(Name("."));
+    Classes.at(Key).Disowned = true;
 }
 
 void ClassLayouts::disownWithin(const CXXRecordDecl &Wrapper) {
@@ -175,6 +209,20 @@ void ClassLayouts::disownWithin(const CXXRecordDecl &Wrapper) {
     Visit(Base.getType());
   for (const FieldDecl *Field : Wrapper.fields())
     Visit(Field->getType());
+}
+
+void ClassLayouts::disownTargets(QualType Parameter) {
+  QualType Type(Parameter->getBaseElementTypeUnsafe(), 0);
+  if (const RecordDecl *Record = Type->getAsRecordDecl();
+      Record && Record->isCompleteDefinition()) {
+    for (const FieldDecl *Field : Record->fields())
+      disownTargets(Field->getType());
+    return;
+  }
+  std::vector<Name> Targets;
+  addClassesIn(Type, Targets);
+  for (Name Key : Targets)
+    Classes.at(Key).Disowned = true;
 }
 
 void ClassLayouts::noteUndefined(const FunctionDecl &Callee) {

@@ -12,6 +12,8 @@ inline int64_t fieldOffset(const clang::ValueDecl &Field) {
   return static_cast<int64_t>(Field.getASTContext().getFieldOffset(&Field) / 8);
 }
 
+bool pointsToNumbers(clang::QualType Type, const clang::ASTContext &Context);
+
 class ClassLayouts {
 public:
   explicit ClassLayouts(const SourceText &Source);
@@ -31,6 +33,8 @@ public:
   void disown(const clang::RecordDecl &Record);
   /// The same, for the classes within a library's that is copied as bytes.
   void disownWithin(const clang::CXXRecordDecl &Wrapper);
+  /// The same, for those that a kernel's parameter points to.
+  void disownTargets(clang::QualType Parameter);
 
   std::vector<Part> Parts;
   std::map<Name, Class> Classes;

@@ -1,5 +1,6 @@
 // Calls of the functions that Api.cpp describes.
 #include "Analysis/Constants.h"
+#include "Analysis/Mappings.h"
 #include "Lower/Lowering.h"
 #include "llvm/Support/Regex.h"
 
@@ -44,12 +45,12 @@ static int64_t reachedBytes(const Expr *Argument, const ASTContext &Context,
   return 0;
 }
 
-/// As `emplace_back` does, from arguments of any type.
-static bool constructsUsersClass(const FunctionDecl &Callee,
-                                 const SourceText &Source) {
+/// Whether it is a method of a container of the user's objects.
+static bool holdsUsersClass(const FunctionDecl &Callee,
+                            const SourceText &Source) {
   const auto *Owner =
       dyn_cast<ClassTemplateSpecializationDecl>(Callee.getDeclContext());
-  return Owner && Callee.getPrimaryTemplate() &&
+  return Owner &&
          llvm::any_of(Owner->getTemplateArgs().asArray(),
                       [&](const TemplateArgument &Each) {
                         const CXXRecordDecl *Class =
@@ -139,8 +140,8 @@ void Lowering::borrowArgument(const Call &Made, const ApiModel &Model,
           !mayHoldAddresses(Element, Context);
   }
   // The constructor of an element may keep a reference to its argument.
-  if (Owning && Argument->isGLValue() &&
-      constructsUsersClass(*Made.Callee, Source))
+  if (Owning && Argument->isGLValue() && Made.Callee->getPrimaryTemplate() &&
+      holdsUsersClass(*Made.Callee, Source))
     escape(Value);
   if (const auto *Class = Object->getAsCXXRecordDecl();
       FromDevice && Class && holdsPointers(Object) &&
@@ -178,6 +179,10 @@ Register Lowering::borrow(const Call &Made, const ApiModel &Model,
     mayThrow();
     Sources.clear();
   }
+  if (!FromDevice && (Model.Effect == Behaviour::Container
+                          ? holdsUsersClass(*Made.Callee, Source)
+                          : mayAwaitCallbacks(plainName(*Made.Callee))))
+    cause(Event::Callback, Made.Callee->getNameAsString());
   // A status or a count is no address.
   QualType Result = Made.Callee->getReturnType();
   if (Result->isEnumeralType() || Result->isFloatingType() ||
@@ -210,6 +215,7 @@ Register Lowering::lowerTorchArithmetic(const Call &Made) {
 }
 
 void Lowering::release(Register Address) {
+  Output.Frees = true;
   if (FromDevice)
     emit(Op::Fill, {Address, NoRegister});
 }
@@ -259,6 +265,29 @@ bool Lowering::lowerRelaxedUpdate(const Call &Made) {
   return true;
 }
 
+/// Any link of any node that can be reached may come to lead to any other.
+void Lowering::relink(const Call &Made) {
+  const CXXRecordDecl &Node = *cast<CXXMethodDecl>(Made.Callee)->getParent();
+  Registers Given = Made.Values;
+  if (Made.Callee->isCXXInstanceMember())
+    Given.push_back(Made.This);
+  Register Reached = produce(Op::Either, Given);
+  repeatedly([&] {
+    for (const FieldDecl *Link : Node.fields()) {
+      Register Address = member(Reached, *Link);
+      Register Next = produce(Op::Load, {Address}, PointerSize);
+      last().YieldsAddress = true;
+      emit(Op::Either, {Reached, Next}).Result = Reached;
+      emit(Op::Store, {Address, Reached}, PointerSize);
+    }
+  });
+}
+
+bool Lowering::mapsNewMemory(const Call &Made) const {
+  constexpr size_t Handle = 3;
+  return Current && isOnlyMapping(*Made.Site, *Made.Arguments[Handle], code());
+}
+
 /// Whether a format may hold `%n`, which writes through its argument.
 static bool mayCountOutput(ArrayRef<const Expr *> Arguments) {
   static const llvm::Regex Counts("%[^%a-zA-Z]*[hljzt]*n");
@@ -268,12 +297,18 @@ static bool mayCountOutput(ArrayRef<const Expr *> Arguments) {
 }
 
 Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
-  if (Model.Causes) {
-    // A grid that meets lets in no writes but its own, as a block does.
-    bool WithinGrid =
-        plainName(*Made.Callee) == "cooperative_groups::grid_group::sync";
-    cause(WithinGrid ? Event::Barrier : *Model.Causes,
+  if (Model.Causes &&
+      (Model.Effect != Behaviour::Map || !mapsNewMemory(Made))) {
+    // A grid or a cluster that meets lets in no writes but the grid's own, as a
+    // block does.
+    std::string Plain = plainName(*Made.Callee);
+    bool OfGrid = Plain == "cooperative_groups::grid_group::sync";
+    cause(OfGrid || Plain == "cooperative_groups::cluster_group::sync"
+              ? Event::Barrier
+              : *Model.Causes,
           Made.Callee->getNameAsString());
+    if (OfGrid)
+      cause(Event::GridBarrier, Made.Callee->getName());
     // Another thread may receive the operands.
     if (Model.Effect == Behaviour::Pure && Model.Causes == Event::Barrier)
       for (Register Value : Made.Values)
@@ -313,6 +348,11 @@ Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
     return allocate(Made, Storage::Device, 0);
   case Behaviour::DeviceResult:
     return allocate(Made, Storage::Device, std::nullopt);
+  case Behaviour::ReservedOut:
+    return allocate(Made, Storage::Reserved, 0);
+  case Behaviour::Relink:
+    relink(Made);
+    return NoRegister;
   case Behaviour::HostOut:
     return allocate(Made, Storage::Host, 0);
   case Behaviour::HostResult:
@@ -383,6 +423,7 @@ Register Lowering::lowerApi(const Call &Made, const ApiModel &Model) {
   case Behaviour::Unfollowable:
     cause(Event::Untraceable, Made.Callee->getName());
     break;
+  case Behaviour::Map:
   case Behaviour::Opaque:
     break;
   }

@@ -87,6 +87,8 @@ private:
   void finish();
   Register thisPointer();
   void checkLinkage(const clang::ValueDecl &Named);
+  /// Of a function of the driver's, by its address or by its name as text.
+  void noteIndirectUse(llvm::StringRef Function);
   Register functionAddress(const clang::FunctionDecl &Callee);
   Register globalAddress(const clang::VarDecl &Global);
   Register variableAddress(const clang::ValueDecl &Declaration);
@@ -161,12 +163,15 @@ private:
   void destroy(Register Address, clang::QualType Type, bool Virtual = false);
   void copyObject(Register To, Register From, const clang::Expr *Original,
                   clang::QualType Type);
+  /// An unknown address stands for an owner's objects only as that class.
+  void copyOwnersWithin(Register To, Register From, const clang::Expr *Original,
+                        const clang::CXXRecordDecl &Class);
   void forEachElement(Register Address, clang::QualType Type,
                       llvm::function_ref<void(Register)> Lower,
                       bool Backwards = false);
   /// If making the rest of an object throws, the part that is made is
   /// destroyed.
-  void mayAbandon(Register Whole, clang::QualType Part);
+  void mayAbandon(Register Address, clang::QualType Part);
   Register lowerNew(const clang::CXXNewExpr &New);
 
   // Calls (Call.cpp, Library.cpp, Thrust.cpp, Asm.cpp).
@@ -195,6 +200,8 @@ private:
   Register byteCountOf(const Call &Made, const ApiModel &Model);
   /// On the device it counts as a write, so that no read moves past it.
   void release(Register Address);
+  void relink(const Call &Made);
+  bool mapsNewMemory(const Call &Made) const;
   void lowerAtomic(const Call &Made);
   /// libcu++'s `fetch_add` and its kin, where they are as `atomicAdd`.
   bool lowerRelaxedUpdate(const Call &Made);
@@ -220,9 +227,11 @@ private:
   void lowerMentionedCall(const Mention &Found);
   bool lowerMentionedVariable(const Mention &Found,
                               const clang::VarDecl &Variable);
-  void lowerDiscarded(const Span &Text);
+  void lowerDiscarded(const Span &Text, Certainty Holds);
   /// What runs only in the builds or instances for which such a fact fails.
   void perhapsUnless(Certainty Holds, llvm::function_ref<void()> Lower);
+  /// The overloads and specialisations that another build may choose instead.
+  void exposeNamesakes(const clang::FunctionDecl &Callee);
   void lowerOpenCall(const Call &Made, Certainty Closed);
   /// Whether another build may put something else in a part of the text.
   bool mayBeOtherText(clang::SourceRange Tokens) const;
@@ -247,6 +256,16 @@ private:
   void lowerReplacement(const clang::FunctionDecl &Definition);
   void distrustDefault(const clang::CXXDefaultInitExpr &Default);
   void distrustIfMentioned(const clang::VarDecl &Variable);
+
+  // Calls in skipped text (SkippedCalls.cpp).
+  /// On the device; whether the call is known to be of functions that take only
+  /// values.
+  bool followSkippedCall(const Mention &Found);
+  /// After every other mention of its text, as a loop there may put those
+  /// first.
+  void followSkippedLaunch(const Mention &Found);
+  /// Null unless the name can mean only that variable.
+  const clang::VarDecl *onlyPointerNamed(Name Identifier) const;
 
   ModuleBuilder &Builder;
   const SourceText &Source;
@@ -273,6 +292,8 @@ private:
     bool Temporary;
     int Pad, OuterUnwind;
     const clang::FieldDecl *Member = nullptr;
+    /// The local is not the object, but points to it.
+    bool HoldsAddress = false;
   };
   std::vector<Cleanup> Cleanups, Pads;
   struct Exit {
@@ -304,7 +325,6 @@ private:
   std::map<Name, Location> MentionedEarly;
   /// While set, instructions stand for this skipped token.
   std::optional<Location> Skipped;
-
   Location LastSkipped;
   /// The token is of a discarded branch, whose names no summary lists.
   bool InDiscarded = false;

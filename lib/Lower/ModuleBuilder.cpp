@@ -83,12 +83,14 @@ bool hasOtherRestrict(const FunctionDecl &Definition,
 
 Role roleOf(const FunctionDecl &Function) {
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
-    return Constructor->isCopyOrMoveConstructor() ? Role::CopyOrMove
-                                                  : Role::Constructor;
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
-      Method && (Method->isCopyAssignmentOperator() ||
-                 Method->isMoveAssignmentOperator()))
-    return Role::CopyOrMove;
+    return Constructor->isCopyConstructor()   ? Role::CopyConstructor
+           : Constructor->isMoveConstructor() ? Role::MoveConstructor
+                                              : Role::Constructor;
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+  if (Method && Method->isCopyAssignmentOperator())
+    return Role::CopyAssignment;
+  if (Method && Method->isMoveAssignmentOperator())
+    return Role::MoveAssignment;
   return isa<CXXDestructorDecl>(Function) ? Role::Destructor : Role::Plain;
 }
 
@@ -144,6 +146,7 @@ Function ModuleBuilder::describe(const FunctionDecl &Definition) {
   if (Method && Method->isInstance())
     Described.Class = Layouts.keyOf(*Method->getParent());
   Described.Serves = roleOf(Definition);
+  Described.Defaulted = Definition.isDefaulted();
   if (!Described.System) {
     Described.Takes = arityOf(Definition);
     Described.Visibility = reachOf(writtenFunction(Definition), Source);
@@ -169,6 +172,8 @@ Function ModuleBuilder::describe(const FunctionDecl &Definition) {
     Described.Parameters.push_back(
         {Spelling, sizeOf(Type, Context), isAggregate(Type),
          Type->isPointerType() || Type->isReferenceType()});
+    if (Described.Kernel)
+      Layouts.disownTargets(Type);
     if (Described.Kernel || (Described.OnDevice && !Described.System))
       findRoots(Type,
                 {Spelling, Source.locate(Place),
@@ -327,7 +332,8 @@ Module ModuleBuilder::build(const UserDeclarations &Declared) {
                          std::make_move_iterator(Functions.end()));
   for (const VarDecl *Global : Declared.Globals)
     Built.Globals.push_back(
-        {symbolOf(*Global), Name(Global->getName()), reachOf(*Global, Source)});
+        {symbolOf(*Global), Name(Global->getName()), reachOf(*Global, Source),
+         pointsToNumbers(Global->getType(), Source.Context)});
   Built.Parts = std::move(Layouts.Parts);
   llvm::append_range(Built.Classes, llvm::make_second_range(Layouts.Classes));
   return Built;

@@ -5,6 +5,7 @@
 #include "Analysis/Callees.h"
 #include "Analysis/Functions.h"
 #include "Analysis/Inactive.h"
+#include "Analysis/SkippedCallees.h"
 #include "Lower/Layouts.h"
 #include "Model/Policy.h"
 #include <deque>
@@ -14,8 +15,9 @@ namespace cuahead {
 class ModuleBuilder {
 public:
   ModuleBuilder(const SourceText &Source, const Allocators &UserAllocators,
-                const VaryingTemplates &Varying, Name Unit)
-      : Source(Source), UserAllocators(UserAllocators),
+                const VaryingTemplates &Varying, const SkippedCallees &Callees,
+                Name Unit)
+      : Source(Source), UserAllocators(UserAllocators), Callees(Callees),
         Indexed(Source, /*InstancesKnown=*/true, Varying), Layouts(Source),
         Unit(Unit) {}
 
@@ -35,11 +37,16 @@ public:
 
   const SourceText &Source;
   const Allocators &UserAllocators;
+  const SkippedCallees &Callees;
   Bodies Indexed;
   ClassLayouts Layouts;
   /// The user's functions, by identifier.
   std::multimap<Name, const clang::FunctionDecl *> Named;
   std::multimap<Name, const clang::VarDecl *> GlobalsNamed;
+  /// The launches in skipped text that the module has as instructions.
+  std::set<Location> FollowedLaunches;
+  /// The functions that compiled text calls only in another build.
+  std::set<Name> CalledElsewhere;
 
 private:
   Function describe(const clang::FunctionDecl &Definition);

@@ -47,6 +47,32 @@ void Lowering::copyObject(Register To, Register From, const Expr *Original,
     Builder.Layouts.disownWithin(*Class);
   Copy.Polled = Polling;
   Copy.Volatile = Original->getType().isVolatileQualified();
+  if (Copy.Class && !FromDevice)
+    copyOwnersWithin(To, From, Original, *Class);
+}
+
+void Lowering::copyOwnersWithin(Register To, Register From,
+                                const Expr *Original,
+                                const CXXRecordDecl &Class) {
+  SaveAndRestore Live(NextRegister);
+  for (const CXXBaseSpecifier &Base : Class.bases())
+    if (Base.getType().isDestructedType())
+      copyObject(baseAddress(To, Class, Base), baseAddress(From, Class, Base),
+                 Original, Base.getType());
+  for (const FieldDecl *Field : Class.fields()) {
+    QualType Type = Field->getType(),
+             Element = Context.getBaseElementType(Type);
+    if (!Type.isDestructedType())
+      continue;
+    Register Target = member(To, *Field), Origin = member(From, *Field);
+    if (Type->isArrayType()) {
+      Target = indexed(Target, NoRegister, size(Element),
+                       size(Type) / size(Element));
+      Origin = indexed(Origin, NoRegister, size(Element),
+                       size(Type) / size(Element));
+    }
+    copyObject(Target, Origin, Original, Element);
+  }
 }
 
 void Lowering::forEachElement(Register Address, QualType Type,
@@ -69,17 +95,22 @@ void Lowering::forEachElement(Register Address, QualType Type,
   branch(Again);
 }
 
-void Lowering::mayAbandon(Register Whole, QualType Part) {
+void Lowering::mayAbandon(Register Address, QualType Part) {
   const CXXRecordDecl *Class =
       Context.getBaseElementType(Part)->getAsCXXRecordDecl();
   if (FromDevice || !Class || !Class->hasNonTrivialDestructor() ||
       !Class->getDestructor())
     return;
-  Builder.exposeCallbacks(*Class->getDestructor());
-  perhaps([&] {
-    escape(Whole, /*ByName=*/true);
-    emit(Op::Throw);
-  });
+  Pads.push_back({.Local = Locals,
+                  .Type = Part,
+                  .Pad = newLabel(),
+                  .OuterUnwind = Unwind,
+                  .HoldsAddress = true});
+  emit(Op::Store, {newLocal(), Address}, PointerSize);
+  // With no type, it is not destroyed when its scope ends.
+  Cleanups.push_back({.OuterUnwind = Unwind});
+  Unwind = Pads.back().Pad;
+  mayThrow();
 }
 
 void Lowering::initializeAggregate(Register Address, const Expr *Value) {
@@ -112,7 +143,7 @@ void Lowering::initializeAggregate(Register Address, const Expr *Value) {
     forEachElement(Address, Type, [&](Register Element) {
       construct(Element, *Construct);
       if (Type->isArrayType())
-        mayAbandon(Address, Type);
+        mayAbandon(Element, Context.getBaseElementType(Type));
     });
   } else if (const auto *Base = dyn_cast<CXXInheritedCtorInitExpr>(Value)) {
     Call Forward{.Callee = Base->getConstructor(), .This = Address};
@@ -177,7 +208,7 @@ void Lowering::initializeList(Register Address, QualType Type,
       return;
     initialize(At, Value, Part);
     if (Value != Last)
-      mayAbandon(Address, Part);
+      mayAbandon(At, Part);
   };
   if (const ArrayType *Array = Context.getAsArrayType(Type)) {
     QualType Part = Array->getElementType();

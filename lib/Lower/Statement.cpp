@@ -265,7 +265,7 @@ void Lowering::lowerIf(const IfStmt &If) {
   std::optional<Span> Left = discardedBranch(If, Source);
   auto Branch = [&](bool Taken) {
     if (Left && Taken != (*Known != 0))
-      lowerDiscarded(*Left);
+      lowerDiscarded(*Left, Holds);
     else
       statement(Taken ? If.getThen() : If.getElse());
   };
@@ -338,6 +338,15 @@ void Lowering::lowerSwitch(const SwitchStmt &Switch) {
   place(Break.Label);
 }
 
+static bool alwaysRethrows(const CXXTryStmt &Try) {
+  return llvm::all_of(llvm::seq(Try.getNumHandlers()), [&](unsigned Index) {
+    const auto *Block =
+        cast<CompoundStmt>(Try.getHandler(Index)->getHandlerBlock());
+    return !Block->body_empty() && isa<CXXThrowExpr>(Block->body_back()) &&
+           !findFirst<ReturnStmt>(Block);
+  });
+}
+
 void Lowering::lowerTry(const CXXTryStmt &Try) {
   int Handlers = newLabel(), End = newLabel();
   {
@@ -350,6 +359,7 @@ void Lowering::lowerTry(const CXXTryStmt &Try) {
   jump(End);
   place(Handlers);
   last().Kind = Op::Catch;
+  last().Rethrows = alwaysRethrows(Try);
   for (unsigned Index = 0; Index < Try.getNumHandlers(); ++Index)
     perhaps([&] {
       const CXXCatchStmt *Handler = Try.getHandler(Index);

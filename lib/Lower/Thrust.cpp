@@ -40,6 +40,21 @@ Kind kindOf(QualType Type) {
              : Kind::Other;
 }
 
+/// Such as `it + n`, where the operator is no method.
+bool isIteratorArithmetic(const FunctionDecl &Callee) {
+  auto IsHandle = [](const ParmVarDecl *Each) {
+    return kindOf(Each->getType()) == Kind::Handle;
+  };
+  return !isa<CXXMethodDecl>(Callee) &&
+         llvm::is_contained(
+             {OO_Plus, OO_Minus, OO_EqualEqual, OO_ExclaimEqual, OO_Less},
+             Callee.getOverloadedOperator()) &&
+         llvm::any_of(Callee.parameters(), IsHandle) &&
+         llvm::all_of(Callee.parameters(), [&](const ParmVarDecl *Each) {
+           return IsHandle(Each) || Each->getType()->isIntegerType();
+         });
+}
+
 bool isHostVector(QualType Type) {
   const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
       Type->getAsCXXRecordDecl());
@@ -73,14 +88,40 @@ std::optional<Register> Lowering::lowerThrust(const Call &Made) {
            kindOf(Made.Arguments[Index]->getType()) == Kind::Vector;
   };
 
-  if (Last == "swap" && (Self == Kind::Vector || IsVector(0))) {
+  // Swapping two references swaps what they refer to.
+  bool SwapsIterators =
+      !Method && Made.Arguments.size() == 2 &&
+      llvm::all_of(Made.Arguments, [](const Expr *Each) {
+        return Each->isLValue() && kindOf(Each->getType()) == Kind::Handle &&
+               !Each->getType()->getAsCXXRecordDecl()->getName().ends_with(
+                   "reference");
+      });
+  if (Last == "swap" &&
+      (Self == Kind::Vector || IsVector(0) || SwapsIterators)) {
     emit(Op::Swap,
          {Method ? Made.This : Made.Values.front(), Made.Values.back()});
     return NoRegister;
   }
+  if (Plain == "thrust::device_malloc") {
+    mayThrow();
+    Hold(Made.Into, newObject(Storage::Device));
+    return NoRegister;
+  }
+  // These copy what they take by reference, and leave it as it was.
+  if (Plain == "thrust::make_tuple" || Plain == "cuda::std::make_tuple") {
+    for (auto [Argument, Value] : llvm::zip(Made.Arguments, Made.Values))
+      escape(Argument->isGLValue() &&
+                     (kindOf(Argument->getType()) == Kind::Handle ||
+                      Argument->getType()->isPointerType())
+                 ? Buffer(Value)
+                 : Value);
+    Builder.exposeCallbacks(*Made.Callee);
+    mayThrow();
+    return unknownResult(Made, {});
+  }
   bool Converts = Plain == "thrust::raw_pointer_cast" ||
                   Plain == "thrust::device_pointer_cast";
-  if (Self == Kind::Other && !Converts)
+  if (Self == Kind::Other && !Converts && !isIteratorArithmetic(*Made.Callee))
     return std::nullopt;
 
   bool Constructs = isa<CXXConstructorDecl>(Made.Callee);

@@ -84,6 +84,8 @@ StringRef spelling(Storage Space) {
     return "host";
   case Storage::Device:
     return "device";
+  case Storage::Reserved:
+    return "reserved";
   case Storage::Shared:
     return "shared";
   case Storage::Constant:
@@ -148,6 +150,14 @@ StringRef spelling(Event What) {
     return "unrecognised";
   case Event::Untraceable:
     return "untraceable";
+  case Event::Callback:
+    return "callback";
+  case Event::GridBarrier:
+    return "grid-barrier";
+  case Event::Resumption:
+    return "resumption";
+  case Event::Remapping:
+    return "remapping";
   case Event::Capture:
     return "capture";
   case Event::KernelLookup:

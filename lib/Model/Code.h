@@ -65,6 +65,7 @@ enum class Storage : uint8_t {
   Device,   ///< Global device memory, or memory that host and device share.
   Shared,   ///< `__shared__`.
   Constant, ///< `__constant__`, or a literal.
+  Reserved, ///< Addresses that device memory is mapped to later.
 };
 
 enum class Operator : uint8_t {
@@ -98,6 +99,10 @@ enum class Event : uint8_t {
   Untraceable, ///< Host code whose control flow or launches cannot be followed.
   KernelLookup, ///< The host finds a kernel by its name.
   Capture,      ///< The host records copies, to be made whenever a graph runs.
+  Callback,    ///< A library may run, or wait for, functions that it was given.
+  GridBarrier, ///< A `Barrier` that all the grid's threads meet at.
+  Resumption,  ///< A later call may come back here, as to `setjmp`.
+  Remapping,   ///< Memory may be mapped that has another address already.
 };
 
 /// As dumps print them.
@@ -157,13 +162,17 @@ struct Instruction {
   bool KeepsObject = false;
   /// This branch may go either way, but A says which it is expected to.
   bool Advisory = false;
+  /// This launch is in skipped text.
+  bool OfOtherBuild = false;
+  /// These handlers all end by throwing again.
+  bool Rethrows = false;
 
   CUAHEAD_FIELDS(Kind, Result, Operands, Where, Bytes, ByteCount, Literal,
                  Scale, Extent, Local, Callee, Label, Part, Unwind, Live, Space,
                  Operation, What, Holds, Symbol, Slot, Class, Spelling,
                  AddressText, Signed, Boolean, YieldsAddress, Volatile, Polled,
                  Getter, ArgumentsInArray, Cooperative, OnlyIfCaptured, ByName,
-                 KeepsObject, Advisory)
+                 KeepsObject, Advisory, OfOtherBuild, Rethrows)
 };
 
 struct Parameter {
@@ -233,8 +242,10 @@ struct Arity {
 enum class Role : uint8_t {
   Plain,
   Constructor,
-  CopyOrMove, ///< A constructor or an assignment.
-
+  CopyConstructor,
+  MoveConstructor,
+  CopyAssignment,
+  MoveAssignment,
   Destructor
 };
 
@@ -266,6 +277,10 @@ struct Function {
   bool ComparesPointers = false;
   /// It overrides a virtual method of a library's class.
   bool OverridesLibrary = false;
+  /// It gives memory back to an allocator.
+  bool Frees = false;
+  /// The compiler wrote it.
+  bool Defaulted = false;
   std::vector<Parameter> Parameters;
   std::vector<Root> Roots;
   std::vector<CodeRange> Loops;
@@ -278,14 +293,17 @@ struct Function {
   CUAHEAD_FIELDS(Spelling, Identifier, Symbol, Instance, Slot, Class, Serves,
                  Takes, Where, Visibility, Instantiators, Kernel, OnHost,
                  OnDevice, System, Exposed, AtExit, Optional, HasOtherRestrict,
-                 ComparesPointers, OverridesLibrary, Parameters, Roots, Loops,
-                 Parallel, Slices, Body, Registers, Labels)
+                 ComparesPointers, OverridesLibrary, Frees, Defaulted,
+                 Parameters, Roots, Loops, Parallel, Slices, Body, Registers,
+                 Labels)
 };
 
 struct Variable {
   Name Symbol, Identifier;
   Reach Visibility = Reach::Internal;
-  CUAHEAD_FIELDS(Symbol, Identifier, Visibility)
+  /// It points to numbers, none of which could be an address.
+  bool PointsToNumbers = false;
+  CUAHEAD_FIELDS(Symbol, Identifier, Visibility, PointsToNumbers)
 };
 
 /// A member, a base or the vtable pointer of an object.
@@ -297,11 +315,14 @@ struct Part {
   Name Spelling;
   int64_t Offset = 0, Size = 0, ElementSize = 0;
   bool HoldsPointers = false;
-
+  /// As `Variable::PointsToNumbers`.
+  bool PointsToNumbers = false;
+  /// The element of a list's node, which the list's own head lacks.
+  bool OnlyInNodes = false;
   /// A cast may lead from its address to the whole object.
   bool LeadsToWhole = false;
   CUAHEAD_FIELDS(Is, Class, Spelling, Offset, Size, ElementSize, HoldsPointers,
-                 LeadsToWhole)
+                 PointsToNumbers, OnlyInNodes, LeadsToWhole)
 };
 
 /// One of the user's classes.
@@ -312,6 +333,11 @@ struct Class {
   Reach Visibility = Reach::Internal;
   /// It has a destructor or a vtable, so a copy of its bytes makes no other.
   bool Owns = false;
+  /// Some code reaches its members in a way that names none of them.
+  bool Disowned = false;
+  /// It can be copied member by member, and the copy then has the same
+  /// pointers.
+  bool CopiesPointers = false;
   /// The keys of the classes that its bases and members are, hold or point to.
   std::vector<Name> Parts;
   /// The functions that have it in their types, and no body in the unit.
@@ -319,8 +345,8 @@ struct Class {
   /// By symbol, the identifiers of methods that may redirect its pointers and
   /// that the unit has no code for.
   std::map<Name, Name> MissingMethods;
-  CUAHEAD_FIELDS(Key, Identifier, Visibility, Owns, Parts, KnownTo,
-                 MissingMethods)
+  CUAHEAD_FIELDS(Key, Identifier, Visibility, Owns, Disowned, CopiesPointers,
+                 Parts, KnownTo, MissingMethods)
 };
 
 /// One pass over a translation unit.

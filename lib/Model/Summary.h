@@ -68,7 +68,9 @@ struct Usage {
   std::map<Arity, Location> Calls;
   /// It may be assigned, moved from or swapped: alone, or after `.` or `->`.
   bool ReplacesVariable = false, ReplacesMember = false;
-  CUAHEAD_FIELDS(Calls, ReplacesVariable, ReplacesMember)
+  /// If it is a pointer, more may be done with it than to read its value.
+  bool ReachesPointer = false;
+  CUAHEAD_FIELDS(Calls, ReplacesVariable, ReplacesMember, ReachesPointer)
 };
 
 struct Summary {

@@ -36,6 +36,16 @@ Files respell(const PassRecord &Failed) {
         overwrite(Line, "(__shared__)", "__Shared__");
       if (StringRef(Error.Text).contains("inline assembly string"))
         overwrite(Line, "[^%](%)[a-z]", "");
+      // To nvcc, it is a statement with no effect.
+      if (Error.Text == "builtin functions must be directly called")
+        overwrite(Line, "(__syncthreads)[ \t]*;", "0");
+      // nvcc gives a function the sides that any of its declarations has.
+      if (StringRef(Error.Text)
+              .contains("cannot overload __host__ __device__ function"))
+        overwrite(Line, "(__host__|__device__)", "__Both__");
+      // nvcc ignores it on a class.
+      if (StringRef(Error.Text).starts_with("restrict requires a pointer"))
+        overwrite(Line, "(__restrict__)[ \t]*[*&]", "");
       // nvcc needs no comma between the operands of an asm statement.
       if (Error.Text == "expected ')'")
         overwrite(Line, "\"[=+]?[a-z]\"\\([^()]*\\)( )\"[=+]?[a-z]\"\\(", ",");

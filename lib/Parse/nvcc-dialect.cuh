@@ -43,6 +43,7 @@ extern const __attribute__((device)) dim3 blockDim, gridDim;
 #define __CUDACC_VER__ "__CUDACC_VER__ is no longer supported"
 // See Respell.cpp.
 #define __Shared__ extern __shared__
+#define __Both__ __host__ __device__
 #undef __managed__
 #define __managed__ __attribute__((device))
 #undef __grid_constant__

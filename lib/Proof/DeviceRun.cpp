@@ -1,6 +1,7 @@
 // Runs device code with a separate, opaque buffer behind each pointer it gets.
 #include "Proof/Effects.h"
 #include "Proof/Interpreter.h"
+#include "Proof/Launches.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace cuahead {
@@ -9,6 +10,7 @@ namespace {
 std::string describe(Event What, llvm::StringRef Cause) {
   switch (What) {
   case Event::Barrier:
+  case Event::GridBarrier:
   case Event::Exchange:
     return llvm::formatv("threads synchronise through {0}", Cause);
   case Event::Fence:
@@ -22,6 +24,26 @@ std::string describe(Event What, llvm::StringRef Cause) {
     return llvm::formatv("cuahead cannot tell the effects of {0}", Cause);
   }
 }
+
+/// A read that a loop repeats until its value changes.
+struct Poll {
+  Region Place;
+  Location Where;
+  bool Volatile;
+  /// The whole run, and the loops around it.
+  std::vector<Activity *> UnderWay;
+
+  /// As a solver's loop does, whose grid meets in each round. It waits for no
+  /// one else.
+  bool testsOwnResult() const {
+    return !Volatile && UnderWay.size() > 1 &&
+           llvm::all_of(UnderWay, [&](const Activity *During) {
+             return During->first({Event::GridBarrier}) &&
+                    During->Uses.at(Place).Write;
+           });
+  }
+  bool operator==(const Poll &) const = default;
+};
 
 class DeviceRun : public Interpreter {
 public:
@@ -61,6 +83,13 @@ public:
               PointerSize, Buffer);
     }
     call(Entry, std::move(Now), std::move(Arguments));
+    for (const Poll &Each : Polls)
+      if (!Each.testsOwnResult())
+        for (Activity *During : Each.UnderWay)
+          During->Events.emplace(
+              Event::Wait,
+              Reason{Each.Where,
+                     describe(Event::Wait, "a loop that polls memory")});
     if (Exhausted)
       Found.Whole.Events.emplace(Event::Unrecognised, *Exhausted);
   }
@@ -131,7 +160,11 @@ private:
       Found.Whole.Uses[Place].Indexed |= llvm::any_of(
           Address.Targets, [](const Target &Each) { return !Each.At.exact(); });
       if (Kind == Access::Read && Step.Polled) {
-        happened(Event::Wait, Name("a loop that polls memory"));
+        Poll Made{Place, here(), Step.Volatile};
+        record([&](Activity &During) { Made.UnderWay.push_back(&During); });
+        if (!llvm::is_contained(Polls, Made))
+          Polls.push_back(std::move(Made));
+        ++Meetings;
         if (!Step.Volatile && Step.AddressText)
           mark(Place, &Use::Polled);
       } else if (Step.Volatile) {
@@ -153,7 +186,7 @@ private:
     Use &Seen = Found.Whole.Uses[Place];
     for (const auto &[WrittenText, When] : Earlier)
       if (!Seen.Sent && WrittenText != Text && When.first < Meetings)
-        Seen.Sent = When.second, Seen.Received = here();
+        Seen.Sent = When.second;
   }
 
   void probed(const Instruction &Step, const Value &Address) override {
@@ -161,7 +194,7 @@ private:
   }
 
   void happened(Event What, Name Cause) override {
-    if (What == Event::Untraceable || What == Event::KernelLookup)
+    if (whyUnfollowable(What, Cause, {}))
       What = Event::Unrecognised;
     Meetings += llvm::is_contained(
         {Event::Barrier, Event::Fence, Event::Wait, Event::DependentLaunch},
@@ -204,8 +237,27 @@ private:
   /// The device's heap is global memory, which other threads may reach.
   Value allocate(const Instruction &, State &) override { return Value::any(); }
 
+  /// A function of numbers alone runs once more, with any, for all deeper
+  /// calls.
+  bool detach(const Function &Code, State::Frame Arguments) override {
+    if (Code.Kernel ||
+        llvm::any_of(Code.Parameters, std::mem_fn(&Parameter::Pointer)) ||
+        llvm::any_of(Arguments,
+                     [](const Value &Each) { return !Each.Targets.empty(); }))
+      return false;
+    if (Generalised.insert(&Code).second) {
+      llvm::fill(Arguments, Value::any());
+      for (State &After : call(Code, State(), std::move(Arguments)).Returned)
+        Objects.escape(After, After.Returned);
+      Generalised.erase(&Code);
+    }
+    return Detached = true;
+  }
+
   Value callUnseen(const Instruction &, const Value &Callee,
                    const State &) override {
+    if (std::exchange(Detached, false))
+      return Value::any();
     bool Recursive = llvm::any_of(
         Callee.Targets, [&](const Target &Place) { return functionAt(Place); });
     happened(Event::Unrecognised,
@@ -243,6 +295,10 @@ private:
   const Function &Entry;
   Effects &Found;
   unsigned Meetings = 0;
+  std::vector<Poll> Polls;
+  std::set<const Function *> Generalised;
+  /// The call under way is accounted for, though it is not followed.
+  bool Detached = false;
   /// For each address's spelling, the meetings before its first write.
   std::map<Region, std::map<unsigned, std::pair<unsigned, Location>>> Writes;
 };

@@ -36,8 +36,9 @@ struct Use {
   Location Read, Write, Escape, Polled;
   /// Accessed at an index that varies.
   bool Indexed = false;
-  /// A write, and a read at another address after threads have met.
-  Location Sent, Received;
+  /// A write that is followed, once threads have met, by a read at another
+  /// address.
+  Location Sent;
   /// How often the run met each. A loop has all of them, or some lie outside
   /// it.
   unsigned Reads = 0, Writes = 0;

@@ -47,7 +47,7 @@ public:
     } while (Objects.Changed && !Exhausted);
     if (!Exhausted)
       return;
-    distrustAll(*Exhausted);
+    distrustAll(Outline, Kernels, Found, *Exhausted);
     for (Launches &Each : make_second_range(Found))
       Each.Limited = true;
   }
@@ -57,14 +57,10 @@ public:
     Alone = true;
     runEntryPoint(Code);
     if (Exhausted)
-      distrustAll(*Exhausted);
+      distrustAll(Outline, Kernels, Found, *Exhausted);
   }
 
 private:
-  template <class Visit> void forEachFunction(Visit Action) const {
-    for_each(make_pointee_range(Outline.Functions), Action);
-  }
-
   bool shouldFollow(const Function &Callee) const override {
     return Interpreter::shouldFollow(Callee) &&
            (!Alone ||
@@ -76,15 +72,14 @@ private:
   void enterDestructors() {
     if (Alone || std::exchange(DestructorsEntered, true))
       return;
-    forEachFunction([&](const Function &Code) {
-      if (Code.AtExit)
+    for (const Function *Code : Outline.Functions)
+      if (Code->AtExit)
         Objects.Changed |=
             EntryPoints
                 .insert(
-                    {&Code,
-                     {Code.Where, "this is destroyed when the program ends"}})
+                    {Code,
+                     {Code->Where, "this is destroyed when the program ends"}})
                 .second;
-    });
   }
 
   ObjectId globalObject(Name Symbol, ObjectKind Kind) {
@@ -190,6 +185,8 @@ private:
   }
 
   Value allocate(const Instruction &Step, State &Now) override {
+    if (Step.Space == Storage::Reserved && Outline.Remaps)
+      return Value::any();
     ObjectKind Kind =
         Step.Space == Storage::Host ? ObjectKind::Heap : ObjectKind::Buffer;
     bool Unrolled = any_of(Stack, [&](const Activation &Frame) {
@@ -257,23 +254,15 @@ private:
       enterDestructors();
   }
 
-  void distrustAll(const Reason &Why) {
-    forEachFunction([&](const Function &Code) {
-      if (Code.Kernel && !Code.System)
-        Found[&Kernels[Code]].distrust(Why);
-    });
-  }
-
   void happened(Event What, Name Cause) override {
-    if (What == Event::Untraceable)
-      distrustAll({here(), formatv("cuahead cannot follow {0}", Cause.text())});
-    else if (What == Event::KernelLookup)
-      distrustAll({here(), formatv("{0} finds kernels by name", Cause.text())});
+    if (std::optional<Reason> Why = whyUnfollowable(What, Cause, here()))
+      distrustAll(Outline, Kernels, Found, *Why);
   }
 
   LaunchShape shapeOf(const Instruction &Step, const Function &Kernel,
                       const State &Now, ArrayRef<Value> Arguments) {
-    LaunchShape Shape{.Cooperative = Step.Cooperative};
+    LaunchShape Shape{.Cooperative = Step.Cooperative,
+                      .OfOtherBuild = Step.OfOtherBuild};
     for (int64_t Axis = 0; Axis < 3; ++Axis) {
       auto Dimension = [&](size_t Index) {
         return Objects.load(

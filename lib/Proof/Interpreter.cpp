@@ -260,23 +260,19 @@ const Function *Interpreter::functionAt(const Target &Place) const {
              : nullptr;
 }
 
+Value Interpreter::addressOf(const Function &Code) {
+  return Value::address(Objects.intern({ObjectKind::Function, 0, 0, &Code}));
+}
+
 Value Interpreter::functionValue(const Instruction &Step) {
-  auto Address = [&](const Function &Code) {
-    return Value::address(Objects.intern({ObjectKind::Function, 0, 0, &Code}));
-  };
-  if (Step.Callee >= 0)
-    return Address(Links.moduleOf(*Stack.back().Code).Functions[Step.Callee]);
   Value Result;
-  bool Replaceable = false;
-  for (const Function *Code : Links.resolve(
-           Step.Symbol, Step.Kind == Op::LookUp ? nullptr : Main, OnDevice)) {
-    Result.join(Address(*Code));
-    Replaceable |= Links.mayBeReplaced(*Code);
-  }
-  if (Result.Targets.empty() || Replaceable)
-    Result.join(Value::address(
-        Objects.intern({ObjectKind::Function, 0, 0, Step.Symbol.text().data()},
-                       {}, Step.Symbol)));
+  for (const Function *Code :
+       Links.meaningsOf(Step, *Stack.back().Code, Main, OnDevice))
+    Result.join(Code
+                    ? addressOf(*Code)
+                    : Value::address(Objects.intern({ObjectKind::Function, 0, 0,
+                                                     Step.Symbol.text().data()},
+                                                    {}, Step.Symbol)));
   return Result;
 }
 
@@ -420,6 +416,11 @@ bool Interpreter::shouldFollow(const Function &Callee) const {
 
 Interpreter::Exits Interpreter::dispatch(const Instruction &Step, State Now) {
   Value Callee = operand(Now, Step, 0);
+  if (OnDevice && Step.Slot && Callee.isWild())
+    for (const Function *Method : Links.deviceOverridersOf(Step.Slot, Main)) {
+      Callee.Kind = Value::Number::None;
+      Callee.join(addressOf(*Method));
+    }
   State::Frame Arguments;
   for (size_t Index = 1; Index < Step.Operands.size(); ++Index)
     Arguments.push_back(operand(Now, Step, Index));

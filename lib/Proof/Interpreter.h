@@ -95,6 +95,7 @@ private:
   int64_t bytesOf(const Instruction &Step, const State &Now) const;
   void execute(const Instruction &Step, State &Now);
   Value evaluate(const Instruction &Step, State &Now);
+  Value addressOf(const Function &Code);
   Value functionValue(const Instruction &Step);
   void distinguish(const Instruction &Step, State Now, States &Out);
   Exits dispatch(const Instruction &Step, State Now);

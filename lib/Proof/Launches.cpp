@@ -1,4 +1,5 @@
 #include "Proof/Launches.h"
+#include "Proof/Outline.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/ThreadPool.h"
 
@@ -57,6 +58,23 @@ bool areApartSlices(const Function &Launcher, size_t Position,
                             ApartSlices{static_cast<unsigned>(Position),
                                         Roots[Pair.first.Index].Argument,
                                         Roots[Pair.second.Index].Argument});
+}
+
+std::optional<Reason> whyUnfollowable(Event What, Name Cause, Location Where) {
+  if (What == Event::KernelLookup)
+    return Reason{Where,
+                  llvm::formatv("{0} finds kernels by name", Cause.text())};
+  if (What == Event::Untraceable || What == Event::Resumption)
+    return Reason{Where,
+                  llvm::formatv("cuahead cannot follow {0}", Cause.text())};
+  return std::nullopt;
+}
+
+void distrustAll(const ProgramOutline &Outline, Entries &Kernels,
+                 LaunchesByKernel &Found, const Reason &Why) {
+  for (const Function *Code : Outline.Functions)
+    if (Code->Kernel && !Code->System)
+      Found[&Kernels[*Code]].distrust(Why);
 }
 
 Entries::Entries(const Linker &Links, llvm::ArrayRef<const Summary *> Units,

@@ -19,6 +19,8 @@ struct LaunchShape {
   bool BlockMayVary = false;
   /// As `Instruction::Cooperative`.
   bool Cooperative = false;
+  /// It is in skipped text, and nothing is known of its size.
+  bool OfOtherBuild = false;
 
   std::optional<int64_t> blocks() const { return product(Grid); }
   std::optional<int64_t> threadsPerBlock() const { return product(Block); }
@@ -89,6 +91,9 @@ struct Entry {
 bool areApartSlices(const Function &Launcher, size_t Position,
                     const Entry &Kernel, const RegionPair &Pair);
 
+/// Why the event, on the host, leaves the launches of every kernel unknown.
+std::optional<Reason> whyUnfollowable(Event What, Name Cause, Location Where);
+
 using LaunchesByKernel = llvm::MapVector<const Entry *, Launches>;
 
 /// Entries by their function in the host's module of its unit.
@@ -116,6 +121,9 @@ private:
 };
 
 struct ProgramOutline;
+
+void distrustAll(const ProgramOutline &Outline, Entries &Kernels,
+                 LaunchesByKernel &Found, const Reason &Why);
 
 /// The two provers, each of which is sound alone. The first runs the program in
 /// order from `main`, and the second summarises its functions.

@@ -37,6 +37,8 @@ void Linker::index(const Summary &Unit) {
       Owners[&Code] = {&Unit, &Pass};
       if ((Pass.ForDevice || Code.OnHost) && Code.OnDevice && Code.Instance)
         OnDevice.insert({{&Unit, Code.Instance}, &Code});
+      if (Pass.ForDevice && Code.OnDevice && Code.Slot)
+        Overriders.emplace(Code.Slot, &Code);
       if (!Code.Symbol)
         continue;
       Definitions.emplace(Code.Symbol, &Code);
@@ -159,6 +161,39 @@ std::vector<const Function *> Linker::resolve(Name Symbol, const Function *Main,
       Found.push_back(Code);
   }
   return BesideMain.empty() ? Found : BesideMain;
+}
+
+std::vector<const Function *> Linker::meaningsOf(const Instruction &Step,
+                                                 const Function &Within,
+                                                 const Function *Main,
+                                                 bool OnDevice) const {
+  if (Step.Callee >= 0)
+    return {&moduleOf(Within).Functions[Step.Callee]};
+  std::vector<const Function *> Found =
+      resolve(Step.Symbol, Step.Kind == Op::LookUp ? nullptr : Main, OnDevice);
+  if (Found.empty() ||
+      any_of(Found, [&](const Function *Code) { return mayBeReplaced(*Code); }))
+    Found.push_back(nullptr);
+  return Found;
+}
+
+std::vector<const Function *>
+Linker::deviceOverridersOf(Name Slot, const Function *Main) const {
+  std::vector<const Function *> Found;
+  for (const Function *Method : all(Overriders, Slot)) {
+    const Summary &Unit = unitOf(*Method);
+    if (Main && mainOf(Unit) != Main && ownsProgram(Unit))
+      continue;
+    // Skipped text that derives a class names a base, and need not name its
+    // destructor.
+    if (Method->System || Method->OverridesLibrary || openness(*Method) ||
+        !knowsInstances(*Method) ||
+        (Method->Serves == Role::Destructor &&
+         mentionBeside(Name(Method->Identifier.text().drop_front()), Unit)))
+      return {};
+    Found.push_back(Method);
+  }
+  return Found;
 }
 
 std::vector<const Function *> Linker::referencedBy(const Function &Code,

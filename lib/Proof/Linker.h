@@ -41,6 +41,16 @@ public:
   /// Names can repeat between programs, and we do not see the link commands.
   std::vector<const Function *> resolve(Name Symbol, const Function *Main,
                                         bool OnDevice) const;
+  /// What the instruction names as a function; with null if code that was not
+  /// seen may be it.
+  std::vector<const Function *> meaningsOf(const Instruction &Step,
+                                           const Function &Within,
+                                           const Function *Main,
+                                           bool OnDevice) const;
+  /// On the device, all the methods that a virtual call could run. None if
+  /// there may be others.
+  std::vector<const Function *> deviceOverridersOf(Name Slot,
+                                                   const Function *Main) const;
   /// The functions that it calls or takes the address of.
   std::vector<const Function *> referencedBy(const Function &Code,
                                              const Function *Main) const;
@@ -105,6 +115,8 @@ private:
       Owners;
   /// Of the functions that have a symbol: by that, and by their identifier.
   std::multimap<Name, const Function *> Definitions, Namesakes;
+  /// The user's virtual methods on the device, by slot.
+  std::multimap<Name, const Function *> Overriders;
   std::multimap<std::pair<const Summary *, Name>, const Function *> OnDevice;
   std::multimap<Name, const Summary *> Definers, Mentioners;
   llvm::DenseMap<const Summary *, const Function *> Mains;

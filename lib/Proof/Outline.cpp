@@ -9,12 +9,18 @@ ProgramOutline::ProgramOutline(const Program &Linked, const Linker &Links)
     : Linked(Linked) {
   for (const Summary *Unit : Linked.Units) {
     const Module &Host = Linker::hostModule(*Unit);
+    Remaps |= Links.isVisible(Reach::Header, *Unit) ||
+              Links.mentionBeside(Name("cuMemMap"), *Unit);
     append_range(Functions, make_pointer_range(Host.Functions));
     for (const Variable &Global : Host.Globals) {
       DefinedGlobals.insert(Global.Symbol);
       if (!Links.isOpen(Global, *Unit))
         continue;
       OpenGlobals.insert(Global.Symbol);
+      if (Global.PointsToNumbers &&
+          !Links.isVisible(Global.Visibility, *Unit) &&
+          !Links.isUsedBeside(Global.Identifier, &Usage::ReachesPointer, *Unit))
+        ReadGlobals.insert(Global.Symbol);
       if (Links.isUsedBeside(Global.Identifier, &Usage::ReplacesVariable,
                              *Unit))
         ReplacedGlobals.insert(Global.Symbol);
@@ -25,7 +31,8 @@ ProgramOutline::ProgramOutline(const Program &Linked, const Linker &Links)
     Size += Code->Body.size();
     for (const Instruction &Step : Code->Body) {
       Captures |= Step.Kind == Op::Effect && Step.What == Event::Capture;
-      Catches |= Step.Kind == Op::Catch && !Code->System;
+      Catches |= Step.Kind == Op::Catch && !(Code->System && Step.Rethrows);
+      Remaps |= Step.Kind == Op::Effect && Step.What == Event::Remapping;
       if (Step.Kind == Op::Allocate)
         Allocating.insert(Code);
     }

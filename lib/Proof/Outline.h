@@ -25,6 +25,10 @@ struct ProgramOutline {
   /// Unseen code may name the open ones, and assign the whole of a replaced
   /// one.
   std::set<Name> DefinedGlobals, OpenGlobals, ReplacedGlobals;
+  /// The open ones that point to numbers, and that unseen code only reads.
+  std::set<Name> ReadGlobals;
+  /// Two reserved ranges of addresses may lead to the same memory.
+  bool Remaps = false;
   /// It records copies in graphs.
   bool Captures = false;
   /// Some code of its own, or an unseen caller, may catch an exception.

@@ -105,7 +105,6 @@ static void add(Launches &All, const Launches &More) {
 void findLaunches(const Program &Linked, const Linker &Links,
                   Entries &Kernels) {
   ProgramOutline Outline(Linked, Links);
-
   LaunchesByKernel Found;
   if (isTooLargeToRun(Outline, Links)) {
     LaunchesByKernel Alone = runLaunchersAlone(Outline, Links, Kernels);

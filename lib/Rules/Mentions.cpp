@@ -7,8 +7,8 @@ using namespace clang;
 
 namespace cuahead {
 
-/// The user's classes with pointers whose objects an alias, a derived class or
-/// a container makes.
+/// The user's classes with pointers whose objects an alias, a derived class, a
+/// container or the arguments of a function make.
 static std::vector<const CXXRecordDecl *>
 classesMadeThrough(const NamedDecl &Named, const SourceText &Source) {
   std::vector<QualType> Types;
@@ -19,6 +19,13 @@ classesMadeThrough(const NamedDecl &Named, const SourceText &Source) {
            Derived && Derived->hasDefinition())
     for (const CXXBaseSpecifier &Base : Derived->bases())
       Types.push_back(Base.getType());
+  else if (const auto *Function = dyn_cast<FunctionDecl>(&Named))
+    for (const ParmVarDecl *Each : Function->parameters()) {
+      QualType Object = Each->getType().getNonReferenceType();
+      if (!Each->getType()->isLValueReferenceType() ||
+          Object.isConstQualified())
+        Types.push_back(Object);
+    }
   else if (const auto *Container =
                dyn_cast_or_null<ClassTemplateSpecializationDecl>(
                    Value ? Value->getType()
@@ -37,19 +44,59 @@ classesMadeThrough(const NamedDecl &Named, const SourceText &Source) {
   return Found;
 }
 
-static void addMention(Summary &Result, const Mention &Found) {
+void MentionList::add(const Mention &Found) {
   if (Found.Harmless)
     return;
   Result.Mentions.emplace(Found.Identifier, Found.Where);
+  if (Seen.insert(Found.Identifier).second)
+    Fresh.push_back(Found);
   Usage &Used = Result.Usages[Found.Identifier];
-  if (!Found.Declared)
+  Used.ReachesPointer |= !Callees.onlyReads(Found);
+  if (!Found.Launched.empty())
+    Launches.push_back(Found);
+  else if (!Found.Declared)
     Used.Calls.emplace(Found.Arguments, Found.Where);
   (Found.Selected ? Used.ReplacesMember : Used.ReplacesVariable) |=
       Found.Replaced;
 }
 
-void addMentions(Summary &Result, const SourceText &Source,
-                 const UserDeclarations &Declared, const SourceFiles &Files) {
+void MentionList::add(const Mentions &All) {
+  for (const Mention &Found : All)
+    add(Found);
+}
+
+void MentionList::close() {
+  while (!Fresh.empty()) {
+    Name Identifier = Fresh.back().Identifier;
+    Location Where = Fresh.back().Where;
+    Fresh.pop_back();
+    add(Templates.readFor(Identifier));
+    for (const NamedDecl *Each : Callees.declarationsOf(Identifier)) {
+      for (const CXXRecordDecl *Made : classesMadeThrough(*Each, Source))
+        add({{}, Name(Made->getName()), Where});
+      if (const auto *Value = dyn_cast<ValueDecl>(Each))
+        if (const CXXRecordDecl *Class = Value->getType()
+                                             .getNonReferenceType()
+                                             ->getPointeeOrArrayElementType()
+                                             ->getAsCXXRecordDecl();
+            Class && Class->hasDefinition())
+          add(Templates.readOperatorsOf(*Class));
+    }
+  }
+}
+
+void MentionList::finish(const std::set<Location> &FollowedLaunches,
+                         const std::set<Name> &CalledElsewhere) {
+  for (Name Identifier : CalledElsewhere)
+    add(Templates.readUninstantiated(Identifier));
+  close();
+  for (const Mention &Found : Launches)
+    if (!FollowedLaunches.contains(Found.Where))
+      Result.Usages[Found.Identifier].Calls.emplace(Found.Arguments,
+                                                    Found.Where);
+}
+
+void MentionList::addSkipped(const SourceFiles &Files) {
   // A device function is left to the device's passes.
   llvm::DenseSet<const Mention *> Foreign;
   for (const FunctionDecl *Each : Declared.Functions)
@@ -62,26 +109,8 @@ void addMentions(Summary &Result, const SourceText &Source,
   for (const auto &[File, Seen] : Files)
     for (const Mention &Found : Source.Inactive.mentionsIn({File, 0, ~0U}))
       if (!Foreign.contains(&Found))
-        addMention(Result, Found);
-  // Skipped text may make an instance of a host template, which nothing has
-  // read.
-  llvm::DenseSet<const FunctionDecl *> Added;
-  for (bool Grew = true; std::exchange(Grew, false);)
-    for (const FunctionDecl *Template : Declared.Templates)
-      if (Template->getDescribedFunctionTemplate() && Template->getBody() &&
-          !runsOnDevice(*Template) &&
-          Result.Mentions.contains(Name(Template->getNameAsString())) &&
-          Added.insert(Template).second) {
-        for (const Mention &Found : Source.Inactive.asIfSkipped(
-                 Source.extent(Template->getBody()->getSourceRange())))
-          addMention(Result, Found);
-        Grew = true;
-      }
-  for (const NamedDecl *Each : Declared.Named)
-    if (auto Known = Result.Mentions.find(Name(Each->getName()));
-        Known != Result.Mentions.end())
-      for (const CXXRecordDecl *Made : classesMadeThrough(*Each, Source))
-        addMention(Result, {{}, Name(Made->getName()), Known->second});
+        add(Found);
+  close();
 }
 
 } // namespace cuahead

@@ -32,9 +32,13 @@ Outlook inSight(ArrayRef<const Entry *> Runners) {
   Outlook Found{.Open = false, .Blind = false};
   for (const Entry *Kernel : Runners) {
     Found.Open |= Kernel->Launched.Unseen.has_value();
-    Found.Blind |= Kernel->Launched.Shapes.empty();
+    size_t Before = Found.Launches.size();
     for (const LaunchShape &Shape : Kernel->Launched.Shapes)
-      Found.Launches.push_back({Kernel, Shape});
+      if (Shape.OfOtherBuild)
+        Found.Open = true;
+      else
+        Found.Launches.push_back({Kernel, Shape});
+    Found.Blind |= Found.Launches.size() == Before;
   }
   return Found;
 }

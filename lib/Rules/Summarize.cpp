@@ -189,17 +189,22 @@ private:
     if (Result.DependsOnPass)
       Own = {Context.getLangOpts().CUDAIsDevice ? Side::Device : Side::Host,
              filesIn(Record)};
+    else if (Result.Compile.Dialect != Language::Cuda)
+      Own = {Side::HostCompiler, filesIn(Read)};
     InactiveText Inactive(filesIn(Read), Flags.ClangFlags, Own);
     Result.OtherIncludes.insert(Inactive.otherIncludes().begin(),
                                 Inactive.otherIncludes().end());
     SourceText Source(Context, Read, Inactive);
     UserDeclarations Declared = findUserDeclarations(Source);
     Declared.Relocatable = Flags.Relocatable;
-    addMentions(Result, Source, Declared, Read.UserFiles);
+    SkippedCallees Callees(Declared, Source);
+    MentionList Named(Result, Source, Declared, Callees);
+    Named.addSkipped(Read.UserFiles);
     VaryingTemplates Varying(Declared, Source, Result.Mentions);
-    Result.Modules.push_back(ModuleBuilder(Source, How.UserAllocators, Varying,
-                                           realPath(Result.Compile.File))
-                                 .build(Declared));
+    ModuleBuilder Builder(Source, How.UserAllocators, Varying, Callees,
+                          realPath(Result.Compile.File));
+    Result.Modules.push_back(Builder.build(Declared));
+    Named.finish(Builder.FollowedLaunches, Builder.CalledElsewhere);
     for (const Rule &Row : allRules())
       if (Row.Survey)
         Row.Survey(contextFor(Row, Source, Declared));

@@ -15,7 +15,6 @@ using namespace llvm;
 namespace cuahead {
 
 StringRef buildIdentity() {
-
   static const std::string Identity = [] {
     sys::fs::file_status Status;
     std::ignore =

@@ -75,7 +75,7 @@ static void run(float *a, float *b) {
 }
 
 namespace half_made_aggregate {
-// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: at this launch {{.*}} cannot be traced
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: this launch may pass the same buffer
 __global__ void k(float *in, float *out) BODY
 static int fail() { throw 0; }
 struct Pair { Sets first; int second; };

@@ -25,7 +25,6 @@ PlaceId Heap::within(PlaceId Id) {
     return Id;
   if (!Known.Within) {
     Known.Within = make(Kind::Within);
-
     Places[Known.Within].Whole = Id;
   }
   return Known.Within;
@@ -36,7 +35,6 @@ void Heap::blend(PlaceId Object, PlaceId Into) {
   if (Known.Blend && Object == Into)
     return;
   Known.Blend = Into;
-
   share(Object);
   notify(Known.OfHeld);
   notifyAround(Object);
@@ -122,6 +120,9 @@ SetId Heap::withInstances(SetId Addresses, Name Class) {
     // `Unknown` may lead to it later, and must find what is stored now.
     if (Places[Id].Is != Kind::Object)
       Found.push_back(outsider(Class));
+    // A kernel may change it there.
+    if (is_contained({Kind::Buffer, Kind::Owned}, Places[containerOf(Id)].Is))
+      escape(Values.of(outsider(Class)), Exposure::Replaced);
   }
   return Values.from(Found);
 }
@@ -137,6 +138,9 @@ SetId Heap::member(SetId Objects, const Part &Layout, bool Careful) {
     if (const Part *Own = Places[Id].Layout;
         Careful && Exceeds(Id) && !Own->Class && Own->HoldsPointers &&
         Own->Is != Part::Kind::Array)
+      continue;
+    if (const Part *Own = Places[Id].Layout;
+        Layout.OnlyInNodes && Own && Own->Is != Part::Kind::Array)
       continue;
     while (Exceeds(Id) && Places[Id].Layout->LeadsToWhole)
       Id = Places[Id].Whole;
@@ -216,9 +220,7 @@ SetId Heap::blurred(SetId Addresses, bool InWhole) {
     return Addresses;
   SmallVector<PlaceId> Found;
   for (PlaceId Id : Values[Addresses])
-    Found.push_back(within(
-        InWhole ? rootOf(Places[Id].Is == Kind::Within ? Places[Id].Whole : Id)
-                : Id));
+    Found.push_back(within(InWhole ? rootOf(containerOf(Id)) : Id));
   return Values.from(Found);
 }
 

@@ -81,7 +81,7 @@ std::vector<Pointee> pointeesOf(SetId Addresses, const Heap &Objects,
   };
   for (PlaceId Id : Values[Addresses]) {
     bool Within = Objects[Id].Is == Kind::Within;
-    const Place &Named = Objects[Within ? Objects[Id].Whole : Id];
+    const Place &Named = Objects[Objects.containerOf(Id)];
     if (Named.Is != Kind::Owned) {
       Add(Id, Unknown, true);
       continue;
@@ -161,8 +161,7 @@ Binding Run::bindArguments(const Function &Kernel,
                                           ? Objects.settled(Pointer)
                                           : Pointer]);
     erase_if(Named, [&](PlaceId Id) {
-      return Objects[Objects[Id].Is == Kind::Within ? Objects[Id].Whole : Id]
-                 .Is == Kind::Owned;
+      return Objects[Objects.containerOf(Id)].Is == Kind::Owned;
     });
     std::vector<Pointee> Given =
         pointeesOf(Values.from(Named), Objects, Values);
@@ -262,6 +261,8 @@ void Run::judgePairs(const Task &Launcher, const Entry &Kernel,
       continue;
     if (Imprecise)
       Result.Reasons.push_back(*Imprecise);
+    else if (!Costly.empty() && (HasUnknown(Left) || HasUnknown(Right)))
+      Result.Reasons.push_back(setApart(*Costly.front()));
     Known.Overlaps[{First, Second}] &= Result;
   }
 }

@@ -1,5 +1,6 @@
 // Calls, and which of them share a summary.
 #include "Proof/Modular/Run.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -12,6 +13,9 @@ static constexpr unsigned FreeTasks = 2, FreeInstructions = 20'000;
 /// program.
 static constexpr size_t SmallFunction = 200;
 static constexpr unsigned MaxCallDepth = 64;
+/// In instructions, with all of the library that it leads to. A container's
+/// methods are far below it, and a regular expression's far above.
+static constexpr size_t LargeLibraryFunction = 5'000;
 
 /// Whether a summary of its own could lead to ever more of them.
 static bool nestsTooDeeply(const Task &Caller, const Function &Callee) {
@@ -101,10 +105,20 @@ void Run::call(const Function &Callee, Frame Arguments, bool OwnTask,
   Made.Swaps |= Called.Swaps;
 }
 
+Reason setApart(const Function &Costly) {
+  return {Costly.Where, formatv("the proof reached its limit on work in '{0}', "
+                                "and lets its arguments escape",
+                                Costly.Spelling.text())};
+}
+
 void Run::callEach(const Function &Callee, Frame Arguments, bool OwnTask,
                    Outcome &Made) {
   Arguments.resize(FirstParameterRegister + Callee.Parameters.size(),
                    OnlyUnknown);
+  if (Costly.contains(&Callee) && !Tasks[Stack.back().first].Enters) {
+    enter(Callee, setApart(Callee));
+    return callUnseen(Arguments, Made);
+  }
   // Zero and other numbers need no summaries of their own.
   for (auto [Declared, Each] :
        zip(Callee.Parameters, drop_begin(Arguments, FirstParameterRegister)))
@@ -126,6 +140,26 @@ void Run::callEach(const Function &Callee, Frame Arguments, bool OwnTask,
     }
 }
 
+bool Run::isLeftUnseen(const Function &Callee) {
+  if (!Callee.System || Tasks[Stack.back().first].Code->System)
+    return false;
+  if (auto Known = LeftUnseen.find(&Callee); Known != LeftUnseen.end())
+    return Known->second;
+  SetVector<const Function *> Reached;
+  Reached.insert(&Callee);
+  size_t Size = 0;
+  for (size_t Index = 0; Index < Reached.size(); ++Index)
+    if (const Function &Next = *Reached[Index]; Next.System) {
+      Size += Next.Body.size();
+      Reached.insert_range(Links.referencedBy(Next, Outline.Linked.Main));
+    }
+  bool Large = LeftUnseen[&Callee] = Size > LargeLibraryFunction;
+  for (const Function *Each : Reached)
+    if (Large && !Each->System)
+      escaped(*Each);
+  return Large;
+}
+
 void Run::callUnseen(ArrayRef<SetId> Arguments, Outcome &Made) {
   for (SetId Each : Arguments)
     Objects.escape(Each);
@@ -139,6 +173,12 @@ void Run::dispatchVirtual(const Instruction &Step, Frame Arguments,
   const Part &Vtable =
       Links.moduleOf(*Tasks[Stack.back().first].Code).Parts.front();
   SetId Receivers = Arguments[ThisRegister];
+  // What unseen code made may be of any class that derives from its own.
+  for (PlaceId Id : Values[Receivers])
+    if (Objects[Id].Outside && any_of(Objects[Id].Classes, [&](Name Class) {
+          return Guarded.isMadeOutside(Class);
+        }))
+      Values.add(Receivers, OnlyUnknown);
   if (any_of(Values[Receivers], [&](PlaceId Id) {
         return Objects[Id].Is != Place::Kind::Object;
       })) {
@@ -174,7 +214,7 @@ Run::Outcome Run::dispatch(const Instruction &Step, SetId Callees,
   }
   for (PlaceId Id : Values[Callees])
     // Each call of an allocator's wrapper gets a buffer of its own.
-    if (const Function *Code = Objects[Id].Code)
+    if (const Function *Code = Objects[Id].Code; Code && !isLeftUnseen(*Code))
       callEach(*Code, Arguments,
                Step.YieldsAddress && Outline.Allocating.contains(Code), Made);
     else

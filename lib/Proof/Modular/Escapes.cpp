@@ -46,7 +46,6 @@ void Heap::escapePlace(PlaceId Id, Exposure How) {
     return;
   bool Before = Known.hasEscaped();
   Known.Exposed = How;
-
   if (Known.Code)
     OnEscape(*Known.Code);
   if (Known.Is != Place::Kind::Object)

@@ -1,6 +1,5 @@
 // One pass over a task's instructions.
 #include "Proof/Modular/Run.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
@@ -74,7 +73,7 @@ private:
   /// What was read from an owner may now be another's.
   void noteSwap() {
     Made.Swaps = true;
-    if (Objects.swappedPointers() == 0)
+    if (!Objects.hasSwappedPointers())
       return;
     for (SetId &Each : Now)
       if (!Sets::isNumber(Each))
@@ -202,6 +201,8 @@ private:
                      return Objects.make(Kind::Object, {}, Own.Merged);
                    });
     case Op::Allocate:
+      if (Step->Space == Storage::Reserved && Machine.Outline.Remaps)
+        return OnlyUnknown;
       return Machine.placeFor(&Own, Shape.IsVariable.size() + Position, [&] {
         bool OnHost = Step->Space == Storage::Host;
         return Objects.make(OnHost ? Kind::Object : Kind::Buffer,
@@ -277,8 +278,7 @@ private:
     if (Step->OnlyIfCaptured && !Machine.Outline.Captures)
       return;
     for (PlaceId Id : Values[operand(0)])
-      if (Objects[Objects[Id].Is == Kind::Within ? Objects[Id].Whole : Id].Is ==
-          Kind::Object)
+      if (Objects[Objects.containerOf(Id)].Is == Kind::Object)
         Objects.escape(Values.of(Id), Exposure::Replaced);
   }
 
@@ -312,13 +312,13 @@ private:
   }
 
   void happen() {
-    if (Step->What == Event::Untraceable)
-      Machine.distrustAll({Machine.here(), formatv("cuahead cannot follow {0}",
-                                                   Step->Spelling.text())});
-    else if (Step->What == Event::KernelLookup)
-      Machine.distrustAll({Machine.here(), formatv("{0} finds kernels by name",
-                                                   Step->Spelling.text())});
-    // Skipped text, or another thread that this one meets, may swap.
+    // A function that can be resumed has no variables, so order is no matter in
+    // it.
+    std::optional<Reason> Why = whyUnfollowable(Step->What, Step->Spelling, {});
+    if (Why && Step->What != Event::Resumption)
+      Machine.giveUp({Machine.here(), Why->Text});
+    // Skipped text, a callback, or another thread that this one meets, may
+    // swap.
     else
       noteSwap();
   }
@@ -373,6 +373,8 @@ void Run::perform(ReaderId Id) {
   Own.Queued = false;
   SaveAndRestore Running(Own.Running, true);
   SaveAndRestore Reading(Objects.Reader, Id);
+  if (!Stack.empty())
+    charge(*Tasks[Stack.back().first].Owner);
   Stack.emplace_back(Id, 0);
   Outcome Made;
   if (Own.Enters)
@@ -380,6 +382,7 @@ void Run::perform(ReaderId Id) {
   else
     Made = Flow(*this, Own).run();
   spend();
+  charge(*Own.Owner);
   Stack.pop_back();
   bool Grew = Values.add(Own.Result, Values.join(Made.Results)) ||
               (Made.Swaps && !Own.Swaps);
@@ -401,8 +404,11 @@ SetId Run::global(Name Symbol, Storage Space) {
   return placeFor(Symbol.text().data(), 1 + (Space != Storage::Host), [&] {
     PlaceId Id =
         Objects.make(Space == Storage::Host ? Kind::Object : Kind::Buffer);
-    if (Outline.ReplacedGlobals.contains(Symbol) ||
-        (Space == Storage::Host && !Outline.DefinedGlobals.contains(Symbol)))
+    if (Space == Storage::Host && Outline.ReadGlobals.contains(Symbol))
+      Objects.escape(Values.of(Id), Exposure::Read);
+    else if (Outline.ReplacedGlobals.contains(Symbol) ||
+             (Space == Storage::Host &&
+              !Outline.DefinedGlobals.contains(Symbol)))
       Objects.escape(Values.of(Id), Exposure::Replaced);
     else if (Space == Storage::Device || Outline.OpenGlobals.contains(Symbol))
       Objects.escape(Values.of(Id));
@@ -411,24 +417,13 @@ SetId Run::global(Name Symbol, Storage Space) {
 }
 
 SetId Run::functionValue(const Instruction &Step, const Function &Within) {
-  auto Address = [&](const Function &Code) {
-    return placeFor(&Code, 0, [&] { return Objects.makeFunction(&Code); });
-  };
-  if (Step.Callee >= 0)
-    return Address(Links.moduleOf(Within).Functions[Step.Callee]);
   if (SetId Known = Named.lookup({&Step, 0}))
     return Known;
   SetId Result = Nothing;
-  bool Replaceable = false;
-  for (const Function *Code : Links.resolve(
-           Step.Symbol, Step.Kind == Op::LookUp ? nullptr : Outline.Linked.Main,
-           /*OnDevice=*/false)) {
-    Values.add(Result, Address(*Code));
-    Replaceable |= Links.mayBeReplaced(*Code);
-  }
-  if (Result == Nothing || Replaceable)
-    Values.add(Result, placeFor(nullptr, 0,
-                                [&] { return Objects.makeFunction(nullptr); }));
+  for (const Function *Code :
+       Links.meaningsOf(Step, Within, Outline.Linked.Main, /*OnDevice=*/false))
+    Values.add(Result,
+               placeFor(Code, 0, [&] { return Objects.makeFunction(Code); }));
   return Named[{&Step, 0}] = Result;
 }
 

@@ -1,6 +1,5 @@
 #include "Proof/Modular/Heap.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -63,12 +62,12 @@ void Heap::hold(PlaceId Object, SetId Stored, bool Shared) {
   // Only a constructor or a destructor changes an object's class.
   if (Stored == Nothing ||
       (Known.Layout && Known.Layout->Is == Part::Kind::Vtable &&
-       Sets::isNumber(Stored) && Known.Held != Nothing))
+       Sets::isNumber(Stored) && Known.Held != Nothing &&
+       Known.Exposed != Exposure::Replaced))
     return;
   ++Work;
   if (Shared)
     share(Object);
-
   if (!Values.add(Known.Held, Stored))
     return;
   Work += Values[Known.Held].size();
@@ -139,8 +138,7 @@ SetId Heap::gather(SetId Addresses, int64_t Size) {
 
 SetId Heap::settled(SetId Addresses, bool OnlySwapped) {
   auto OwnerOf = [&](PlaceId Id) {
-    const Place &Named =
-        Places[Places[Id].Is == Kind::Within ? Places[Id].Whole : Id];
+    const Place &Named = Places[containerOf(Id)];
     return Named.Is == Kind::Owned &&
                    (!OnlySwapped || Places[Named.Whole].Swapped)
                ? Named.Whole
@@ -162,7 +160,6 @@ void Heap::storeAstray(PlaceId Address, SetId Stored) {
   const Place &Known = Places[Address];
   if (Known.Is == Kind::Within && Places[Known.Whole].Is == Kind::Object)
     fillObject(Known.Whole, Stored);
-
   else
     escape(Stored);
 }
@@ -186,7 +183,6 @@ void Heap::fillObject(PlaceId Object, SetId Filler) {
   Place &Known = Places[Object];
   if (!Values.add(Known.Filled, Filler))
     return;
-
   hold(Object, Filler);
   for (size_t Index = 0; Index < Known.Parts.size(); ++Index)
     fillObject(Known.Parts[Index], Filler);
@@ -201,10 +197,10 @@ void Heap::fill(SetId Addresses, int64_t Size, SetId Filler) {
       storeAstray(Id, Filler);
 }
 
-/// Each is given the other's parts, so that they agree or both are blended.
+/// Each is given the other's parts, so that they agree or both are blended. One
+/// place may stand for both.
 void Heap::copyObject(PlaceId To, PlaceId From, int64_t Size) {
-
-  if (To == From || ++Work > Limit)
+  if (++Work > Limit)
     return;
   Place &Target = Places[To], &Source = Places[From];
   watch(Target.OfParts);
@@ -269,7 +265,7 @@ void Heap::swap(SetId First, SetId Second) {
         }
         noteUse(To, 0, PointerSize);
         if (!std::exchange(Places[To].Swapped, true)) {
-          ++Swaps;
+          HasSwaps = true;
           for_each(WatchesSwaps.set_bits(), OnInstance);
           WatchesSwaps.reset();
         }

@@ -63,6 +63,10 @@ public:
   Heap(Sets &Values, const Privacy &Guarded);
 
   const Place &operator[](PlaceId Id) const { return Places[Id]; }
+  /// What a `Within` is in, or else the place itself.
+  PlaceId containerOf(PlaceId Id) const {
+    return Places[Id].Is == Place::Kind::Within ? Places[Id].Whole : Id;
+  }
   PlaceId make(Place::Kind Is, Location Where = {}, bool Many = false);
   PlaceId makeFunction(const Function *Code);
 
@@ -97,12 +101,12 @@ public:
   /// Names each buffer by its allocation rather than by its owner. With
   /// `OnlySwapped`, only where a swap may have changed that.
   SetId settled(SetId Addresses, bool OnlySwapped = false);
-  /// How many pointers are swapped. The reader is told when there are more.
-  size_t swappedPointers() {
+  /// The reader is told when more pointers are swapped.
+  bool hasSwappedPointers() {
     if (Reader >= WatchesSwaps.size())
       WatchesSwaps.resize(Reader + 1);
     WatchesSwaps.set(Reader);
-    return Swaps;
+    return HasSwaps;
   }
 
   // Unseen code (Escapes.cpp).
@@ -166,7 +170,7 @@ private:
   /// Escapes that wait their turn, so that a long chain takes no stack.
   std::vector<std::pair<PlaceId, Exposure>> Leaving;
   bool Draining = false;
-  size_t Swaps = 0;
+  bool HasSwaps = false;
   llvm::BitVector WatchesSwaps;
   /// How far each set has escaped already.
   llvm::DenseMap<SetId, Exposure> Left;

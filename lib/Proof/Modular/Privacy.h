@@ -25,11 +25,9 @@ public:
   /// Whether unseen code has its definition, or that of a class that it leads
   /// to.
   bool leadsToShared(Name Class) const { return factsOf(Class).LeadsToShared; }
-  /// Whether the program has any text that was not compiled.
-  bool hasSkippedText() const { return Skips; }
   /// That of a part, in an object that is `Named`.
   Exposure exposureOf(const Part &Member) const;
-  /// Other than those that copy or move.
+  /// Other than those that move, or that copy member by member.
   llvm::ArrayRef<const Function *> constructorsOf(Name Class) const {
     return factsOf(Class).Constructors;
   }
@@ -38,18 +36,21 @@ private:
   struct Facts {
     const Summary *Unit = nullptr;
     bool Owner = false, Shared = false, MadeOutside = false, Replaced = false,
-         LeadsToShared = false;
+         LeadsToShared = false, CopiesPointers = false;
+    const Function *Destructor = nullptr;
     std::set<Name> Parts;
     std::map<Name, Name> MissingMethods;
     std::vector<const Function *> Constructors;
   };
 
   const Facts &factsOf(Name Class) const;
+  /// Whether skipped text, which can copy an object without a trace in its
+  /// tokens, could give two the same buffer.
+  bool mayBeSharedByCopy(const Facts &Class, const Function *Main) const;
   /// Sets the flag of the class, and of those that it leads to.
   void mark(Name Class, bool Facts::*Flag);
 
   const Linker &Links;
-  bool Skips = false;
   llvm::DenseMap<const char *, Facts> Classes;
   mutable llvm::DenseMap<const Part *, Exposure> Exposures;
 };

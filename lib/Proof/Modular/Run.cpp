@@ -8,21 +8,28 @@ namespace modular {
 
 /// The limit on work grows with the program, so that the time does too.
 static constexpr uint64_t BaseSteps = 5'000'000, StepsPerInstruction = 120;
+/// Once a function takes the first share of the limit, those that took the
+/// second are costly.
+static constexpr uint64_t AlarmingShare = 8, CostlyShare = 64;
+static constexpr unsigned MaxRetries = 8;
 
-Run::Run(const ProgramOutline &Outline, const Linker &Links, Entries &Kernels)
+static Reason calledUnseen(const Function &Code) {
+  return {Code.Where, formatv("code that was not compiled may call '{0}'",
+                              Code.Spelling.text())};
+}
+
+Run::Run(const ProgramOutline &Outline, const Linker &Links, Entries &Kernels,
+         Functions &Costly, bool MayRetry)
     : Outline(Outline), Links(Links), Kernels(Kernels),
-      Guarded(Outline.Linked, Links), Objects(Values, Guarded) {
+      Guarded(Outline.Linked, Links), Objects(Values, Guarded), Costly(Costly),
+      MayRetry(MayRetry) {
   Objects.Limit = BaseSteps + StepsPerInstruction * Outline.Size;
   Objects.OnChange = [this](ReaderId Id) { wake(Id); };
   Objects.OnInstance = [this](ReaderId Id) { Later.insert(Id); };
   Objects.OnEscape = [this](const Function &Code) { escaped(Code); };
   Objects.OnOutsider = [this](PlaceId Object, Name Class) {
     for (const Function *Code : Guarded.constructorsOf(Class))
-      enter(*Code,
-            Reason{Code->Where,
-                   formatv("code that was not compiled may call '{0}'",
-                           Code->Spelling.text())},
-            Values.of(Object));
+      enter(*Code, calledUnseen(*Code), Values.of(Object));
   };
 
   std::set<Name> Listed;
@@ -31,7 +38,7 @@ Run::Run(const ProgramOutline &Outline, const Linker &Links, Entries &Kernels)
       Overriders.emplace(Code->Slot, Code);
 }
 
-LaunchesByKernel Run::start() && {
+std::optional<LaunchesByKernel> Run::start() && {
   const Function *Main = Outline.Linked.Main;
   for (const Function *Code : Outline.Functions)
     if (Code == Main || Code->AtExit || (!Code->Where && !Code->System))
@@ -45,13 +52,13 @@ LaunchesByKernel Run::start() && {
   for (const auto &[Code, Why] : Outline.Open)
     if (IsFirstCopy(*Code))
       enter(*Code, Why);
-  // Skipped text calls these without their names. Assignments show in its
+  // Skipped text calls these without their names. A move shows in its
   // tokens.
   for (const Function *Code : Outline.Functions)
-
-    if (Guarded.hasSkippedText() && Code->Class && Code->OnHost &&
+    if (Links.hasSkippedText() && Code->Class && Code->OnHost &&
         (Code->Serves == Role::Destructor ||
-         (isOperator(Code->Identifier) && Code->Serves != Role::CopyOrMove)) &&
+         (isOperator(Code->Identifier) && !Code->Defaulted &&
+          Code->Serves != Role::MoveAssignment)) &&
         IsFirstCopy(*Code))
       addTask(
           {.Code = Code,
@@ -60,9 +67,7 @@ LaunchesByKernel Run::start() && {
            .InstancesKnown = Links.knowsInstances(*Code),
            .Enters = true,
            .OnEscaped = true,
-           .Origin = Reason{Code->Where,
-                            formatv("code that was not compiled may call '{0}'",
-                                    Code->Spelling.text())}});
+           .Origin = calledUnseen(*Code)});
   for (const auto &[Code, Why] : Outline.Uncalled)
     if (Main)
       enterDead(*Code, Why);
@@ -82,10 +87,11 @@ LaunchesByKernel Run::start() && {
     if (Each.CallSites && !Distrusted)
       for (const Binding &Launch : make_second_range(Each.Launches))
         judge(Each, Launch);
-  return std::move(Found);
+  return Retries ? std::nullopt : std::optional(std::move(Found));
 }
 
 ReaderId Run::addTask(Task New) {
+  New.Owner = New.Code->System && New.Creator ? New.Creator->Owner : New.Code;
   Tasks.push_back(std::move(New));
   wake(Tasks.size() - 1);
   return Tasks.size() - 1;
@@ -130,10 +136,10 @@ void Run::performEntry(ReaderId Id) {
   const Task &Entry = Tasks[Id];
   const Function &Code = *Entry.Code;
   Frame Arguments = Entry.Arguments;
-
   if (Arguments[ThisRegister] == OnlyUnknown && Code.Class &&
-      is_contained({Role::Constructor, Role::CopyOrMove}, Code.Serves) &&
-      Code.Identifier.text() != "operator=")
+      is_contained(
+          {Role::Constructor, Role::CopyConstructor, Role::MoveConstructor},
+          Code.Serves))
     Arguments[ThisRegister] = Values.of(Objects.outsider(Code.Class));
   if (Entry.OnEscaped)
     Arguments[ThisRegister] = Objects.instancesOf(Code.Class);
@@ -144,7 +150,6 @@ void Run::performEntry(ReaderId Id) {
 }
 
 void Run::escaped(const Function &Code) {
-
   Reason Why{here(),
              formatv("'{0}' may be {1} through a pointer that escapes here",
                      Code.Spelling.text(),
@@ -155,22 +160,32 @@ void Run::escaped(const Function &Code) {
     enter(Code, Why);
 }
 
-void Run::distrustAll(const Reason &Why) {
+void Run::giveUp(const Reason &Why) {
   if (!std::exchange(Distrusted, true))
-    for (const Function *Code : Outline.Functions)
-      if (Code->Kernel && !Code->System)
-        Found[&Kernels[*Code]].distrust(Why);
+    distrustAll(Outline, Kernels, Found, Why);
+}
+
+void Run::charge(const Function &Owner) {
+  // What makes or destroys an object must be run on that object.
+  auto MayBeSetApart = [&](const Function *Code) {
+    return !Code->System && Code->Serves == Role::Plain &&
+           !Outline.Launching.contains(Code) && !Costly.contains(Code);
+  };
+  uint64_t &Spent = Charges[&Owner];
+  Spent += Objects.Work - std::exchange(Charged, Objects.Work);
+  if (!MayRetry || Distrusted || Spent < Objects.Limit / AlarmingShare ||
+      !MayBeSetApart(&Owner))
+    return;
+  for (auto [Code, Charge] : Charges)
+    if (Charge > Objects.Limit / CostlyShare && MayBeSetApart(Code))
+      Costly.insert(Code);
+  Retries = Distrusted = true;
 }
 
 bool Run::spend() {
-
-  if (++Objects.Work > Objects.Limit && !Distrusted) {
-    const Task *Own = &Tasks[Stack.back().first];
-    while (Own->Code->System && Own->Creator)
-      Own = Own->Creator;
-    distrustAll({here(), formatv("the proof reached its limit on work in '{0}'",
-                                 Own->Code->Spelling.text())});
-  }
+  if (++Objects.Work > Objects.Limit && !Distrusted)
+    giveUp({here(), formatv("the proof reached its limit on work in '{0}'",
+                            Tasks[Stack.back().first].Owner->Spelling.text())});
   return Distrusted;
 }
 
@@ -197,7 +212,12 @@ Location Run::here() const {
 
 LaunchesByKernel summarizeLaunches(const ProgramOutline &Outline,
                                    const Linker &Links, Entries &Kernels) {
-  return modular::Run(Outline, Links, Kernels).start();
+  modular::Run::Functions Costly;
+  for (unsigned Retries = 0;; ++Retries)
+    if (auto Found = modular::Run(Outline, Links, Kernels, Costly,
+                                  Retries < modular::MaxRetries)
+                         .start())
+      return std::move(*Found);
 }
 
 } // namespace cuahead

@@ -40,6 +40,8 @@ struct Task {
   /// Why there are such calls, if seen code does not make them.
   std::optional<Reason> Origin;
   unsigned CallSites = 0;
+  /// The nearest of the user's functions among it and its creators.
+  const Function *Owner = nullptr;
 
   SetId Result = Nothing;
   /// A pointer's owner may change during it.
@@ -50,10 +52,18 @@ struct Task {
   bool Queued = false, Running = false;
 };
 
+Reason setApart(const Function &Costly);
+
 class Run {
 public:
-  Run(const ProgramOutline &Outline, const Linker &Links, Entries &Kernels);
-  LaunchesByKernel start() &&;
+  using Functions = llvm::SetVector<const Function *>;
+
+  /// The `Costly` functions are summarised once, apart from their callers. If
+  /// it `MayRetry`, it adds to them rather than let one take much of the limit.
+  Run(const ProgramOutline &Outline, const Linker &Links, Entries &Kernels,
+      Functions &Costly, bool MayRetry);
+  /// Nothing if it is to be tried again.
+  std::optional<LaunchesByKernel> start() &&;
 
 private:
   using Frame = std::vector<SetId>;
@@ -69,9 +79,10 @@ private:
   void enterDead(const Function &Code, const Reason &Origin);
   void performEntry(ReaderId Id);
   void escaped(const Function &Code);
-  void distrustAll(const Reason &Why);
+  void giveUp(const Reason &Why);
   /// Counts one step; whether to give up.
   bool spend();
+  void charge(const Function &Owner);
   const Sketch &sketchOf(const Function &Code);
   Location here() const;
 
@@ -90,6 +101,9 @@ private:
             Outcome &Found);
   ReaderId taskFor(const Function &Callee, const Frame &Arguments,
                    bool OwnTask);
+  /// Whether a library's function is too large to follow. If so, whatever of
+  /// the user's it refers to escapes.
+  bool isLeftUnseen(const Function &Callee);
   void callUnseen(llvm::ArrayRef<SetId> Arguments, Outcome &Found);
 
   // Instructions (Flow.cpp).
@@ -139,10 +153,14 @@ private:
   llvm::DenseMap<std::pair<const Function *, SetId>, Budget> Budgets;
   llvm::DenseSet<std::pair<const Function *, SetId>> Entered;
   std::multimap<Name, const Function *> Overriders;
+  llvm::DenseMap<const Function *, bool> LeftUnseen;
   llvm::DenseMap<const Function *, std::unique_ptr<Sketch>> Sketches;
   llvm::DenseMap<std::pair<const void *, uint64_t>, SetId> Named;
-
-  bool Distrusted = false;
+  Functions &Costly;
+  bool MayRetry, Retries = false, Distrusted = false;
+  /// The work that each of the user's functions has caused, and their sum.
+  llvm::MapVector<const Function *, uint64_t> Charges;
+  uint64_t Charged = 0;
 };
 
 } // namespace cuahead::modular

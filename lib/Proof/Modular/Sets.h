@@ -36,9 +36,6 @@ public:
   }
   /// Whether it names no place in particular.
   static bool isNumber(SetId Id) { return Id == Nothing || Id == OnlyUnknown; }
-  bool hasUnknown(SetId Id) const {
-    return Id != Nothing && Members[Id].front() == Unknown;
-  }
 
 private:
   SetId intern(llvm::ArrayRef<PlaceId> Sorted);

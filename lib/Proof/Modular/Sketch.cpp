@@ -38,6 +38,10 @@ static bool dereferences(const Instruction &Step, size_t Operand) {
 }
 
 void Sketch::findVariables(const Function &Code) {
+  bool IsOrderly =
+      Code.Parallel.empty() && none_of(Code.Body, [](const Instruction &Step) {
+        return Step.Kind == Op::Effect && Step.What == Event::Resumption;
+      });
   // A register is written before it is read, in the order of the code.
   std::vector<int> Holds(FrameSize, -1);
   std::vector<int64_t> Sizes;
@@ -58,7 +62,7 @@ void Sketch::findVariables(const Function &Code) {
       Holds[Step.Result] = Step.Kind == Op::Local ? Step.Local : -1;
     if (Step.Kind == Op::Local && Step.Local >= std::ssize(Sizes)) {
       Sizes.resize(Step.Local + 1);
-      IsVariable.resize(Step.Local + 1, Code.Parallel.empty());
+      IsVariable.resize(Step.Local + 1, IsOrderly);
     }
   }
   // A variable is swapped only with another.
