@@ -71,7 +71,8 @@ const Table<ApiModel> &functions() {
       {"cuModule{GetFunction,EnumerateFunctions} "
        "cu{,da}Library{GetKernel,EnumerateKernels}",
        {NamesKernel}},
-      {"cu{,da}Graph*NodeGetParams* {swap,make}context", {Unfollowable}},
+      {"cu{,da}Graph*NodeGetParams* {swap,make,get,set}context",
+       {Unfollowable}},
       {"{,_,sig,__sig}setjmp", {Opaque, Event::Resumption}},
 
       // Copies.
@@ -311,8 +312,11 @@ bool isAlgorithmLibrary(StringRef Function) {
   return Libraries.find(Function).value_or(false);
 }
 
-bool isListElement(StringRef Member) {
-  return Member == "std::_List_node::_M_storage";
+Part::InList roleInList(StringRef Member) {
+  static const Table<Part::InList> Members = {
+      {"std::_List_base::_List_impl::_M_node", Part::InList::Head},
+      {"std::_List_node::_M_storage", Part::InList::Element}};
+  return Members.find(Member).value_or(Part::InList::No);
 }
 
 bool isOfCLibrary(StringRef Function) {

@@ -91,8 +91,7 @@ bool isArithmeticLibrary(llvm::StringRef Function);
 bool isAlgorithmLibrary(llvm::StringRef Function);
 /// Whether the class holds no pointers of the program's if its elements don't.
 bool isOwningContainer(llvm::StringRef Class);
-/// Whether the member is the element in a list's node.
-bool isListElement(llvm::StringRef Member);
+Part::InList roleInList(llvm::StringRef Member);
 /// Whether the name is of a C library's, so that it takes no reference.
 bool isOfCLibrary(llvm::StringRef Function);
 /// Whether it leaves a handle to physical memory as it was, and keeps no copy.

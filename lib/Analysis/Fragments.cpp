@@ -6,8 +6,8 @@ namespace cuahead {
 namespace {
 
 bool isControl(const Word &Token) {
-  return llvm::is_contained({"if", "else", "for", "while", "do", "switch"},
-                            Token.Spelling);
+  return llvm::is_contained(
+      {"if", "else", "for", "while", "do", "switch", "try"}, Token.Spelling);
 }
 
 bool isOperator(const Word &Token) {

@@ -127,8 +127,11 @@ void InactiveText::readNames(Words Text) {
     if (Token.Directive.empty())
       InCode.insert(Token.Spelling);
     if (!isKind(Text, Index + 1, tok::l_paren) &&
-        (Token.Directive == "define" || isSkipped(Token.Where)))
+        (Token.Directive == "define" || isSkipped(Token.Where))) {
       Uncalled.insert(Token.Spelling);
+      if (!isKind(Text, Index + 1, tok::lesslessless))
+        Unlaunched.insert(Token.Spelling);
+    }
     if (Index == 0 || Token.Spelling != "namespace" ||
         Text[Index - 1].Spelling != "using" || isSkipped(Token.Where))
       continue;

@@ -61,6 +61,10 @@ public:
   bool mayTakeAddressOf(llvm::StringRef Function) const {
     return Uncalled.contains(Function);
   }
+  /// The same, other than in a launch too.
+  bool mayRedefine(llvm::StringRef Function) const {
+    return Unlaunched.contains(Function);
+  }
   /// Whether a `using namespace` names it, and another build has another there.
   bool isUsedByChoice(llvm::StringRef Namespace) const {
     return ChosenNamespaces.contains(Namespace);
@@ -121,7 +125,7 @@ private:
   std::map<Name, std::vector<Declarator>> DeclaredAs, DeclaredIn;
   std::vector<std::vector<Word>> UsedNamespaces;
   llvm::StringSet<> SkippedNames, SkippedFunctions, ThreadPrivate, InCode,
-      Uncalled, ChosenNamespaces;
+      Uncalled, Unlaunched, ChosenNamespaces;
   std::vector<Location> Packings;
   std::map<Name, Location> OtherIncludes, OtherMacros;
   /// Most of a library's files are never asked for.

@@ -12,6 +12,7 @@ Conduct &Conduct::operator|=(const Conduct &Other) {
   Dereferences |= Other.Dereferences;
   Casts |= Other.Casts;
   Captures |= Other.Captures;
+  Loops |= Other.Loops;
   return *this;
 }
 
@@ -204,6 +205,7 @@ Mentions Macros::readTokens(Words Text) const {
     Whole.TakesAddresses |= Token.Kind == tok::amp;
     Whole.Captures |=
         Token.Kind == tok::l_square && isKind(Text, Index + 1, tok::amp);
+    Whole.Loops |= llvm::is_contained({"while", "for", "goto"}, Token.Spelling);
     Whole.Casts |= Token.Spelling.ends_with("_cast");
     Whole.Dereferences |= Token.Kind == tok::l_square ||
                           Token.Kind == tok::arrow ||
@@ -232,7 +234,7 @@ void Macros::addPasted(Words Use, Mentions &Found) const {
 
 /// In a macro's expansion, other tokens may come to stand beside it.
 static void forgetSurroundings(Mention &Found) {
-  Found.OnlyRead = false;
+  Found.OnlyRead = Found.StandsAlone = false;
   Found.Receiver = {};
   Found.Launched.clear();
 }

@@ -21,6 +21,7 @@ struct Conduct {
   bool Casts = false;
   /// It has a lambda that captures by reference, and may run at any later time.
   bool Captures = false;
+  bool Loops = false;
   Conduct &operator|=(const Conduct &Other);
 };
 
@@ -42,6 +43,10 @@ struct Mention : Conduct {
   /// It follows `.` or `->`.
   bool Selected = false;
   Arity Arguments;
+  /// No scope and no object stands before it.
+  bool StandsAlone = false;
+  /// It is a label that a `goto` may name.
+  bool IsLabel = false;
   /// If it is a pointer, the tokens beside it take only its value.
   bool OnlyRead = false;
   /// The function, or the kernel, that it is a whole argument of.

@@ -22,11 +22,30 @@ SkippedCallees::declarationsOf(Name Identifier) const {
                             : ArrayRef(Found->second);
 }
 
+static bool mayTakeOtherParameters(const FunctionDecl &Function,
+                                   const SourceText &Source) {
+  return llvm::any_of(Function.redecls(), [&](const FunctionDecl *Each) {
+    FunctionTypeLoc Type = Each->getFunctionTypeLoc();
+    if (!Type || Type.getLParenLoc().isInvalid())
+      return true;
+    Span Text = Source.extent(Type.getParensRange());
+    return Source.holdsDirective(Text) ||
+           llvm::any_of(Source.words(Text), [&](StringRef Macro) {
+             return Source.Inactive.macros().mayDifferBy(
+                 Macro, [](const Word &Token) {
+                   return llvm::is_contained(
+                       {tok::amp, tok::ampamp, tok::comma}, Token.Kind);
+                 });
+           });
+  });
+}
+
 std::optional<SkippedCallees::Functions>
 SkippedCallees::find(Name Identifier) const {
   const InactiveText &Inactive = Source.Inactive;
   StringRef Word = Identifier.text();
   if (Inactive.macros().isDefined(Word) || Inactive.mayDeclare(Word) ||
+      Inactive.mayRedefine(Word) ||
       !Inactive.declaratorsOf(Identifier).empty() ||
       !Inactive.skippedUsingDirectives().empty())
     return std::nullopt;
@@ -47,8 +66,9 @@ SkippedCallees::find(Name Identifier) const {
   llvm::SetVector<const FunctionDecl *> Found;
   for (const NamedDecl *Each : All) {
     const FunctionDecl *Function = Each->getUnderlyingDecl()->getAsFunction();
-    if (!Function ||
-        (!Source.isPlatform(*Function) && isUnsettled(*Function, Source)))
+    if (!Function || (!Source.isPlatform(*Function) &&
+                      (isUnsettled(*Function, Source) ||
+                       mayTakeOtherParameters(*Function, Source))))
       return std::nullopt;
     Found.insert(Function->getCanonicalDecl());
   }

@@ -190,8 +190,14 @@ void Macros::classifyArgument(Words Text, size_t Index, Mention &Found) const {
   size_t Open = parenthesisAround(Text, Index);
   size_t Callee = Open < Text.size() ? calleeOf(Text, Open) : Index;
   bool InMacro = isDefined(Text[Callee].Spelling);
+  // After these, a subscript may declare an array.
+  bool MayDeclare =
+      llvm::is_contained({tok::raw_identifier, tok::star, tok::greater},
+                         Before) &&
+      Start == Index;
   Found.OnlyRead =
-      After == tok::l_square || After == tok::arrow || (IsCast && Ends) ||
+      (After == tok::l_square && !MayDeclare) || After == tok::arrow ||
+      (IsCast && Ends) ||
       (Starts && !InMacro &&
        llvm::is_contained(
            {tok::plus, tok::minus, tok::equalequal, tok::exclaimequal}, After));
@@ -216,6 +222,10 @@ void Macros::readLaunch(Words Text, size_t Index, Mention &Found) const {
 }
 
 void Macros::classifyUse(Words Text, size_t Index, Mention &Found) const {
+  Found.StandsAlone = standsAlone(Text, Index);
+  Found.IsLabel = isKind(Text, Index + 1, tok::colon) &&
+                  (Index == 0 || isDelimiter(Text[Index - 1]) ||
+                   Text[Index - 1].Kind == tok::colon);
   if (Found.Called) {
     Found.Declared = followsType(Text, Index);
     Found.Arguments = arityAt(Text, Index + 1);

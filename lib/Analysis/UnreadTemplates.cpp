@@ -20,6 +20,9 @@ static bool mayBeVirtual(const FunctionDecl &Pattern) {
 UnreadTemplates::UnreadTemplates(const UserDeclarations &Declared,
                                  const SourceText &Source)
     : Source(Source) {
+  for (const NamedDecl *Each : Declared.Named)
+    if (isa<ClassTemplateDecl, TypeAliasTemplateDecl>(Each))
+      TypeTemplates.insert(Each->getName());
   llvm::DenseSet<const Decl *> HasInstance;
   for (const FunctionDecl *Each : Declared.Functions)
     HasInstance.insert(writtenFunction(*Each).getCanonicalDecl());
@@ -34,6 +37,9 @@ UnreadTemplates::UnreadTemplates(const UserDeclarations &Declared,
     if (Class && (mayBeVirtual(*Pattern) ||
                   isa<CXXConstructorDecl, CXXDestructorDecl>(Pattern)))
       ByName.emplace(Name(Class->getName()), Pattern);
+    // A loop over a range and a structured binding call these.
+    if (Class && llvm::is_contained({"begin", "end", "get"}, Own.text()))
+      ByOperand.emplace(Name(Class->getName()), Pattern);
     if (Pattern->getIdentifier())
       ByName.emplace(Own, Pattern);
     else if (!Class)
@@ -50,10 +56,11 @@ Mentions UnreadTemplates::read(const FunctionDecl &Pattern) {
   if (!Pattern.getBody() || !Read.insert(&Pattern).second)
     return {};
   Mentions Found;
-  if (mayBeVirtual(Pattern) && Pattern.getIdentifier())
-    Found.push_back(
-        {{}, Name(Pattern.getName()), Source.locate(Pattern.getLocation())});
   const CXXRecordDecl *Class = classOf(Pattern);
+  if (mayBeVirtual(Pattern))
+    for (const CXXBaseSpecifier &Base : Class->bases())
+      llvm::append_range(Found, Source.Inactive.asIfSkipped(
+                                    Source.extent(Base.getSourceRange())));
   if (runsOnDevice(Pattern) && !(Class && Class->isLambda()))
     return Found;
   SourceRange Text = Pattern.getBody()->getSourceRange();
@@ -86,6 +93,20 @@ Mentions UnreadTemplates::readFor(Name Identifier) {
   Mentions Found;
   for (const Index *Patterns : {&Instantiated, &ByName, &ByOperand})
     llvm::append_range(Found, read(*Patterns, Identifier));
+  return Found;
+}
+
+std::set<Name> UnreadTemplates::spelledBy(const NamedDecl &Named) const {
+  SourceRange Tokens;
+  if (isa<TemplateDecl>(Named))
+    Tokens = Named.getSourceRange();
+  else if (const auto *Function = dyn_cast<FunctionDecl>(&Named))
+    Tokens = Function->getReturnTypeSourceRange();
+  std::set<Name> Found;
+  if (Tokens.isValid() && !TypeTemplates.empty())
+    for (StringRef Word : Source.words(Source.extent(Tokens)))
+      if (TypeTemplates.contains(Word))
+        Found.emplace(Word);
   return Found;
 }
 

@@ -19,6 +19,9 @@ public:
   Mentions readUninstantiated(Name Identifier);
   /// The same for the operators of an object.
   Mentions readOperatorsOf(const clang::CXXRecordDecl &Class);
+  /// The user's class and alias templates that the declaration spells, and so
+  /// may instantiate.
+  std::set<Name> spelledBy(const clang::NamedDecl &Named) const;
 
 private:
   using Index = std::multimap<Name, const clang::FunctionDecl *>;
@@ -28,6 +31,7 @@ private:
   const SourceText &Source;
   Index Instantiated, ByName, ByOperand;
   llvm::DenseSet<const clang::FunctionDecl *> Read;
+  llvm::StringSet<> TypeTemplates;
 };
 
 } // namespace cuahead

@@ -253,6 +253,8 @@ unsigned Lowering::addressTextOf(const Expr *Object) const {
       Spelled += Variable && code().changesOf(Variable).Writes.empty()
                      ? Variable->getName()
                      : "?";
+    } else if (const auto *Member = dyn_cast<MemberExpr>(Node)) {
+      Spelled += "." + Member->getMemberDecl()->getNameAsString();
     } else if (const auto *Binary = dyn_cast<BinaryOperator>(Node)) {
       Spelled += Binary->getOpcodeStr();
     } else if (const auto *Literal = dyn_cast<IntegerLiteral>(Node)) {

@@ -13,8 +13,8 @@ namespace cuahead {
 /// Whether a message could have to say where the instruction is.
 static bool isReported(Op Kind) {
   return llvm::is_contained({Op::Load, Op::Store, Op::Fill, Op::CopyMemory,
-                             Op::Escape, Op::Lend, Op::Leak, Op::Effect,
-                             Op::Call, Op::Launch},
+                             Op::Escape, Op::Lend, Op::Stray, Op::Leak,
+                             Op::Effect, Op::Call, Op::Launch},
                             Kind);
 }
 
@@ -243,7 +243,7 @@ void Lowering::lowerFunction(const FunctionDecl &Definition) {
     Fragments = Source.Inactive.fragmentsIn(Whole);
     if (llvm::any_of(Fragments, std::mem_fn(&Fragment::Includes)))
       cause(Event::Untraceable, "a file that only another build includes");
-    Pending = Source.Inactive.mentionsIn(Whole);
+    Pending = Uncompiled = Source.Inactive.mentionsIn(Whole);
     Marks = Source.Inactive.parallelMarksIn(Whole);
     OpenCalls = findOpenCalls(Definition, Source);
     lowerOpenText();
@@ -405,11 +405,14 @@ void Lowering::installVtable(const CXXRecordDecl &Class) {
   CXXFinalOverriderMap Overriders;
   Class.getFinalOverriders(Overriders);
   Registers Methods;
+  bool LacksBody = false;
   for (const auto &[Virtual, Subobjects] : Overriders)
     for (const auto &[Subobject, Finals] : Subobjects)
       for (const UniqueVirtualMethod &Final : Finals)
-        if (!Final.Method->isPureVirtual())
+        if (!Final.Method->isPureVirtual()) {
           Methods.push_back(functionAddress(*Final.Method));
+          LacksBody |= !Final.Method->hasBody();
+        }
   emit(Op::Store, {vtable(ThisRegister), produce(Op::Either, Methods)},
        PointerSize);
   // Its virtual destructor calls it for whoever deletes a base.
@@ -419,11 +422,17 @@ void Lowering::installVtable(const CXXRecordDecl &Class) {
       !Source.isPlatform(*Destructor->getOperatorDelete()))
     Builder.exposeCallbacks(*Destructor->getOperatorDelete());
   // A second vtable would need its methods to adjust `this`.
-  if (Class.getNumVBases() > 0 ||
+  bool HasSeveral =
+      Class.getNumVBases() > 0 ||
       llvm::count_if(Class.bases(), [](const CXXBaseSpecifier &Base) {
         return Base.getType()->getAsCXXRecordDecl()->isPolymorphic();
-      }) > 1)
+      }) > 1;
+  if (HasSeveral)
     escape(ThisRegister);
+  if (FromDevice) {
+    Builder.DeviceClasses.emplace(Class.getName());
+    Builder.HidesOverriders |= HasSeveral || LacksBody || InstancesVary;
+  }
 }
 
 void Lowering::destroyMembers(const CXXRecordDecl &Class) {

@@ -23,11 +23,45 @@ bool Lowering::lowerMentions(SourceLocation Place) {
       [&](const Mention &Each) { return Each.ActsAt <= Offset; });
   Pending = Pending.drop_front(Due.size());
   bool NamedVariable = false;
-  for (const Mention &Found : Due)
+  for (const Mention &Found : Due) {
+    if (Found.IsLabel || NamedLabels.contains(&Found))
+      place(labelOf(&Found));
     NamedVariable |= lowerMention(Found);
+  }
   for (const Mention &Found : Due)
     followSkippedLaunch(Found);
   return NamedVariable;
+}
+
+void Lowering::branchToSkipped(
+    llvm::function_ref<bool(const Mention &)> Matches) {
+  for (const Mention &Found : Uncompiled)
+    if (Matches(Found))
+      branch(labelOf(&Found));
+}
+
+void Lowering::mayWriteThrough(Register Address, QualType Type) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (!holdsPointers(Type) || (Class && isSynchronizer(plainName(*Class))))
+    return;
+  SaveAndRestore Live(NextRegister);
+  if (const ArrayType *Array = Context.getAsArrayType(Type))
+    return mayWriteThrough(
+        indexed(Address, NoRegister, size(Array->getElementType()),
+                size(Type) /
+                    std::max<int64_t>(size(Array->getElementType()), 1)),
+        Array->getElementType());
+  if (!Class || !Class->hasDefinition()) {
+    // A pointer in a buffer is always of unknown origin.
+    bool LeadsFurther = Class || holdsPointers(Type->getPointeeType());
+    emit(Op::Stray, {LeadsFurther ? NoRegister
+                                  : produce(Op::Load, {Address}, PointerSize)});
+    return;
+  }
+  for (const CXXBaseSpecifier &Base : Class->bases())
+    mayWriteThrough(baseAddress(Address, *Class, Base), Base.getType());
+  for (const FieldDecl *Field : Class->fields())
+    mayWriteThrough(member(Address, *Field), Field->getType());
 }
 
 void Lowering::lowerMentionedCall(const Mention &Found) {
@@ -52,7 +86,7 @@ void Lowering::lowerMentionedCall(const Mention &Found) {
            (Word.starts_with("cudaMem") || Model->Effect == Behaviour::Release))
     cause(Event::Unrecognised, Description);
   else if (Model->Effect == Behaviour::Atomic)
-    cause(Event::Exchange, Description);
+    cause(Found.Loops ? Event::Wait : Event::Exchange, Description);
 }
 
 /// Those that text may call on an object without naming them, assignment aside.
@@ -81,6 +115,23 @@ operatorsOn(QualType Type,
       Found.push_back(&Code);
   }
   return Found;
+}
+
+/// As `p = q;` and `table[i] = q;` do, which write through neither.
+static bool onlyAssignsPointer(const Mention &Found, QualType Type,
+                               const SourceText &Source) {
+  if (!Found.StandsAlone)
+    return false;
+  Words Before =
+            Source.Inactive.codeIn({Found.Where.File, 0, Found.Where.Offset}),
+        Rest =
+            Source.Inactive.codeIn({Found.Where.File, Found.Where.Offset, ~0U});
+  size_t Next = 1;
+  for (; Type->isArrayType() && isKind(Rest, Next, tok::l_square);
+       Type = Type->castAsArrayTypeUnsafe()->getElementType())
+    Next = skipGroup(Rest, Next, tok::r_square);
+  return Type->isPointerType() && isKind(Rest, Next, tok::equal) &&
+         !Before.empty() && isDelimiter(Before.back());
 }
 
 /// Whether the variable may have got, or given away, a pointer.
@@ -114,6 +165,17 @@ bool Lowering::lowerMentionedVariable(const Mention &Found,
     escape(produce(Op::Load, {variableAddress(Variable)}, PointerSize),
            /*ByName=*/true);
     return true;
+  }
+  if (FromDevice && !Variable.hasAttr<CUDASharedAttr>() &&
+      (Type->isPointerType() ? Type->getPointeeType()
+                             : Context.getBaseElementType(Type))
+          .isVolatileQualified())
+    cause(Event::Fence, "volatile memory in code that is not compiled here");
+  if (FromDevice && Found.Acts) {
+    Register Address = variableAddress(Variable);
+    emit(Op::Stray, {Address});
+    if (!onlyAssignsPointer(Found, Type, Source))
+      mayWriteThrough(Address, Type);
   }
   // No summary lists a discarded branch's names, as it does those of skipped
   // text.
@@ -159,10 +221,13 @@ bool Lowering::lowerMention(const Mention &Found) {
     branch(Target.Label);
   else if (Word == "throw")
     mayThrow();
-  else if (Word == "goto")
+  else if (Word == "goto") {
     forEachOutsideLambdas<LabelStmt>(
         Current->getBody(),
         [&](const LabelStmt *Label) { branch(labelOf(Label->getDecl())); });
+    branchToSkipped(std::mem_fn(&Mention::IsLabel));
+  } else if (FromDevice && Word == "volatile" && Found.Loops)
+    cause(Event::Fence, "volatile memory in code that is not compiled here");
   else if (Found.Called || Word == "asm" || Word == "__asm__" ||
            (FromDevice && Word == "delete"))
     lowerMentionedCall(Found);
@@ -183,6 +248,8 @@ bool Lowering::lowerMention(const Mention &Found) {
                     mayHoldPointers(Class, Word);
     const auto *Field =
         Class.lookup(&Context.Idents.get(Word)).find_first<FieldDecl>();
+    if (FromDevice && Found.Acts && mayHoldPointers(Class, Word))
+      mayWriteThrough(ThisRegister, Context.getCanonicalTagType(&Class));
     if (Replaces && Field)
       escape(member(ThisRegister, *Field));
     escape(ThisRegister, /*ByName=*/!InDiscarded && (!Replaces || Field));
@@ -446,9 +513,22 @@ bool Lowering::isGoverned(const Stmt *Node) const {
   });
 }
 
+static bool declaresDestructible(const Stmt *Node) {
+  return llvm::any_of(writesOf(Node), [](const Write &Declared) {
+    return Declared.Variable->getType().isDestructedType();
+  });
+}
+
 bool Lowering::isOptional(const Stmt *Node) const {
   SourceLocation Start = Node->getBeginLoc();
-  if (Trusted || isa<DeclStmt>(Node) || Start.isInvalid())
+  // A build without a declaration cannot use the variable, and lacks only what
+  // it does besides.
+  if (Trusted || Start.isInvalid() ||
+      (isa<DeclStmt>(Node) &&
+       !findFirst<Expr>(
+           Node,
+           [&](const Expr *Part) { return Part->HasSideEffects(Context); }) &&
+       !declaresDestructible(Node)))
     return false;
   Span Outer = Source.extent(Enclosing), Own = Source.extent(Start);
   if (Own.Begin == Outer.Begin)

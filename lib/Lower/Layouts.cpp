@@ -86,8 +86,8 @@ int ClassLayouts::partFor(const FieldDecl &Field) {
             .Offset = fieldOffset(Field),
             .HoldsPointers = holdsPointers(Type),
             .PointsToNumbers = pointsToNumbers(Type, Context),
-            .OnlyInNodes =
-                Source.isPlatform(Field) && isListElement(plainName(Field))};
+            .Listed = Source.isPlatform(Field) ? roleInList(plainName(Field))
+                                               : Part::InList::No};
   if (Type->isReferenceType())
     Made.Size = PointerSize;
   else if (Field.isBitField())

@@ -227,6 +227,10 @@ private:
   void lowerMentionedCall(const Mention &Found);
   bool lowerMentionedVariable(const Mention &Found,
                               const clang::VarDecl &Variable);
+  /// For device text that may write through the object's pointers.
+  void mayWriteThrough(Register Address, clang::QualType Type);
+  /// Perhaps goes to each place in the function's skipped text that matches.
+  void branchToSkipped(llvm::function_ref<bool(const Mention &)> Matches);
   void lowerDiscarded(const Span &Text, Certainty Holds);
   /// What runs only in the builds or instances for which such a fact fails.
   void perhapsUnless(Certainty Holds, llvm::function_ref<void()> Lower);
@@ -294,6 +298,8 @@ private:
     const clang::FieldDecl *Member = nullptr;
     /// The local is not the object, but points to it.
     bool HoldsAddress = false;
+    /// Another build lacks it.
+    bool Optional = false;
   };
   std::vector<Cleanup> Cleanups, Pads;
   struct Exit {
@@ -321,7 +327,8 @@ private:
   std::vector<ParallelMark> Marks;
   std::vector<Fragment> Fragments;
   bool InParallelRegion = false;
-  llvm::ArrayRef<Mention> Pending;
+  /// All the function's, and those that are yet to be lowered.
+  llvm::ArrayRef<Mention> Uncompiled, Pending;
   std::map<Name, Location> MentionedEarly;
   /// While set, instructions stand for this skipped token.
   std::optional<Location> Skipped;

@@ -334,6 +334,8 @@ Module ModuleBuilder::build(const UserDeclarations &Declared) {
     Built.Globals.push_back(
         {symbolOf(*Global), Name(Global->getName()), reachOf(*Global, Source),
          pointsToNumbers(Global->getType(), Source.Context)});
+  Built.DeviceClasses = std::move(DeviceClasses);
+  Built.HidesOverriders = HidesOverriders;
   Built.Parts = std::move(Layouts.Parts);
   llvm::append_range(Built.Classes, llvm::make_second_range(Layouts.Classes));
   return Built;

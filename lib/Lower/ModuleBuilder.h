@@ -47,6 +47,9 @@ public:
   std::set<Location> FollowedLaunches;
   /// The functions that compiled text calls only in another build.
   std::set<Name> CalledElsewhere;
+  /// As in `Module`.
+  std::set<Name> DeviceClasses;
+  bool HidesOverriders = false;
 
 private:
   Function describe(const clang::FunctionDecl &Definition);

@@ -263,6 +263,12 @@ void Lowering::initializeList(Register Address, QualType Type,
 }
 
 void Lowering::construct(Register Address, const CXXConstructExpr &Construct) {
+  // Another build may make an object of another class.
+  Builder.HidesOverriders |=
+      FromDevice && !Trusted &&
+      Construct.getConstructor()->getParent()->isPolymorphic() &&
+      (InstancesVary || isUnsettled(Construct.getType(), Source) ||
+       certaintyOf(Construct.getType(), Source) == Certainty::PerBuild);
   const CXXConstructorDecl *Constructor = Construct.getConstructor();
   QualType Type = Context.getBaseElementType(Construct.getType());
   if (Construct.requiresZeroInitialization() &&

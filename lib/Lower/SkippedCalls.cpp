@@ -10,7 +10,7 @@ namespace cuahead {
 static bool takesOnlyValues(const FunctionDecl &Callee) {
   return !isa<CXXMethodDecl>(Callee) && !Callee.isVariadic() &&
          Callee.getTemplatedKind() == FunctionDecl::TK_NonTemplate &&
-         !Callee.getReturnType()->isReferenceType() &&
+         !holdsPointers(Callee.getReturnType()) &&
          isPlainData(Callee.getReturnType()) &&
          llvm::all_of(Callee.getMostRecentDecl()->parameters(),
                       [](const ParmVarDecl *Each) {
@@ -25,7 +25,10 @@ static bool takesOnlyValues(const FunctionDecl &Callee) {
 
 bool Lowering::followSkippedCall(const Mention &Found) {
   const auto &Callees = Builder.Callees.named(Found.Identifier);
-  if (!Callees || Callees->empty() ||
+  if (!Found.StandsAlone || !Callees ||
+      llvm::none_of(
+          *Callees,
+          [](const FunctionDecl *Callee) { return runsOnDevice(*Callee); }) ||
       !llvm::all_of(*Callees, [&](const FunctionDecl *Callee) {
         return Callee->hasBody() && !Builder.modelOf(*Callee) &&
                takesOnlyValues(*Callee);
@@ -45,8 +48,6 @@ bool Lowering::followSkippedCall(const Mention &Found) {
         for (const ParmVarDecl *Each : Callee->parameters())
           Made.Values.push_back(AnyOf(Each->getType()));
         escape(invoke(Made));
-        if (holdsPointers(Callee->getReturnType()))
-          escape(Made.Into);
       });
   return true;
 }

@@ -33,7 +33,7 @@ void Lowering::runCleanups(size_t Depth, bool Certain) {
       continue;
     auto Destroy = [&] { destroy(localAddress(Due.Local), Due.Type); };
     // A temporary may belong to a branch that was not taken.
-    if (Certain && !Due.Temporary)
+    if (Certain && !Due.Temporary && !Due.Optional)
       Destroy();
     else
       perhaps(Destroy);
@@ -91,6 +91,8 @@ void Lowering::statement(const Stmt *Node) {
     perhaps([&] { lowerStatement(Node); });
   else
     lowerStatement(Node);
+  for (Cleanup &Added : llvm::drop_begin(Cleanups, Depth))
+    Added.Optional |= Optional;
   if (!isa<Expr>(Node))
     lowerMentions(Node->getEndLoc());
   if (!isa<DeclStmt, LabelStmt, SwitchCase>(Node))
@@ -161,6 +163,7 @@ void Lowering::lowerStatement(const Stmt *Node) {
     statement(Label->getSubStmt());
   } else if (const auto *Goto = dyn_cast<GotoStmt>(Node)) {
     runCleanups(0, /*Certain=*/false);
+    branchToSkipped(std::mem_fn(&Mention::IsLabel));
     jump(labelOf(Goto->getLabel()));
   } else if (isa<BreakStmt, ContinueStmt>(Node)) {
     Exit Target = isa<BreakStmt>(Node) ? Break : Continue;
@@ -333,6 +336,14 @@ void Lowering::lowerSwitch(const SwitchStmt &Switch) {
       Default = labelOf(Case);
     else
       branch(labelOf(Case));
+  Span Text = Trusted ? Span() : Source.extent(Switch.getSourceRange());
+  branchToSkipped([&](const Mention &Found) {
+    return llvm::is_contained({"case", "default"}, Found.Identifier.text()) &&
+           Text.Begin <= Found.ActsAt && Found.ActsAt < Text.End;
+  });
+  // Another build may lack the `default`.
+  if (!Trusted && Default != Break.Label && Source.holdsDirective(Text))
+    branch(Break.Label);
   jump(Default);
   statement(Switch.getBody());
   place(Break.Label);
@@ -360,6 +371,15 @@ void Lowering::lowerTry(const CXXTryStmt &Try) {
   place(Handlers);
   last().Kind = Op::Catch;
   last().Rethrows = alwaysRethrows(Try);
+  if (!Pending.empty()) {
+    unsigned Last = Source.extent(Try.getEndLoc()).Begin;
+    const Mention *Next = llvm::partition_point(
+        Pending, [&](const Mention &Found) { return Found.ActsAt <= Last; });
+    branchToSkipped([&](const Mention &Found) {
+      return Found.Identifier.text() == "catch" && Pending.begin() <= &Found &&
+             &Found <= Next;
+    });
+  }
   for (unsigned Index = 0; Index < Try.getNumHandlers(); ++Index)
     perhaps([&] {
       const CXXCatchStmt *Handler = Try.getHandler(Index);

@@ -46,6 +46,8 @@ StringRef spelling(Op Kind) {
     return "copy-memory";
   case Op::Escape:
     return "escape";
+  case Op::Stray:
+    return "stray";
   case Op::Lend:
     return "lend";
   case Op::Leak:

@@ -44,6 +44,7 @@ enum class Op : uint8_t {
   Swap,        ///< The pointers at A and at B change places.
   Escape,      ///< Unseen code gets A.
   Lend,        ///< The same, if A is host memory: a later copy will touch it.
+  Stray,       ///< If A is of unknown origin, what it points to may be written.
   Leak,        ///< Unseen code gets what the Bytes at A hold.
   Distinguish, ///< Keep runs apart by the integer in the Bytes at A.
   Probe,       ///< Record what A points to: a rule may ask.
@@ -317,12 +318,13 @@ struct Part {
   bool HoldsPointers = false;
   /// As `Variable::PointsToNumbers`.
   bool PointsToNumbers = false;
-  /// The element of a list's node, which the list's own head lacks.
-  bool OnlyInNodes = false;
+  /// A list's own head is linked among its nodes, and lacks their element.
+  enum class InList : uint8_t { No, Head, Element };
+  InList Listed = InList::No;
   /// A cast may lead from its address to the whole object.
   bool LeadsToWhole = false;
   CUAHEAD_FIELDS(Is, Class, Spelling, Offset, Size, ElementSize, HoldsPointers,
-                 PointsToNumbers, OnlyInNodes, LeadsToWhole)
+                 PointsToNumbers, Listed, LeadsToWhole)
 };
 
 /// One of the user's classes.
@@ -356,11 +358,18 @@ struct Module {
   std::vector<Variable> Globals;
   std::vector<Part> Parts;
   std::vector<Class> Classes;
+  /// The identifiers of the classes with virtual methods that device code
+  /// makes.
+  std::set<Name> DeviceClasses;
+  /// A virtual call on one of those may run a method that its slot does not
+  /// show.
+  bool HidesOverriders = false;
   bool ForDevice = false;
   /// Those of every unit run before any dynamic one does.
   const Function &constantInitializer() const { return Functions[0]; }
   const Function &dynamicInitializer() const { return Functions[1]; }
-  CUAHEAD_FIELDS(Functions, Globals, Parts, Classes, ForDevice)
+  CUAHEAD_FIELDS(Functions, Globals, Parts, Classes, DeviceClasses,
+                 HidesOverriders, ForDevice)
 };
 
 } // namespace cuahead

@@ -43,7 +43,7 @@ Files respell(const PassRecord &Failed) {
       if (StringRef(Error.Text)
               .contains("cannot overload __host__ __device__ function"))
         overwrite(Line, "(__host__|__device__)", "__Both__");
-      // nvcc ignores it on a class.
+      // nvcc ignores it after a typedef's name.
       if (StringRef(Error.Text).starts_with("restrict requires a pointer"))
         overwrite(Line, "(__restrict__)[ \t]*[*&]", "");
       // nvcc needs no comma between the operands of an asm statement.

@@ -233,6 +233,13 @@ private:
   /// The latest of `Kept` that lies within what `Each` rewrites.
   static const Candidate *rivalOf(const Candidate &Each,
                                   ArrayRef<const Candidate *> Kept) {
+    // They are in the order of their files.
+    Kept = Kept.drop_front(partition_point(Kept,
+                                           [&](const Candidate *Other) {
+                                             return Other->Offer->Range.File !=
+                                                    Each.Offer->Range.File;
+                                           }) -
+                           Kept.begin());
     auto Rival = find_if(reverse(Kept), [&](const Candidate *Other) {
       const Span &Inner = Other->Offer->Range;
       if (!Each.BetweenLoops)
@@ -372,11 +379,13 @@ private:
             "nvcc does not compile this file as it stands, so nothing that it "
             "reads is rewritten: " +
                 Why.Text});
+    std::set<Name> Relinked;
+    for (const Summary *Unit : Known.Units)
+      if (optimizesAtLinkTime(Unit->Compile))
+        for (const Dependency &Read : Unit->Dependencies)
+          Relinked.insert(Read.File);
     for (const KernelReport &Kernel : Result.Kernels)
-      if (any_of(Known.Units, [&](const Summary *Unit) {
-            return Unit->reads(Kernel.Where.File) &&
-                   optimizesAtLinkTime(Unit->Compile);
-          }))
+      if (Relinked.contains(Kernel.Where.File))
         return warn({Kernel.Where,
                      "with -dlto, kernels are compiled again when they are "
                      "linked, so nvcc's figures for registers and spills are "

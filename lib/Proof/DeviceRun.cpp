@@ -29,19 +29,11 @@ std::string describe(Event What, llvm::StringRef Cause) {
 struct Poll {
   Region Place;
   Location Where;
-  bool Volatile;
+  /// As `Instruction::AddressText`, but 0 for a volatile read.
+  unsigned AddressText;
   /// The whole run, and the loops around it.
   std::vector<Activity *> UnderWay;
 
-  /// As a solver's loop does, whose grid meets in each round. It waits for no
-  /// one else.
-  bool testsOwnResult() const {
-    return !Volatile && UnderWay.size() > 1 &&
-           llvm::all_of(UnderWay, [&](const Activity *During) {
-             return During->first({Event::GridBarrier}) &&
-                    During->Uses.at(Place).Write;
-           });
-  }
   bool operator==(const Poll &) const = default;
 };
 
@@ -84,7 +76,7 @@ public:
     }
     call(Entry, std::move(Now), std::move(Arguments));
     for (const Poll &Each : Polls)
-      if (!Each.testsOwnResult())
+      if (!testsOwnResult(Each))
         for (Activity *During : Each.UnderWay)
           During->Events.emplace(
               Event::Wait,
@@ -95,6 +87,16 @@ public:
   }
 
 private:
+  /// As a solver's loop does, whose grid meets in each round. It waits for no
+  /// one else.
+  bool testsOwnResult(const Poll &Read) const {
+    return Read.AddressText && Read.UnderWay.size() > 1 &&
+           llvm::all_of(Read.UnderWay, [&](Activity *During) {
+             return During->first({Event::GridBarrier}) &&
+                    Stores.contains({During, Read.Place, Read.AddressText});
+           });
+  }
+
   Region regionOf(ObjectId Id) const {
     const Object &Held = Objects[Id];
     switch (Held.Kind) {
@@ -160,7 +162,7 @@ private:
       Found.Whole.Uses[Place].Indexed |= llvm::any_of(
           Address.Targets, [](const Target &Each) { return !Each.At.exact(); });
       if (Kind == Access::Read && Step.Polled) {
-        Poll Made{Place, here(), Step.Volatile};
+        Poll Made{Place, here(), Step.Volatile ? 0 : Step.AddressText};
         record([&](Activity &During) { Made.UnderWay.push_back(&During); });
         if (!llvm::is_contained(Polls, Made))
           Polls.push_back(std::move(Made));
@@ -181,6 +183,7 @@ private:
     auto &Earlier = Writes[Place];
     if (Kind == Access::Write) {
       Earlier.try_emplace(Text, Meetings, here());
+      record([&](Activity &During) { Stores.emplace(&During, Place, Text); });
       return;
     }
     Use &Seen = Found.Whole.Uses[Place];
@@ -296,6 +299,8 @@ private:
   Effects &Found;
   unsigned Meetings = 0;
   std::vector<Poll> Polls;
+  /// The spelling of each address that the run, or a loop, writes.
+  std::set<std::tuple<Activity *, Region, unsigned>> Stores;
   std::set<const Function *> Generalised;
   /// The call under way is accounted for, though it is not followed.
   bool Detached = false;

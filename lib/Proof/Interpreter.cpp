@@ -181,15 +181,15 @@ private:
       std::optional<int64_t> Known =
           Step.Advisory ? std::nullopt : Test.asConstant();
       std::optional<int64_t> Expected = Test.usualValue();
-      if (Known.value_or(0) == 0) {
+      if (Known == 0)
+        return go(Blocks.Labels[Step.Label], std::move(Now));
+      if (!Known) {
         State Taken = Now;
         Taken.Unexpected |= Expected.value_or(0) != 0;
         go(Blocks.Labels[Step.Label], std::move(Taken));
       }
       Now.Unexpected |= Expected == 0;
-      if (Known != 0)
-        Next.push_back(std::move(Now));
-      return;
+      return Next.push_back(std::move(Now));
     }
     case Op::Return:
       Now.Returned =
@@ -370,6 +370,10 @@ void Interpreter::execute(const Instruction &Step, State &Now) {
       return !hasTrackedContents(Objects[Place.Object].Kind);
     });
     return Objects.escape(Now, First);
+  case Op::Stray:
+    if (First.isWild())
+      accessed(Access::Write, Value::any(), Step, Now);
+    return;
   case Op::Leak:
     accessed(Access::Read, First, Step, Now);
     return Objects.escape(Now, Objects.gather(Now, First, bytesOf(Step, Now)));

@@ -26,6 +26,13 @@ Linker::Linker(ArrayRef<const Summary *> Units, Outsiders Beyond)
     index(*Unit);
   findPrograms(Units);
   findOtherIncluders(Units);
+  // Text that derives a class from another must name that.
+  for (const Summary *Unit : Units)
+    for (const Module &Pass : Unit->Modules)
+      if (Pass.HidesOverriders || any_of(Pass.DeviceClasses, [&](Name Class) {
+            return mentionBeside(Class, *Unit);
+          }))
+        HidingOverriders.push_back(Unit);
 }
 
 void Linker::index(const Summary &Unit) {
@@ -35,6 +42,8 @@ void Linker::index(const Summary &Unit) {
     bool Hosts = &Pass == &hostModule(Unit);
     for (const Function &Code : Pass.Functions) {
       Owners[&Code] = {&Unit, &Pass};
+      if (!Code.System)
+        ByPlace.emplace(Code.Where, &Code);
       if ((Pass.ForDevice || Code.OnHost) && Code.OnDevice && Code.Instance)
         OnDevice.insert({{&Unit, Code.Instance}, &Code});
       if (Pass.ForDevice && Code.OnDevice && Code.Slot)
@@ -179,17 +188,17 @@ std::vector<const Function *> Linker::meaningsOf(const Instruction &Step,
 
 std::vector<const Function *>
 Linker::deviceOverridersOf(Name Slot, const Function *Main) const {
+  auto IsLinked = [&](const Summary *Unit) {
+    return !Main || mainOf(*Unit) == Main || !ownsProgram(*Unit);
+  };
+  if (any_of(HidingOverriders, IsLinked))
+    return {};
   std::vector<const Function *> Found;
   for (const Function *Method : all(Overriders, Slot)) {
-    const Summary &Unit = unitOf(*Method);
-    if (Main && mainOf(Unit) != Main && ownsProgram(Unit))
+    if (!IsLinked(&unitOf(*Method)))
       continue;
-    // Skipped text that derives a class names a base, and need not name its
-    // destructor.
     if (Method->System || Method->OverridesLibrary || openness(*Method) ||
-        !knowsInstances(*Method) ||
-        (Method->Serves == Role::Destructor &&
-         mentionBeside(Name(Method->Identifier.text().drop_front()), Unit)))
+        !knowsInstances(*Method))
       return {};
     Found.push_back(Method);
   }
@@ -205,6 +214,11 @@ std::vector<const Function *> Linker::referencedBy(const Function &Code,
     else if (Step.Kind == Op::Function || Step.Kind == Op::LookUp)
       append_range(Named, resolve(Step.Symbol, Main, /*OnDevice=*/false));
   return Named;
+}
+
+std::vector<const Function *> Linker::definedAt(Location Where) const {
+  auto Found = all(ByPlace, Where);
+  return {Found.begin(), Found.end()};
 }
 
 std::vector<const Function *> Linker::versionsOf(const Function &Code) const {

@@ -54,6 +54,8 @@ public:
   /// The functions that it calls or takes the address of.
   std::vector<const Function *> referencedBy(const Function &Code,
                                              const Function *Main) const;
+  /// Its instances, in every unit and pass.
+  std::vector<const Function *> definedAt(Location Where) const;
   /// A device function in each pass of its unit that compiles it.
   std::vector<const Function *> versionsOf(const Function &Code) const;
   const Function *mainOf(const Summary &Unit) const;
@@ -117,7 +119,10 @@ private:
   std::multimap<Name, const Function *> Definitions, Namesakes;
   /// The user's virtual methods on the device, by slot.
   std::multimap<Name, const Function *> Overriders;
+  /// The units whose device code may make objects with other overriders.
+  std::vector<const Summary *> HidingOverriders;
   std::multimap<std::pair<const Summary *, Name>, const Function *> OnDevice;
+  std::multimap<Location, const Function *> ByPlace;
   std::multimap<Name, const Summary *> Definers, Mentioners;
   llvm::DenseMap<const Summary *, const Function *> Mains;
   std::vector<Program> Programs;

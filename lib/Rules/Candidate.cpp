@@ -48,12 +48,10 @@ bool Candidate::relyOn(const Answer &Given) {
 static std::optional<Reason> findUncheckedCall(const CheckedCallee &Callee,
                                                const Circumstances &Given) {
   const std::string Named = "'" + Callee.Spelling.str() + "'";
-  for (const Summary *Unit : Given.Known.Units)
-    for (const Module &Pass : Unit->Modules)
-      for (const Function &Code : Pass.Functions)
-        if (Code.Where == Callee.Where)
-          if (auto Why = Given.Known.Prover.links().opennessByName(Code))
-            return Why;
+  const Linker &Links = Given.Known.Prover.links();
+  for (const Function *Code : Links.definedAt(Callee.Where))
+    if (auto Why = Links.opennessByName(*Code))
+      return Why;
   for (Name Key : Callee.Keys)
     if (Location Where = Given.Known.looseNaming(
             Key, Callee.Linked ? Name() : Callee.Where.File))
@@ -65,7 +63,7 @@ static std::optional<Reason> findUncheckedCall(const CheckedCallee &Callee,
     bool Reads = Unit->reads(Callee.Where.File);
     if (Reads ? Callee.OnHost && Unit->Compile.Dialect != Language::Cuda
               : Callee.Linked &&
-                    Given.Known.Prover.links().mayCall(
+                    Linker::mayCall(
                         *Unit, Given.Known.functionAt(Callee.Where)->Symbol))
       return Reason{Callee.Where, displayPath(Unit->Compile.File) +
                                       " may call " + Named + " too"};

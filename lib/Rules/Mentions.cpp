@@ -44,12 +44,16 @@ classesMadeThrough(const NamedDecl &Named, const SourceText &Source) {
   return Found;
 }
 
+void MentionList::reach(Name Identifier, Location Where) {
+  if (Seen.insert(Identifier).second)
+    Fresh.emplace_back(Identifier, Where);
+}
+
 void MentionList::add(const Mention &Found) {
   if (Found.Harmless)
     return;
   Result.Mentions.emplace(Found.Identifier, Found.Where);
-  if (Seen.insert(Found.Identifier).second)
-    Fresh.push_back(Found);
+  reach(Found.Identifier, Found.Where);
   Usage &Used = Result.Usages[Found.Identifier];
   Used.ReachesPointer |= !Callees.onlyReads(Found);
   if (!Found.Launched.empty())
@@ -67,13 +71,13 @@ void MentionList::add(const Mentions &All) {
 
 void MentionList::close() {
   while (!Fresh.empty()) {
-    Name Identifier = Fresh.back().Identifier;
-    Location Where = Fresh.back().Where;
-    Fresh.pop_back();
+    auto [Identifier, Where] = Fresh.pop_back_val();
     add(Templates.readFor(Identifier));
     for (const NamedDecl *Each : Callees.declarationsOf(Identifier)) {
       for (const CXXRecordDecl *Made : classesMadeThrough(*Each, Source))
         add({{}, Name(Made->getName()), Where});
+      for (Name Template : Templates.spelledBy(*Each))
+        reach(Template, Where);
       if (const auto *Value = dyn_cast<ValueDecl>(Each))
         if (const CXXRecordDecl *Class = Value->getType()
                                              .getNonReferenceType()

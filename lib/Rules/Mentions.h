@@ -27,6 +27,8 @@ public:
 private:
   void add(const Mention &Found);
   void add(const Mentions &All);
+  /// Skipped text may instantiate what has that name.
+  void reach(Name Identifier, Location Where);
   /// Adds what each new name leads to, until none is new.
   void close();
 
@@ -35,7 +37,8 @@ private:
   const SkippedCallees &Callees;
   const UserDeclarations &Declared;
   UnreadTemplates Templates;
-  Mentions Launches, Fresh;
+  Mentions Launches;
+  llvm::SmallVector<std::pair<Name, Location>> Fresh;
   std::set<Name> Seen;
 };
 

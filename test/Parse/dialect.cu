@@ -37,4 +37,19 @@ __global__ void respelled(int *out) {
   *out = counter.value + now;
 }
 
+__host__ __device__ int twice(int);
+__host__ int twice(int value) { return 2 * value; }
+
+__global__ void lax(int4 __restrict__ *out) {
+  __syncthreads;
+  out->x = twice(1);
+}
+
+// The arguments of a declarator may open with a brace.
+#ifndef LAST
+#define LAST 2
+#endif
+struct Range { int first, last; };
+const Range range({1, LAST});
+
 void spaced(cudaLaunchConfig_t config) { respelled << <config.gridDim, 1>> >(nullptr); }

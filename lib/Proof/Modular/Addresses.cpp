@@ -140,7 +140,8 @@ SetId Heap::member(SetId Objects, const Part &Layout, bool Careful) {
         Own->Is != Part::Kind::Array)
       continue;
     if (const Part *Own = Places[Id].Layout;
-        Layout.OnlyInNodes && Own && Own->Is != Part::Kind::Array)
+        Own && Own->Listed == Part::InList::Head &&
+        Layout.Listed == Part::InList::Element)
       continue;
     while (Exceeds(Id) && Places[Id].Layout->LeadsToWhole)
       Id = Places[Id].Whole;

@@ -261,8 +261,8 @@ void Run::judgePairs(const Task &Launcher, const Entry &Kernel,
       continue;
     if (Imprecise)
       Result.Reasons.push_back(*Imprecise);
-    else if (!Costly.empty() && (HasUnknown(Left) || HasUnknown(Right)))
-      Result.Reasons.push_back(setApart(*Costly.front()));
+    else if (!Earlier.Costly.empty() && (HasUnknown(Left) || HasUnknown(Right)))
+      Result.Reasons.push_back(setApart(*Earlier.Costly.front()));
     Known.Overlaps[{First, Second}] &= Result;
   }
 }

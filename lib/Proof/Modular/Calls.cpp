@@ -115,7 +115,7 @@ void Run::callEach(const Function &Callee, Frame Arguments, bool OwnTask,
                    Outcome &Made) {
   Arguments.resize(FirstParameterRegister + Callee.Parameters.size(),
                    OnlyUnknown);
-  if (Costly.contains(&Callee) && !Tasks[Stack.back().first].Enters) {
+  if (Earlier.Costly.contains(&Callee) && !Tasks[Stack.back().first].Enters) {
     enter(Callee, setApart(Callee));
     return callUnseen(Arguments, Made);
   }
@@ -148,12 +148,19 @@ bool Run::isLeftUnseen(const Function &Callee) {
   SetVector<const Function *> Reached;
   Reached.insert(&Callee);
   size_t Size = 0;
+  bool KnowsUsersClass = false;
   for (size_t Index = 0; Index < Reached.size(); ++Index)
     if (const Function &Next = *Reached[Index]; Next.System) {
       Size += Next.Body.size();
+      // Unseen code is taken to name no member of an owner, as a template can.
+      KnowsUsersClass |= any_of(Next.Body, [&](const Instruction &Step) {
+        return Step.Class || (Step.Kind == Op::Member &&
+                              Links.moduleOf(Next).Parts[Step.Part].Class);
+      });
       Reached.insert_range(Links.referencedBy(Next, Outline.Linked.Main));
     }
-  bool Large = LeftUnseen[&Callee] = Size > LargeLibraryFunction;
+  bool Large = LeftUnseen[&Callee] =
+      Size > LargeLibraryFunction && !KnowsUsersClass;
   for (const Function *Each : Reached)
     if (Large && !Each->System)
       escaped(*Each);

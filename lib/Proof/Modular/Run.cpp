@@ -11,7 +11,6 @@ static constexpr uint64_t BaseSteps = 5'000'000, StepsPerInstruction = 120;
 /// Once a function takes the first share of the limit, those that took the
 /// second are costly.
 static constexpr uint64_t AlarmingShare = 8, CostlyShare = 64;
-static constexpr unsigned MaxRetries = 8;
 
 static Reason calledUnseen(const Function &Code) {
   return {Code.Where, formatv("code that was not compiled may call '{0}'",
@@ -19,10 +18,11 @@ static Reason calledUnseen(const Function &Code) {
 }
 
 Run::Run(const ProgramOutline &Outline, const Linker &Links, Entries &Kernels,
-         Functions &Costly, bool MayRetry)
+         Attempts &Earlier)
     : Outline(Outline), Links(Links), Kernels(Kernels),
-      Guarded(Outline.Linked, Links), Objects(Values, Guarded), Costly(Costly),
-      MayRetry(MayRetry) {
+      Guarded(Outline.Linked, Links), Objects(Values, Guarded),
+      Earlier(Earlier) {
+  Objects.Work = Earlier.Work;
   Objects.Limit = BaseSteps + StepsPerInstruction * Outline.Size;
   Objects.OnChange = [this](ReaderId Id) { wake(Id); };
   Objects.OnInstance = [this](ReaderId Id) { Later.insert(Id); };
@@ -169,16 +169,16 @@ void Run::charge(const Function &Owner) {
   // What makes or destroys an object must be run on that object.
   auto MayBeSetApart = [&](const Function *Code) {
     return !Code->System && Code->Serves == Role::Plain &&
-           !Outline.Launching.contains(Code) && !Costly.contains(Code);
+           !Outline.Launching.contains(Code) && !Earlier.Costly.contains(Code);
   };
   uint64_t &Spent = Charges[&Owner];
-  Spent += Objects.Work - std::exchange(Charged, Objects.Work);
-  if (!MayRetry || Distrusted || Spent < Objects.Limit / AlarmingShare ||
+  Spent += Objects.Work - std::exchange(Earlier.Work, Objects.Work);
+  if (Distrusted || Spent < Objects.Limit / AlarmingShare ||
       !MayBeSetApart(&Owner))
     return;
   for (auto [Code, Charge] : Charges)
     if (Charge > Objects.Limit / CostlyShare && MayBeSetApart(Code))
-      Costly.insert(Code);
+      Earlier.Costly.insert(Code);
   Retries = Distrusted = true;
 }
 
@@ -212,11 +212,8 @@ Location Run::here() const {
 
 LaunchesByKernel summarizeLaunches(const ProgramOutline &Outline,
                                    const Linker &Links, Entries &Kernels) {
-  modular::Run::Functions Costly;
-  for (unsigned Retries = 0;; ++Retries)
-    if (auto Found = modular::Run(Outline, Links, Kernels, Costly,
-                                  Retries < modular::MaxRetries)
-                         .start())
+  for (modular::Attempts Earlier;;)
+    if (auto Found = modular::Run(Outline, Links, Kernels, Earlier).start())
       return std::move(*Found);
 }
 

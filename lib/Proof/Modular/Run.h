@@ -52,16 +52,19 @@ struct Task {
   bool Queued = false, Running = false;
 };
 
+/// What one attempt leaves to the next. They share the limit on work.
+struct Attempts {
+  /// These are summarised once, apart from their callers.
+  llvm::SetVector<const Function *> Costly;
+  uint64_t Work = 0;
+};
+
 Reason setApart(const Function &Costly);
 
 class Run {
 public:
-  using Functions = llvm::SetVector<const Function *>;
-
-  /// The `Costly` functions are summarised once, apart from their callers. If
-  /// it `MayRetry`, it adds to them rather than let one take much of the limit.
   Run(const ProgramOutline &Outline, const Linker &Links, Entries &Kernels,
-      Functions &Costly, bool MayRetry);
+      Attempts &Earlier);
   /// Nothing if it is to be tried again.
   std::optional<LaunchesByKernel> start() &&;
 
@@ -156,11 +159,10 @@ private:
   llvm::DenseMap<const Function *, bool> LeftUnseen;
   llvm::DenseMap<const Function *, std::unique_ptr<Sketch>> Sketches;
   llvm::DenseMap<std::pair<const void *, uint64_t>, SetId> Named;
-  Functions &Costly;
-  bool MayRetry, Retries = false, Distrusted = false;
-  /// The work that each of the user's functions has caused, and their sum.
+  Attempts &Earlier;
+  bool Retries = false, Distrusted = false;
+  /// The work that each of the user's functions has caused.
   llvm::MapVector<const Function *, uint64_t> Charges;
-  uint64_t Charged = 0;
 };
 
 } // namespace cuahead::modular
