@@ -90,7 +90,7 @@ static void run(float *a, float *b) {
 }
 
 namespace half_made_class {
-// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: at this launch {{.*}} cannot be traced
+// CHECK: [[@LINE+1]]:{{.*}} 'in' not made __restrict__: this launch may pass the same buffer
 __global__ void k(float *in, float *out) BODY
 struct Fails : Sets {
   Fails(float **slot, float *value) : Sets{slot, value} { throw 0; }
