@@ -270,6 +270,10 @@ Variables Body::variablesMeantBy(const Mention &Named) const {
     if (Variable && Variable->getIdentifier() &&
         Variable->getName() == Named.Identifier.text())
       Found.insert(Variable);
+    if (const auto *Tuple = dyn_cast_or_null<DecompositionDecl>(Each))
+      for (const BindingDecl *Binding : Tuple->bindings())
+        if (Binding->getName() == Named.Identifier.text())
+          Found.insert(Tuple);
   };
   for (const VarDecl *Local : llvm::make_first_range(Declarations))
     Consider(Local);

@@ -13,6 +13,7 @@ Conduct &Conduct::operator|=(const Conduct &Other) {
   Casts |= Other.Casts;
   Captures |= Other.Captures;
   Loops |= Other.Loops;
+  MakesPointers |= Other.MakesPointers;
   return *this;
 }
 
@@ -179,6 +180,10 @@ static bool mayBeUnary(Words Text, size_t Index) {
       Text[Index - 1].Kind);
 }
 
+static bool startsOperand(Words Text, size_t Index) {
+  return mayBeUnary(Text, Index) || Text[Index - 1].Kind == tok::r_paren;
+}
+
 Mentions Macros::readTokens(Words Text) const {
   Mentions Found;
   Conduct Whole;
@@ -206,6 +211,9 @@ Mentions Macros::readTokens(Words Text) const {
     Whole.Captures |=
         Token.Kind == tok::l_square && isKind(Text, Index + 1, tok::amp);
     Whole.Loops |= llvm::is_contained({"while", "for", "goto"}, Token.Spelling);
+    Whole.MakesPointers |=
+        Token.Kind == tok::star && (isKind(Text, Index + 1, tok::r_paren) ||
+                                    isKind(Text, Index + 1, tok::greater));
     Whole.Casts |= Token.Spelling.ends_with("_cast");
     Whole.Dereferences |= Token.Kind == tok::l_square ||
                           Token.Kind == tok::arrow ||
@@ -219,6 +227,10 @@ Mentions Macros::readTokens(Words Text) const {
          Token.Where.Offset,
          Called,
          Harmless.back() && !Called && !isKind(Text, Index - 1, tok::amp)});
+    Found.back().Followed =
+        isKind(Text, Index + 1, tok::l_square) ||
+        isKind(Text, Index + 1, tok::arrow) ||
+        (isKind(Text, Index - 1, tok::star) && startsOperand(Text, Index - 1));
     classifyUse(Text, Index, Found.back());
   }
   for (Mention &Each : Found)

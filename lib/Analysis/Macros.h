@@ -22,6 +22,8 @@ struct Conduct {
   /// It has a lambda that captures by reference, and may run at any later time.
   bool Captures = false;
   bool Loops = false;
+  /// With a cast of any kind.
+  bool MakesPointers = false;
   Conduct &operator|=(const Conduct &Other);
 };
 
@@ -45,6 +47,8 @@ struct Mention : Conduct {
   Arity Arguments;
   /// No scope and no object stands before it.
   bool StandsAlone = false;
+  /// It is subscripted, or stands after `*` or before `->`.
+  bool Followed = false;
   /// It is a label that a `goto` may name.
   bool IsLabel = false;
   /// If it is a pointer, the tokens beside it take only its value.

@@ -40,30 +40,6 @@ void Lowering::branchToSkipped(
       branch(labelOf(&Found));
 }
 
-void Lowering::mayWriteThrough(Register Address, QualType Type) {
-  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
-  if (!holdsPointers(Type) || (Class && isSynchronizer(plainName(*Class))))
-    return;
-  SaveAndRestore Live(NextRegister);
-  if (const ArrayType *Array = Context.getAsArrayType(Type))
-    return mayWriteThrough(
-        indexed(Address, NoRegister, size(Array->getElementType()),
-                size(Type) /
-                    std::max<int64_t>(size(Array->getElementType()), 1)),
-        Array->getElementType());
-  if (!Class || !Class->hasDefinition()) {
-    // A pointer in a buffer is always of unknown origin.
-    bool LeadsFurther = Class || holdsPointers(Type->getPointeeType());
-    emit(Op::Stray, {LeadsFurther ? NoRegister
-                                  : produce(Op::Load, {Address}, PointerSize)});
-    return;
-  }
-  for (const CXXBaseSpecifier &Base : Class->bases())
-    mayWriteThrough(baseAddress(Address, *Class, Base), Base.getType());
-  for (const FieldDecl *Field : Class->fields())
-    mayWriteThrough(member(Address, *Field), Field->getType());
-}
-
 void Lowering::lowerMentionedCall(const Mention &Found) {
   StringRef Word = Found.Identifier.text();
   std::string Description =
@@ -117,23 +93,6 @@ operatorsOn(QualType Type,
   return Found;
 }
 
-/// As `p = q;` and `table[i] = q;` do, which write through neither.
-static bool onlyAssignsPointer(const Mention &Found, QualType Type,
-                               const SourceText &Source) {
-  if (!Found.StandsAlone)
-    return false;
-  Words Before =
-            Source.Inactive.codeIn({Found.Where.File, 0, Found.Where.Offset}),
-        Rest =
-            Source.Inactive.codeIn({Found.Where.File, Found.Where.Offset, ~0U});
-  size_t Next = 1;
-  for (; Type->isArrayType() && isKind(Rest, Next, tok::l_square);
-       Type = Type->castAsArrayTypeUnsafe()->getElementType())
-    Next = skipGroup(Rest, Next, tok::r_square);
-  return Type->isPointerType() && isKind(Rest, Next, tok::equal) &&
-         !Before.empty() && isDelimiter(Before.back());
-}
-
 /// Whether the variable may have got, or given away, a pointer.
 bool Lowering::lowerMentionedVariable(const Mention &Found,
                                       const VarDecl &Variable) {
@@ -166,17 +125,6 @@ bool Lowering::lowerMentionedVariable(const Mention &Found,
            /*ByName=*/true);
     return true;
   }
-  if (FromDevice && !Variable.hasAttr<CUDASharedAttr>() &&
-      (Type->isPointerType() ? Type->getPointeeType()
-                             : Context.getBaseElementType(Type))
-          .isVolatileQualified())
-    cause(Event::Fence, "volatile memory in code that is not compiled here");
-  if (FromDevice && Found.Acts) {
-    Register Address = variableAddress(Variable);
-    emit(Op::Stray, {Address});
-    if (!onlyAssignsPointer(Found, Type, Source))
-      mayWriteThrough(Address, Type);
-  }
   // No summary lists a discarded branch's names, as it does those of skipped
   // text.
   if (InDiscarded && Found.Replaced)
@@ -190,7 +138,8 @@ bool Lowering::lowerMentionedVariable(const Mention &Found,
   else if (Found.Acts || Found.TakesAddresses || Variable.hasGlobalStorage() ||
            mayHoldAddresses(Type, Context))
     escape(variableAddress(Variable),
-           /*ByName=*/!Found.Replaced && !InDiscarded);
+           /*ByName=*/!Found.Replaced && !InDiscarded &&
+               !isa<DecompositionDecl>(Variable));
   return holdsPointers(Variable.getType());
 }
 
@@ -226,18 +175,23 @@ bool Lowering::lowerMention(const Mention &Found) {
         Current->getBody(),
         [&](const LabelStmt *Label) { branch(labelOf(Label->getDecl())); });
     branchToSkipped(std::mem_fn(&Mention::IsLabel));
-  } else if (FromDevice && Word == "volatile" && Found.Loops)
-    cause(Event::Fence, "volatile memory in code that is not compiled here");
+  } else if (Word == "catch" && !Found.StandsAlone && !FromDevice)
+    cause(Event::Resumption, "a handler that only another build's macro has");
   else if (Found.Called || Word == "asm" || Word == "__asm__" ||
            (FromDevice && Word == "delete"))
     lowerMentionedCall(Found);
 
+  Variables Meant = code().variablesMeantBy(Found);
+  Meant.remove_if([&](const VarDecl *Variable) {
+    return Variable->hasLocalStorage()
+               ? !Slots.contains(Variable) && !Captures.contains(Variable)
+               : Source.isPlatform(*Variable) || Variable->isTemplated();
+  });
+  if (FromDevice && !Found.Harmless)
+    lowerSkippedAccess(Found, Meant);
   bool NamedPointer = false;
-  for (const VarDecl *Variable : code().variablesMeantBy(Found))
-    if (Variable->hasLocalStorage()
-            ? Slots.contains(Variable) || Captures.contains(Variable)
-            : !Source.isPlatform(*Variable) && !Variable->isTemplated())
-      NamedPointer |= lowerMentionedVariable(Found, *Variable);
+  for (const VarDecl *Variable : Meant)
+    NamedPointer |= lowerMentionedVariable(Found, *Variable);
   if (Found.Harmless)
     return false;
   if (code().mayMeanMember(Found) && Current->isCXXInstanceMember()) {
@@ -248,8 +202,6 @@ bool Lowering::lowerMention(const Mention &Found) {
                     mayHoldPointers(Class, Word);
     const auto *Field =
         Class.lookup(&Context.Idents.get(Word)).find_first<FieldDecl>();
-    if (FromDevice && Found.Acts && mayHoldPointers(Class, Word))
-      mayWriteThrough(ThisRegister, Context.getCanonicalTagType(&Class));
     if (Replaces && Field)
       escape(member(ThisRegister, *Field));
     escape(ThisRegister, /*ByName=*/!InDiscarded && (!Replaces || Field));

@@ -227,8 +227,6 @@ private:
   void lowerMentionedCall(const Mention &Found);
   bool lowerMentionedVariable(const Mention &Found,
                               const clang::VarDecl &Variable);
-  /// For device text that may write through the object's pointers.
-  void mayWriteThrough(Register Address, clang::QualType Type);
   /// Perhaps goes to each place in the function's skipped text that matches.
   void branchToSkipped(llvm::function_ref<bool(const Mention &)> Matches);
   void lowerDiscarded(const Span &Text, Certainty Holds);
@@ -260,6 +258,11 @@ private:
   void lowerReplacement(const clang::FunctionDecl &Definition);
   void distrustDefault(const clang::CXXDefaultInitExpr &Default);
   void distrustIfMentioned(const clang::VarDecl &Variable);
+
+  // Accesses in skipped device text (SkippedAccesses.cpp).
+  /// Before the variables that it may mean escape.
+  void lowerSkippedAccess(const Mention &Found, const Variables &Meant);
+  void mayWriteThrough(Register Address, clang::QualType Type);
 
   // Calls in skipped text (SkippedCalls.cpp).
   /// On the device; whether the call is known to be of functions that take only

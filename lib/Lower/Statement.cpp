@@ -349,15 +349,6 @@ void Lowering::lowerSwitch(const SwitchStmt &Switch) {
   place(Break.Label);
 }
 
-static bool alwaysRethrows(const CXXTryStmt &Try) {
-  return llvm::all_of(llvm::seq(Try.getNumHandlers()), [&](unsigned Index) {
-    const auto *Block =
-        cast<CompoundStmt>(Try.getHandler(Index)->getHandlerBlock());
-    return !Block->body_empty() && isa<CXXThrowExpr>(Block->body_back()) &&
-           !findFirst<ReturnStmt>(Block);
-  });
-}
-
 void Lowering::lowerTry(const CXXTryStmt &Try) {
   int Handlers = newLabel(), End = newLabel();
   {
@@ -370,17 +361,15 @@ void Lowering::lowerTry(const CXXTryStmt &Try) {
   jump(End);
   place(Handlers);
   last().Kind = Op::Catch;
-  last().Rethrows = alwaysRethrows(Try);
-  if (!Pending.empty()) {
-    unsigned Last = Source.extent(Try.getEndLoc()).Begin;
-    const Mention *Next = llvm::partition_point(
-        Pending, [&](const Mention &Found) { return Found.ActsAt <= Last; });
-    branchToSkipped([&](const Mention &Found) {
-      return Found.Identifier.text() == "catch" && Pending.begin() <= &Found &&
-             &Found <= Next;
-    });
-  }
-  for (unsigned Index = 0; Index < Try.getNumHandlers(); ++Index)
+  for (unsigned Index = 0; Index < Try.getNumHandlers(); ++Index) {
+    // Skipped text between two handlers can only be another.
+    if (!Pending.empty())
+      perhaps([&] {
+        size_t Before = Pending.size();
+        lowerMentions(Try.getHandler(Index)->getBeginLoc());
+        if (Pending.size() < Before)
+          jump(End);
+      });
     perhaps([&] {
       const CXXCatchStmt *Handler = Try.getHandler(Index);
       if (const VarDecl *Caught = Handler->getExceptionDecl()) {
@@ -393,6 +382,9 @@ void Lowering::lowerTry(const CXXTryStmt &Try) {
       statement(Handler->getHandlerBlock());
       jump(End);
     });
+  }
+  if (!Pending.empty() && Pending.front().Identifier.text() == "catch")
+    branch(labelOf(&Pending.front()));
   emit(Op::Throw);
   place(End);
 }

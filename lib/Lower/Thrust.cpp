@@ -137,8 +137,11 @@ std::optional<Register> Lowering::lowerThrust(const Call &Made) {
     else if (!holdsPointers(Type) &&
              (Argument->isGLValue() || Type->isRecordType()))
       emit(Op::Leak, {Value}, size(Type));
-    else if (!isHostVector(Type))
+    else if (!isHostVector(Type)) {
       escape(Value);
+      if (holdsPointers(Type))
+        Sources.push_back(NoRegister);
+    }
   }
   // What is copied to the device may be addresses, as integers too.
   if (Self == Kind::Vector || Last == "operator=" || Last == "operator*" ||

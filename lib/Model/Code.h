@@ -165,15 +165,13 @@ struct Instruction {
   bool Advisory = false;
   /// This launch is in skipped text.
   bool OfOtherBuild = false;
-  /// These handlers all end by throwing again.
-  bool Rethrows = false;
 
   CUAHEAD_FIELDS(Kind, Result, Operands, Where, Bytes, ByteCount, Literal,
                  Scale, Extent, Local, Callee, Label, Part, Unwind, Live, Space,
                  Operation, What, Holds, Symbol, Slot, Class, Spelling,
                  AddressText, Signed, Boolean, YieldsAddress, Volatile, Polled,
                  Getter, ArgumentsInArray, Cooperative, OnlyIfCaptured, ByName,
-                 KeepsObject, Advisory, OfOtherBuild, Rethrows)
+                 KeepsObject, Advisory, OfOtherBuild)
 };
 
 struct Parameter {

@@ -31,7 +31,7 @@ ProgramOutline::ProgramOutline(const Program &Linked, const Linker &Links)
     Size += Code->Body.size();
     for (const Instruction &Step : Code->Body) {
       Captures |= Step.Kind == Op::Effect && Step.What == Event::Capture;
-      Catches |= Step.Kind == Op::Catch && !(Code->System && Step.Rethrows);
+
       Remaps |= Step.Kind == Op::Effect && Step.What == Event::Remapping;
       if (Step.Kind == Op::Allocate)
         Allocating.insert(Code);
@@ -59,7 +59,6 @@ ProgramOutline::ProgramOutline(const Program &Linked, const Linker &Links)
                        {Code->Where, formatv("no call of '{0}' is visible",
                                              Code->Spelling.text())}});
   }
-  Catches |= !Main || !Open.empty();
 }
 
 } // namespace cuahead

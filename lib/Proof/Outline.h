@@ -31,8 +31,6 @@ struct ProgramOutline {
   bool Remaps = false;
   /// It records copies in graphs.
   bool Captures = false;
-  /// Some code of its own, or an unseen caller, may catch an exception.
-  bool Catches = false;
   /// In instructions.
   uint64_t Size = 0;
 };

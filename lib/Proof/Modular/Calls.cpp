@@ -117,6 +117,9 @@ void Run::callEach(const Function &Callee, Frame Arguments, bool OwnTask,
                    OnlyUnknown);
   if (Earlier.Costly.contains(&Callee) && !Tasks[Stack.back().first].Enters) {
     enter(Callee, setApart(Callee));
+    // Its code may go from a member to the object around it.
+    for (SetId &Each : Arguments)
+      Each = Objects.blurred(Each);
     return callUnseen(Arguments, Made);
   }
   // Zero and other numbers need no summaries of their own.
@@ -158,6 +161,8 @@ bool Run::isLeftUnseen(const Function &Callee) {
                               Links.moduleOf(Next).Parts[Step.Part].Class);
       });
       Reached.insert_range(Links.referencedBy(Next, Outline.Linked.Main));
+    } else {
+      KnowsUsersClass |= Next.Class && Next.Serves != Role::Plain;
     }
   bool Large = LeftUnseen[&Callee] =
       Size > LargeLibraryFunction && !KnowsUsersClass;

@@ -48,9 +48,15 @@ private:
   }
 
   int64_t bytes() const {
-    return Step->ByteCount == NoRegister
-               ? Step->Bytes
-               : std::max<int64_t>(constant().value_or(0), 0);
+    if (Step->ByteCount == NoRegister)
+      return Step->Bytes;
+    if (std::optional<int64_t> Known = constant())
+      return std::max<int64_t>(*Known, 0);
+    // The size of a type that another build may change.
+    auto Usual = Shape.Constants.find(Position);
+    return Usual != Shape.Constants.end() && Usual->second.Number <= PointerSize
+               ? 0
+               : Counted;
   }
 
   void go(size_t Goal) {
@@ -66,7 +72,7 @@ private:
   }
 
   void unwind() {
-    if (Machine.Outline.Catches && Step->Unwind >= 0)
+    if (Step->Unwind >= 0)
       go(Shape.Labels[Step->Unwind]);
   }
 
@@ -267,9 +273,6 @@ private:
   }
 
   void escape() {
-    // With no handler, an exception ends the program.
-    if (!Machine.Outline.Catches && Code.Body[Position + 1].Kind == Op::Throw)
-      return;
     Objects.escape(operand(0),
                    Step->ByName ? Exposure::Named : Exposure::Replaced);
   }

@@ -88,6 +88,10 @@ PlaceId Heap::reachOf(PlaceId Object, int64_t Size) const {
   const Part *Layout = Places[Object].Layout;
   if (!Layout)
     return Object;
+  if (Size == Counted)
+    return Layout->Is == Part::Kind::Array
+               ? Object
+               : reachOf(Places[Object].Whole, Size);
   // An access of unknown size is taken to stay in an array, a struct or a
   // number.
   bool Overruns = Size ? Size > Layout->Size && Layout->Is != Part::Kind::Array
@@ -247,7 +251,7 @@ void Heap::copy(SetId To, SetId From, int64_t Size, Name Class) {
     SetId Loose = FromAnywhere;
     for (PlaceId Source : Values[From])
       if (IsWhole(Target) && IsWhole(Source))
-        copyObject(Target, Source, Size);
+        copyObject(Target, Source, std::max<int64_t>(Size, 0));
       else if (IsWhole(Source))
         Values.add(Loose, gather(Values.of(Source), Size));
     fill(Values.of(Target), Size, Loose);

@@ -58,6 +58,10 @@ struct Place {
   bool hasEscaped() const { return Exposed >= Exposure::Named; }
 };
 
+/// A size that the program computes. It may span members, where a size of 0
+/// stays in an object of the type that is accessed.
+inline constexpr int64_t Counted = -1;
+
 class Heap {
 public:
   Heap(Sets &Values, const Privacy &Guarded);
@@ -90,7 +94,7 @@ public:
   /// Stands for the objects of the class that unseen code makes.
   PlaceId outsider(Name Class);
 
-  // Contents (Heap.cpp). A size of 0 is unknown.
+  // Contents (Heap.cpp). A size of 0 is unknown, as is `Counted`.
   SetId load(SetId Addresses, int64_t Size);
   /// `Fresh` is for a buffer that nothing else has yet.
   void store(SetId Addresses, int64_t Size, SetId Stored, bool Fresh = false);
