@@ -1,8 +1,9 @@
 """Checks that one hazard, and nothing else, keeps a kernel's input from `__restrict__`.
 
-Each `#--- name` of the file starts a program. It is written twice: with its lines that start with `!`, where `in` of the
-kernel `k` must be left alone, and with those that start with `?`, where it must be proved. A `#refusal` line gives words
-that the reason must have. Options after the folder go to `cuahead check`.
+Each `#--- name` of the file starts a program. It is written twice: with its lines that start
+with `!`, where `in` of the kernel `k` must be left alone, and with those that start with `?`,
+where it must be proved. A `#refusal` line gives words that the reason must have. Options after
+the folder go to `cuahead check`.
 """
 
 import json
@@ -12,7 +13,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-KERNEL = "static __global__ void k(const float *in, float *out) { out[threadIdx.x + 1] = in[threadIdx.x]; }\n"
+CHECK = "cuahead check --whole-program --rules=restrict --no-verify --explain --format=json"
+KERNEL = """static __global__ void k(const float *in, float *out) {
+  out[threadIdx.x + 1] = in[threadIdx.x];
+}
+"""
 FRESH = "inline float *fresh() { float *made; cudaMalloc(&made, 4096); return made; }\n"
 
 
@@ -36,8 +41,8 @@ def main() -> None:
     for name, case in cases.items():
         Path(folder, f"{name}.hazard.cu").write_text(program(case, "!"))
         Path(folder, f"{name}.safe.cu").write_text(program(case, "?"))
-    command = ["cuahead", "check", folder, "--whole-program", "--rules=restrict", "--no-verify", "--explain"]
-    report = json.loads(subprocess.run([*command, "--format=json", *options], stdout=subprocess.PIPE).stdout)
+    checked = subprocess.run([*CHECK.split(), folder, *options], stdout=subprocess.PIPE)
+    report = json.loads(checked.stdout)
     found = {
         Path(each["location"]["file"]).stem: each
         for each in report["findings"]
